@@ -1,0 +1,1 @@
+"""Programs that drive Ray and the pipelines."""

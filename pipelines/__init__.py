@@ -1,0 +1,1 @@
+"""The Beam pipelines: featurize and predict."""

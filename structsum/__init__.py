@@ -1,0 +1,1 @@
+"""Trainable extractive summarization on CPUs."""

@@ -1,0 +1,1 @@
+"""The methods that the structural learners are compared with."""

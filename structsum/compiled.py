@@ -1,0 +1,73 @@
+"""How kernels are compiled, and where their machine code is kept between runs."""
+
+import hashlib
+import inspect
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+from structsum.errors import StructsumError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It may call the compiled code of its own folder."""
+    return _cached(function)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A `kernel` whose floating-point sums may be reordered, so that they use SIMD."""
+    return _cached(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call. It may not allocate or return an array.
+
+    In exchange numba counts no references to its arguments, which would cost more than the work.
+    """
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def _cached(function: Function, **options: Any) -> Function:
+    # numba sees a change to a kernel's own file, but not to a kernel that it calls in another.
+    folder = _cache_root() / _digest(Path(inspect.getfile(function)).parent)
+    configured, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+    try:
+        compiler = numba.njit(
+            cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+        )
+        return cast(Function, compiler(function))
+    finally:
+        numba.config.CACHE_DIR = configured  # type: ignore[attr-defined]
+
+
+@cache
+def _digest(folder: Path) -> str:
+    sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
+    kernels = b"".join(source for source in sources if b"structsum.compiled" in source)
+    return hashlib.sha256(kernels).hexdigest()[:12]
+
+
+@cache
+def _cache_root() -> Path:
+    """The first folder that is ours to write in. It holds code, so nobody else's will do."""
+    preferred = os.environ.get("NUMBA_CACHE_DIR")
+    if preferred:
+        return Path(preferred)
+    temporary = Path(tempfile.gettempdir(), f"structsum-{os.getuid()}")
+    for folder in (platformdirs.user_cache_path("structsum"), temporary):
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError:
+            continue
+        if folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK):
+            return folder
+    raise StructsumError("no folder for compiled code is writable: set NUMBA_CACHE_DIR to one")

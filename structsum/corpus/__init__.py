@@ -1,0 +1,1 @@
+"""Documents, and the readers that find them in users' files."""

@@ -1,0 +1,1 @@
+"""Training: the cutting-plane solver and the problems that it solves."""

@@ -1,0 +1,1 @@
+"""The search that turns scores into a summary within a budget."""

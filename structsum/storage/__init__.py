@@ -1,0 +1,1 @@
+"""Every listing, read and write, on disks and object stores alike."""
