@@ -1,0 +1,27 @@
+"""How well chosen sentences agree with a reference extract (Li et al., section 6.2.1)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def extract_scores(
+    chosen: Sequence[Sequence[int]], extracts: Sequence[Sequence[int]]
+) -> np.ndarray:
+    """Precision, recall and F1 of the sentence indices, one row a document."""
+    counts = [
+        (len(set(ours).intersection(theirs)), len(ours), len(theirs))
+        for ours, theirs in zip(chosen, extracts, strict=True)
+    ]
+    shared, chosen_sizes, extract_sizes = np.reshape(counts, (-1, 3)).T
+    return with_fmeasure(share(shared, chosen_sizes), share(shared, extract_sizes))
+
+
+def with_fmeasure(precision: np.ndarray, recall: np.ndarray) -> np.ndarray:
+    """Rows of precision, recall and their harmonic mean."""
+    return np.column_stack([precision, recall, share(2 * precision * recall, precision + recall)])
+
+
+def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """`part / whole`, where a share of nothing is 0."""
+    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)
