@@ -16,7 +16,13 @@ IDEOGRAPH = 32  # Han or kana: a word by itself
 QUOTE = 64  # a double quotation mark of any shape
 _KNOWN = 128
 
-_IDEOGRAPH_NAMES = ("CJK UNIFIED", "CJK COMPATIBILITY IDEO", "HIRAGANA", "KATAKANA", "HALFWIDTH KATA")
+_IDEOGRAPH_NAMES = (
+    "CJK UNIFIED",
+    "CJK COMPATIBILITY IDEO",
+    "HIRAGANA",
+    "KATAKANA",
+    "HALFWIDTH KATA",
+)
 
 # Filled as characters are met: classifying all of Unicode would cost a second at every start.
 _kinds = np.zeros(sys.maxunicode + 1, np.uint8)

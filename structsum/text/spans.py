@@ -1,0 +1,79 @@
+"""Stretches of text, and their sizes as budgets count them."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum.compiled import kernel
+from structsum.text.characters import IDEOGRAPH, SPACE, Characters, encode
+from structsum.text.hashing import EMPTY_HASH, extended
+
+_NEWLINE = ord("\n")
+
+
+class Spans(NamedTuple):
+    """Text i has the spans from `offsets[i]` to `offsets[i + 1]`, placed in `Characters.codes`."""
+
+    offsets: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+
+
+class Sizes(NamedTuple):
+    """Each span's size and identity once its white space is folded."""
+
+    words: np.ndarray  # separated by white space; each Han or kana character is one
+    characters: np.ndarray
+    fingerprints: np.ndarray  # equal for repeats, whatever their letter case
+
+
+def line_spans(characters: Characters) -> Spans:
+    """The lines of each text that are not blank."""
+    breaks = np.flatnonzero(characters.codes == _NEWLINE)
+    starts = np.sort(np.concatenate([characters.offsets[:-1], breaks + 1]))
+    ends = np.sort(np.concatenate([characters.offsets[1:], breaks]))
+    filled = measure(characters, starts, ends).words > 0
+    starts, ends = starts[filled], ends[filled]
+    return Spans(np.searchsorted(starts, characters.offsets), starts, ends)
+
+
+def joined_spans(characters: Characters, texts: Sequence[Sequence[str]]) -> Spans:
+    """The spans of given sentences, where each text is its sentences joined by newlines."""
+    counts = np.array([len(sentences) for sentences in texts], np.int64)
+    offsets = np.concatenate([[0], np.cumsum(counts)])
+    lengths = np.fromiter(map(len, chain.from_iterable(texts)), np.int64, offsets[-1])
+    before = np.concatenate([[0], np.cumsum(lengths + 1)])
+    starts = before[:-1] + np.repeat(characters.offsets[:-1] - before[offsets[:-1]], counts)
+    return Spans(offsets, starts, starts + lengths)
+
+
+def count_words(texts: Sequence[str]) -> np.ndarray:
+    """Each text's length in words, as a budget counts them."""
+    characters = encode(texts)
+    return measure(characters, characters.offsets[:-1], characters.offsets[1:]).words
+
+
+def measure(characters: Characters, starts: np.ndarray, ends: np.ndarray) -> Sizes:
+    count = len(starts)
+    sizes = Sizes(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int64))
+    _measure(characters, starts, ends, sizes)
+    return sizes
+
+
+@kernel
+def _measure(text: Characters, starts: np.ndarray, ends: np.ndarray, out: Sizes) -> None:
+    for span in range(len(starts)):
+        words, characters, fingerprint = 0, 0, EMPTY_HASH
+        previous = SPACE
+        for position in range(starts[span], ends[span]):
+            code = text.codes[position]
+            kind = text.kinds[code]
+            if not kind & SPACE:
+                words += (previous | kind) & (SPACE | IDEOGRAPH) > 0
+                characters += 1 + (previous & SPACE > 0 and characters > 0)
+                fingerprint = extended(fingerprint, text.lower[code])
+            previous = kind
+        out.words[span], out.characters[span] = words, characters
+        out.fingerprints[span] = fingerprint
