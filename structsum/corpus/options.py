@@ -1,0 +1,61 @@
+"""How to read a corpus. Each option is a flag of the commands and a keyword of `read`."""
+
+import codecs
+import os
+from dataclasses import dataclass
+
+import webencodings
+
+from structsum.errors import UsageError
+
+FORMAT_NAMES = ("jsonl", "json", "csv", "tsv", "parquet", "arrow", "txt", "md", "html", "duc")
+SUMMARY_LISTS = ("alternatives", "sentences")
+_LIMITS = ("max_record_size", "max_depth", "max_sentences", "max_expansion")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """A field is a column's name, a dotted path, "none", or None for the usual names."""
+
+    input_format: str | None = None  # None goes by each file's name
+    encoding: str = "utf-8"
+    literal_quotes: bool = False
+    id_field: str | None = None
+    text_field: str | None = None
+    sentences_field: str | None = None
+    summary_field: str | None = None
+    extract_field: str | None = None
+    title_field: str | None = None
+    theme_field: str | None = None
+    keep_fields: tuple[str, ...] = ()
+    summary_list: str = "alternatives"
+    references: tuple[str, ...] = ()
+    labelled_only: bool = False
+    max_record_size: int = 32_000_000  # characters
+    max_depth: int = 256
+    max_sentences: int = 200_000
+    max_expansion: int = 100
+
+    def __post_init__(self) -> None:
+        for name in ("keep_fields", "references"):
+            values = getattr(self, name) or ()
+            values = [values] if isinstance(values, str | os.PathLike) else values
+            object.__setattr__(self, name, tuple(map(os.fspath, values)))
+        if self.input_format not in (None, *FORMAT_NAMES):
+            raise UsageError(f"--input-format must be one of {', '.join(FORMAT_NAMES)}")
+        if self.summary_list not in SUMMARY_LISTS:
+            raise UsageError(f"--summary-list must be one of {', '.join(SUMMARY_LISTS)}")
+        for name in _LIMITS:
+            if not isinstance(getattr(self, name), int) or getattr(self, name) < 1:
+                raise UsageError(f"--{name.replace('_', '-')} must be a whole number, 1 or more")
+        _check_encoding(self.encoding)
+
+
+def _check_encoding(label: str) -> None:
+    try:
+        codecs.lookup(webencodings.decode(b"", label)[1].codec_info.name)
+    except LookupError:
+        raise UsageError(
+            f"unknown --encoding {label!r}; use a name such as utf-8, windows-1252, latin1, "
+            "utf-16le or shift_jis"
+        ) from None
