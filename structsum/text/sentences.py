@@ -1,0 +1,94 @@
+"""Split texts into sentences.
+
+Each step marks more places to cut, within the pieces that the step before left. No step can drop
+or repeat a character, and none looks beyond its own text.
+"""
+
+import numpy as np
+
+from structsum.compiled import inner, kernel
+from structsum.text.blocks import cut_blocks, cut_lines
+from structsum.text.characters import IDEOGRAPH, SPACE, Characters
+from structsum.text.punctuation import CLAUSE_MARK, kind_at, role_at
+from structsum.text.spans import Spans
+from structsum.text.stops import cut_sentences
+
+LONGEST_SENTENCE = 150  # words; a longer run is cut into pieces
+PIECE = 40  # words
+_LEEWAY = 20  # words by which a piece may be longer or shorter, to end with a clause
+
+
+def sentence_spans(characters: Characters) -> Spans:
+    """The sentences of each text. Every character but white space is in exactly one."""
+    cuts = np.zeros(len(characters.codes) + 1, np.bool_)
+    cuts[characters.offsets] = True
+    line_cuts = cuts.copy()
+    cut_lines(characters, line_cuts)
+    cut_blocks(characters, *_pieces(characters, line_cuts), cuts)
+    cut_sentences(characters, *_pieces(characters, cuts), cuts)
+    _cut_long_runs(characters, *_pieces(characters, cuts), cuts)
+    starts, ends = _pieces(characters, cuts)
+    return Spans(np.searchsorted(starts, characters.offsets), starts, ends)
+
+
+def _pieces(characters: Characters, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of what lies between the cuts, without white space around it."""
+    places = np.flatnonzero(cuts)
+    starts, ends = places[:-1].copy(), places[1:].copy()
+    _trim(characters, starts, ends)
+    kept = starts < ends
+    return starts[kept], ends[kept]
+
+
+@kernel
+def _trim(text: Characters, starts: np.ndarray, ends: np.ndarray) -> None:
+    for i in range(len(starts)):
+        while starts[i] < ends[i] and kind_at(text, starts[i]) & SPACE:
+            starts[i] += 1
+        while starts[i] < ends[i] and kind_at(text, ends[i] - 1) & SPACE:
+            ends[i] -= 1
+
+
+@kernel
+def _cut_long_runs(
+    text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.ndarray
+) -> None:
+    for i in range(len(starts)):
+        start, end = starts[i], ends[i]
+        if end - start <= LONGEST_SENTENCE:
+            continue
+        words = 1
+        for position in range(start + 1, end):
+            words += _starts_word(text, position)
+        if words <= LONGEST_SENTENCE:
+            continue
+        while words > PIECE + _LEEWAY:
+            start, taken = _end_of_piece(text, start, min(PIECE + _LEEWAY, words - _LEEWAY))
+            cuts[start] = True
+            words -= taken
+
+
+@inner
+def _end_of_piece(text: Characters, position: int, most: int) -> tuple[int, int]:
+    """Where to cut, and after how many words: at the clause mark nearest to PIECE, or at PIECE."""
+    best = best_words = 0
+    best_miss = _LEEWAY + 2
+    for words in range(1, most + 1):
+        position += 1
+        while not _starts_word(text, position):
+            position += 1
+        last = position - 1
+        while kind_at(text, last) & SPACE:
+            last -= 1
+        miss = abs(words - PIECE)
+        if not role_at(text, last) & CLAUSE_MARK:
+            miss += _LEEWAY + 1
+        if miss < best_miss:
+            best, best_words, best_miss = position, words, miss
+    return best, best_words
+
+
+@inner
+def _starts_word(text: Characters, position: int) -> bool:
+    kind, before = kind_at(text, position), kind_at(text, position - 1)
+    return (kind & IDEOGRAPH != 0) | ((before & SPACE != 0) & (kind & SPACE == 0))
