@@ -1,0 +1,183 @@
+"""ROUGE-1, -2, -L and -Lsum as `rouge-score` computes them, and ROUGE-W-1.2 as ROUGE-1.5.5 does.
+
+Both of those drop every letter outside ASCII. Here all scripts are words.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum.errors import UsageError
+from structsum.evaluation.extracts import share, with_fmeasure
+from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
+from structsum.text.characters import Characters, encode
+from structsum.text.sentences import sentence_spans
+from structsum.text.tokens import tokenize
+from structsum.version import __version__
+
+MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW")
+RUN_EXPONENT = 1.2
+_DOCUMENTS_AT_ONCE = 512
+
+
+class Score(NamedTuple):
+    precision: float
+    recall: float
+    fmeasure: float
+
+
+class _Texts(NamedTuple):
+    """Candidates and references end to end, as `matching` takes them."""
+
+    words: np.ndarray
+    sentences: np.ndarray  # offsets into words
+    texts: np.ndarray  # offsets into sentences
+    pairs: np.ndarray  # rows of (candidate, reference)
+
+
+def rouge(
+    candidate: str,
+    references: str | Sequence[str],
+    *,
+    stem: bool = True,
+    split_summaries: bool = False,
+) -> dict[str, Score]:
+    """Score a summary by rouge1, rouge2, rougeL, rougeLsum and rougeW, each from 0 to 1.
+
+    Each measure takes the reference that gives it the best F. For rougeLsum and rougeW a line is
+    a sentence; `split_summaries` finds the sentences within each line too.
+    """
+    if not isinstance(candidate, str):
+        raise UsageError(f"the candidate must be a string, not {type(candidate).__name__}")
+    if isinstance(references, str):
+        references = [references]
+    if not isinstance(references, Sequence) or not all(isinstance(r, str) for r in references):
+        raise UsageError("the references must be a list of strings")
+    scores = rouge_scores([candidate], [references], stem=stem, split_summaries=split_summaries)
+    return dict(zip(MEASURES, map(Score._make, scores[0].tolist()), strict=True))
+
+
+def rouge_scores(
+    candidates: Sequence[str],
+    references: Sequence[Sequence[str]],
+    *,
+    measures: Sequence[str] = MEASURES,
+    stem: bool = True,
+    split_summaries: bool = False,
+) -> np.ndarray:
+    """`rouge` for many documents: an array of [document, measure, (precision, recall, F)]."""
+    if len(candidates) != len(references) or not all(references):
+        raise UsageError("every candidate needs at least one reference")
+    scores = np.empty((len(candidates), len(measures), 3))
+    for start in range(0, len(candidates), _DOCUMENTS_AT_ONCE):
+        part = slice(start, start + _DOCUMENTS_AT_ONCE)
+        texts = _lay_out(candidates[part], references[part], stem, split_summaries)
+        for column, measure in enumerate(measures):
+            scores[part, column] = _best_by_fmeasure(_SCORERS[measure](texts), texts.pairs[:, 0])
+    return scores
+
+
+def signature(stem: bool, split_summaries: bool) -> str:
+    """The settings behind a score. Scores can be compared only if their signatures agree."""
+    stemmer = "porter" if stem else "none"
+    sentences = "split" if split_summaries else "lines"
+    return f"stem:{stemmer}|sentences:{sentences}|references:best-f|structsum:{__version__}"
+
+
+def has_unsplit_sentences(summaries: Sequence[str]) -> np.ndarray:
+    """Which summaries hold several sentences on a line, and so need `split_summaries`."""
+    characters = encode(summaries)
+    lines = _cuts(characters, split_summaries=False)
+    starts = sentence_spans(characters).starts
+    line_of_sentence = np.searchsorted(lines, starts, "right")
+    unsplit = starts[1:][np.diff(line_of_sentence) == 0]
+    return np.diff(np.searchsorted(unsplit, characters.offsets)) > 0
+
+
+def _lay_out(
+    candidates: Sequence[str],
+    references: Sequence[Sequence[str]],
+    stem: bool,
+    split_summaries: bool,
+) -> _Texts:
+    characters = encode([*candidates, *(text for texts in references for text in texts)])
+    cuts = _cuts(characters, split_summaries)
+    tokens = tokenize(characters, cuts[:-1], cuts[1:], stem)
+    owners = np.repeat(np.arange(len(candidates)), [len(texts) for texts in references])
+    pairs = np.column_stack([owners, len(candidates) + np.arange(len(owners))])
+    texts = np.searchsorted(cuts, characters.offsets)
+    return _Texts(_renumber(tokens.stems), tokens.offsets, texts, pairs)
+
+
+def _cuts(characters: Characters, split_summaries: bool) -> np.ndarray:
+    """Where one sentence ends and the next begins. Every character lies between two cuts."""
+    cuts = [characters.offsets, np.flatnonzero(characters.codes == ord("\n"))]
+    if split_summaries:
+        cuts.append(sentence_spans(characters).starts)
+    return np.unique(np.concatenate(cuts))
+
+
+def _renumber(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _rouge_n(texts: _Texts, order: int) -> np.ndarray:
+    ngrams = texts.words
+    for last in range(1, order):
+        ngrams = _renumber(ngrams[:-1] * len(ngrams) + texts.words[last:])
+    offsets = texts.sentences[texts.texts]
+    sizes = np.maximum(0, np.diff(offsets) - (order - 1))
+    shared = count_shared(ngrams, offsets[:-1], offsets[:-1] + sizes, texts.pairs)
+    return _shares(shared, sizes, texts.pairs)
+
+
+def _rouge_l(texts: _Texts) -> np.ndarray:
+    """ROUGE-Lsum, with each text taken as one sentence."""
+    offsets = texts.sentences[texts.texts]
+    return _rouge_lsum(texts._replace(sentences=offsets, texts=np.arange(len(offsets))))
+
+
+def _rouge_lsum(texts: _Texts) -> np.ndarray:
+    hits, _ = count_in_order(*texts, _run_worth(texts, 1.0), TABLE_CELLS)
+    return _shares(hits, np.diff(texts.sentences[texts.texts]), texts.pairs)
+
+
+def _rouge_w(texts: _Texts) -> np.ndarray:
+    worth = _run_worth(texts, RUN_EXPONENT)
+    _, run_worth = count_in_order(*texts, worth, TABLE_CELLS)
+    # ROUGE-1.5.5 weights a reference's length twice, so even a perfect recall is below 1.
+    owners = np.repeat(np.arange(len(texts.texts) - 1), np.diff(texts.texts))
+    weighted = np.bincount(owners, worth[np.diff(texts.sentences)], len(texts.texts) - 1)
+    sizes = np.diff(texts.sentences[texts.texts])
+    candidates, references = texts.pairs.T
+    precision = share(run_worth, sizes[candidates] ** RUN_EXPONENT)
+    recall = share(run_worth, weighted[references] ** RUN_EXPONENT)
+    return with_fmeasure(precision ** (1 / RUN_EXPONENT), recall ** (1 / RUN_EXPONENT))
+
+
+def _run_worth(texts: _Texts, exponent: float) -> np.ndarray:
+    # Python's power, not numpy's, whose last bit (and so a tie) depends on the processor.
+    longest = np.diff(texts.sentences).max(initial=0)
+    return np.array([length**exponent for length in range(longest + 1)])
+
+
+def _shares(hits: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    candidates, references = pairs.T
+    return with_fmeasure(share(hits, sizes[candidates]), share(hits, sizes[references]))
+
+
+def _best_by_fmeasure(scores: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """One row for each candidate: its first with the highest F."""
+    best_first = np.lexsort((-scores[:, 2], candidates))
+    return scores[best_first[np.flatnonzero(np.diff(candidates, prepend=-1))]]
+
+
+_SCORERS: dict[str, Callable[[_Texts], np.ndarray]] = {
+    "rouge1": partial(_rouge_n, order=1),
+    "rouge2": partial(_rouge_n, order=2),
+    "rougeL": _rouge_l,
+    "rougeLsum": _rouge_lsum,
+    "rougeW": _rouge_w,
+}

@@ -1,0 +1,34 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from structsum.evaluation.matching import TABLE_CELLS, count_in_order
+
+
+def in_order(words, candidate_length, exponent, table_cells):
+    sentences = np.array([0, candidate_length, len(words)])
+    worth = np.arange(len(words) + 1) ** exponent
+    return count_in_order(words, sentences, np.arange(3), np.array([[0, 1]]), worth, table_cells)
+
+
+@pytest.mark.parametrize("exponent", [1.0, 1.2])
+def test_tracing_in_strips_finds_the_same_subsequence(exponent):
+    random = np.random.default_rng(0)
+    for reference_length in range(10, 200, 3):
+        candidate_length = random.integers(1, 150)
+        words = random.integers(4, size=candidate_length + reference_length)
+        whole = in_order(words, candidate_length, exponent, TABLE_CELLS)
+        assert in_order(words, candidate_length, exponent, 0) == whole
+
+
+def test_long_sentences_need_far_less_memory_than_their_table():
+    length = 10_000
+    words = np.concatenate([np.tile([0, 1], length // 2), np.tile([0, 2], length // 2)])
+    in_order(words[:4], 2, 1.0, TABLE_CELLS)  # compiling is not to be counted
+    tracemalloc.start()
+    hits, _ = in_order(words, length, 1.0, TABLE_CELLS)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert hits == length / 2
+    assert TABLE_CELLS / 2 < peak < length**2 / 8
