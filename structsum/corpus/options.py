@@ -34,7 +34,7 @@ class ReadOptions:
     max_record_size: int = 32_000_000  # characters
     max_depth: int = 256
     max_sentences: int = 200_000
-    max_expansion: int = 100
+    max_expansion: int = 200
 
     def __post_init__(self) -> None:
         for name in ("keep_fields", "references"):

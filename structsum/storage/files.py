@@ -37,6 +37,11 @@ def is_url(path: AnyPath) -> bool:
     return _URL.match(os.fspath(path)) is not None
 
 
+def readable(path: str) -> str:
+    """A path that can be written as UTF-8, even where the file's name is in another encoding."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def locate(path: AnyPath) -> tuple[Any, str]:
     """The fsspec file system that holds a path, and the path as that system spells it."""
     import fsspec
@@ -197,7 +202,7 @@ def _input_file(store: Any, path: str, details: dict, name: str) -> InputFile:
         path=path if _is_local(store) else store.unstrip_protocol(path),
         size=details["size"],
         modified=time.astimezone(UTC).isoformat() if isinstance(time, datetime) else time,
-        name=os.fsencode(name).decode(errors="backslashreplace"),
+        name=readable(name),
     )
 
 

@@ -1,0 +1,130 @@
+"""Which of a record's fields is the id, which the text, and so on."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from structsum.corpus.document import InputError
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Record
+
+Path = tuple[str, ...]  # the keys that lead to a value
+
+# By role, which is also the flag's name: the field's own name, then the other usual ones.
+USUAL_NAMES = {
+    "id": ("id",),
+    "sentences": ("sentences",),
+    "text": ("text", "article", "document", "body", "content"),
+    "summary": ("summaries", "summary", "highlights", "abstract"),
+    "extract": ("extract",),
+    "title": ("title",),
+    "theme": ("theme",),
+}
+_REFERENCE_ROLES = ("id", "sentences", "summary", "extract")
+
+
+class Fields:
+    """Finds the fields of documents or, with `references`, those of a file of references."""
+
+    def __init__(self, options: ReadOptions, *, references: bool = False) -> None:
+        self.options = options
+        self.references = references
+        roles = _REFERENCE_ROLES if references else tuple(USUAL_NAMES)
+        flags = {role: getattr(options, f"{role}_field") for role in roles}
+        self.named = {role: name for role, name in flags.items() if name not in (None, "none")}
+        self.kept = () if references else options.keep_fields
+        usual = {role for role, name in flags.items() if name is None}
+        if references:
+            usual.add("id")  # --id-field speaks of the documents, which may call it otherwise
+        elif "text" in self.named and "sentences" not in self.named:
+            usual -= {"sentences", "extract"}  # they would stand in for the text that was named
+        self._usual = tuple(role for role in roles if role in usual)
+
+    def paths(self, record: Record) -> dict[str, Path]:
+        """Where each role's value is. A record that lacks what it needs is an error."""
+        named = {role: path for role, name in self.named.items() if (path := find(record, name))}
+        paths = _with_usual(tuple(record), tuple(named.items()), self._usual)
+        if self.references and not ("id" in paths and paths.keys() & {"summary", "extract"}):
+            raise InputError(
+                "missing_field",
+                f"references need an id, and summaries or an extract, but {_listed(record)}; "
+                "name them with --id-field, --summary-field or --extract-field",
+            )
+        if not self.references and "text" not in paths and "sentences" not in paths:
+            wanted = self.named.get("sentences") or self.named.get("text")
+            raise InputError(
+                "missing_field",
+                f"no field {f'is named {wanted!r}' if wanted else 'holds the text'}: "
+                f"{_listed(record)}; name the right one with --text-field or --sentences-field",
+            )
+        return paths
+
+
+def find(record: Record, name: str) -> Path | None:
+    """The way to a name or a dotted path, whatever the letter case and the spacing."""
+    if name in record:
+        return (name,)
+    key = _only(_spelled_as(record, [name]), name)
+    if key is not None:
+        return (key,)
+    first, dot, rest = name.partition(".")
+    outer = find(record, first) if dot else None
+    if outer is None:
+        return None
+    inside = record[outer[0]]
+    if inside is None:
+        return (*outer, rest)  # the field is there, and it is null
+    inner = find(inside, rest) if isinstance(inside, dict) else None
+    return outer + inner if inner else None
+
+
+def value_at(record: Record, path: Path | None) -> Any:
+    value: Any = record if path else None
+    for key in path or ():
+        value = None if value is None else value[key]
+    return value
+
+
+def field_names(record: Collection[str], most: int = 20) -> str:
+    names = [repr(name[:40]) for name in islice(record, most)]
+    return ", ".join(names) + (", ..." if len(record) > most else "")
+
+
+@lru_cache(maxsize=64)  # nearly all the records of a file have the same keys
+def _with_usual(
+    keys: tuple[str, ...], named: tuple[tuple[str, Path], ...], roles: tuple[str, ...]
+) -> dict[str, Path]:
+    paths = dict(named)
+    free = [key for key in keys if (key,) not in paths.values()]
+    for role in roles:
+        own, *others = USUAL_NAMES[role]
+        if role == "text" and "sentences" in paths:
+            others = []
+        fits = [own] if own in free else _spelled_as(free, [own]) or _spelled_as(free, others)
+        if role not in paths and (key := _only(fits, role)) is not None:
+            paths[role] = (key,)
+    return paths
+
+
+def _spelled_as(keys: Iterable[str], names: Iterable[str]) -> list[str]:
+    wanted = set(map(_plain, names))
+    return [key for key in keys if _plain(key) in wanted]
+
+
+def _plain(name: str) -> str:
+    return "_".join(name.casefold().split())
+
+
+def _only(fits: list[str], wanted: str) -> str | None:
+    if len(fits) > 1:
+        fix = f"choose with --{wanted}-field" if wanted in USUAL_NAMES else "spell it exactly"
+        raise InputError(
+            "ambiguous_field",
+            f"any of {field_names(fits)} could be the {wanted}; {fix}",
+        )
+    return fits[0] if fits else None
+
+
+def _listed(record: Record) -> str:
+    return f"the fields are {field_names(record)}" if record else "the record is empty"

@@ -1,0 +1,33 @@
+"""Arrow: the stream that Hugging Face `datasets` saves, and the file form, known as Feather."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import pyarrow as pa
+
+from structsum.corpus.fields import Fields
+from structsum.corpus.formats.columnar import arrow_errors, needed_columns, open_seekable, records
+from structsum.corpus.limits import check_expansion
+from structsum.corpus.piece import Piece, Row
+
+_FILE_FORM = b"ARROW1"
+
+
+def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+    with open_seekable(piece.file.path, fields.options) as file, arrow_errors("its Arrow data"):
+        is_file_form = file.read(len(_FILE_FORM)) == _FILE_FORM
+        file.seek(0)
+        settings = pa.ipc.IpcReadOptions(use_threads=False)
+        if is_file_form:
+            reader = pa.ipc.open_file(file, options=settings)
+            batches = map(reader.get_batch, range(reader.num_record_batches))
+        else:
+            reader = batches = pa.ipc.open_stream(file, options=settings)
+        columns = list(dict.fromkeys(path[0] for path in needed_columns(reader.schema, fields)))
+        numbers = count(1)
+        expanded = 0
+        for batch in batches:
+            expanded += batch.get_total_buffer_size()
+            check_expansion(expanded, piece.file.size, fields.options)
+            for record in records(batch.select(columns)):
+                yield Row(next(numbers), record)

@@ -1,0 +1,76 @@
+"""What Parquet and Arrow files share: typed columns, read in batches."""
+
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+import pyarrow as pa
+
+from structsum.corpus.document import InputError
+from structsum.corpus.fields import Fields, Path, find
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Record
+from structsum.corpus.streams import damaged, open_bytes, split_compression
+
+BATCH_ROWS = 16  # few, since each may be as large as the limit allows
+
+
+@contextmanager
+def open_seekable(path: str, options: ReadOptions) -> Iterator[IO[bytes]]:
+    with open_bytes(path, options) as file:
+        yield io.BytesIO(file.read()) if split_compression(path)[1] else file
+
+
+@contextmanager
+def arrow_errors(what: str) -> Iterator[None]:
+    """Call it damage when Arrow fails. Its own messages may quote the data, so they are dropped."""
+    try:
+        yield
+    except (ConnectionError, TimeoutError):
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
+        raise damaged(f"{what} cannot be read") from error
+
+
+def needed_columns(schema: pa.Schema, fields: Fields) -> list[Path]:
+    outline = _outline(schema)
+    paths = [*fields.paths(outline).values(), *(find(outline, name) for name in fields.kept)]
+    return list(dict.fromkeys(_stored(outline, path) for path in paths if path))
+
+
+def records(batch: pa.RecordBatch) -> Iterator[Record | InputError]:
+    batch.validate(full=True)  # converting a corrupt batch would crash the process
+    for start in range(0, len(batch), BATCH_ROWS):
+        yield from _converted(batch.slice(start, BATCH_ROWS))
+
+
+def _converted(batch: pa.RecordBatch) -> list[Record | InputError]:
+    try:
+        return batch.to_pylist(maps_as_pydicts="strict")
+    except (ValueError, OverflowError, KeyError):
+        if len(batch) > 1:
+            return [row for index in range(len(batch)) for row in _converted(batch.slice(index, 1))]
+        return [
+            InputError(
+                "bad_field",
+                "a value cannot be converted, such as a date past the year 9999 or a map with a "
+                "repeated key; mend it, or store the column as strings",
+            )
+        ]
+
+
+def _outline(columns: Iterable[pa.Field]) -> Record:
+    """The shape of a record. A map, whose keys only the rows know, is None."""
+    return {
+        column.name: _outline(column.type)
+        if pa.types.is_struct(column.type)
+        else (None if pa.types.is_map(column.type) else "")
+        for column in columns
+    }
+
+
+def _stored(outline: Record, path: Path) -> Path:
+    """The part of a path that names a column."""
+    inside = outline[path[0]]
+    return path[:1] + (_stored(inside, path[1:]) if inside and path[1:] else ())

@@ -1,0 +1,171 @@
+"""CSV and TSV. Rows are counted from the first one below the header, blank ones left out."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+import msgspec
+
+from structsum.corpus.document import InputError
+from structsum.corpus.fields import Fields, Path
+from structsum.corpus.formats import format_of
+from structsum.corpus.limits import too_large
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Piece, Record, Row
+from structsum.corpus.streams import checked, lines, open_text
+
+_DELIMITERS = ",\t;|"
+_LINES_ABOVE_HEADER = 100
+_LONGEST_HEADER = 100_000
+_PYTHON_LIST = re.compile(r"""\[(['"].*['"])\]""", re.DOTALL)
+
+
+class _Header(NamedTuple):
+    names: list[str]
+    paths: dict[str, Path]
+    dialect: dict
+
+
+class _Feed:
+    """Hands lines to the csv module, and keeps those of the row that it is reading."""
+
+    def __init__(self, source: Iterator[str], options: ReadOptions) -> None:
+        self._source = source
+        self._options = options
+        self._size = 0
+        self.taken: list[str] = []
+        self.first_line = 1
+
+    def __iter__(self) -> Iterator[str]:
+        return self
+
+    def __next__(self) -> str:
+        line = next(self._source)
+        self.taken.append(line)
+        self._size += len(line)
+        if self._size > self._options.max_record_size:
+            raise too_large(self._options)
+        return line
+
+    def start_row(self) -> None:
+        self.first_line += len(self.taken)
+        self.taken, self._size = [], 0
+
+
+def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+    options = fields.options
+    csv.field_size_limit(2**31 - 1)  # the feed holds rows to the size limit
+    usual_delimiter = "\t" if format_of(piece.file.path, options) == "tsv" else ","
+    with open_text(piece.file.path, options) as text:
+        feed = _Feed(lines(text, options), options)
+        header = _find_header(feed, fields, usual_delimiter)
+        if header:
+            yield from map(Row, count(1), _records(feed, header, options))
+
+
+def _find_header(feed: _Feed, fields: Fields, usual_delimiter: str) -> _Header | None:
+    """The first line that names the text column, when cut at one of the delimiters."""
+    widest: list[str] = []
+    for line in feed:
+        cuts = [
+            (next(csv.reader([line[:_LONGEST_HEADER]], **dialect)), dialect)
+            for delimiter in dict.fromkeys(usual_delimiter + _DELIMITERS)
+            for dialect in [_dialect(line, delimiter, fields.options)]
+        ]
+        for names, dialect in sorted(cuts, key=lambda cut: -len(cut[0])):
+            try:
+                paths = fields.paths(dict.fromkeys(names, ""))
+            except InputError as error:
+                if error.code != "missing_field":
+                    raise
+                if not widest and sum(map(bool, names)) > 1:
+                    widest = names
+            else:
+                checked("".join(feed.taken), fields.options)
+                _refuse_twins(names, paths)
+                return _Header(names, paths, dialect)
+        if len(feed.taken) > _LINES_ABOVE_HEADER:
+            break
+    above = checked("".join(feed.taken), fields.options)
+    if above.strip():
+        # Cells that do not look like names may be a document's text, which no message repeats.
+        fields.paths({name: "" for name in widest if re.fullmatch(r"\s*\S{1,40}\s*", name)})
+    return None
+
+
+def _dialect(header: str, delimiter: str, options: ReadOptions) -> dict:
+    return {
+        "delimiter": delimiter,
+        "skipinitialspace": delimiter + " " in header,
+        "quoting": csv.QUOTE_NONE if options.literal_quotes else csv.QUOTE_MINIMAL,
+    }
+
+
+def _refuse_twins(names: list[str], paths: dict[str, Path]) -> None:
+    for (name,) in paths.values():
+        if names.count(name) > 1:
+            raise InputError("ambiguous_field", f"two columns are named {name!r}; rename one")
+
+
+def _records(feed: _Feed, header: _Header, options: ReadOptions) -> Iterator[Record | InputError]:
+    reader = csv.reader(feed, strict=True, **header.dialect)
+    while True:
+        feed.start_row()
+        try:
+            cells = next(reader, None)
+        except csv.Error:
+            yield _bad_quotes(feed)
+            continue
+        if cells is None:
+            return
+        is_header_again = cells == header.names and len(cells) > 1
+        if any(map(str.strip, cells)) and not is_header_again:
+            try:
+                checked("".join(feed.taken), options, feed.first_line)
+                yield _record(cells, header, feed.first_line)
+            except InputError as error:
+                yield error
+
+
+def _bad_quotes(feed: _Feed) -> InputError:
+    fix = "double each one inside a quoted cell, or give --literal-quotes if no cell is quoted"
+    # With a quote still open there is no telling where the next row starts.
+    if sum(line.count('"') for line in feed.taken) % 2:
+        raise InputError(
+            "damaged_file",
+            f"from line {feed.first_line} on, the file is cut short or a quotation mark is "
+            f"left open; {fix}",
+        )
+    last_line = feed.first_line + len(feed.taken) - 1
+    place = f"lines {feed.first_line} to {last_line}" if feed.taken[1:] else f"line {last_line}"
+    return InputError("bad_csv", f"a quotation mark is out of place in {place}; {fix}")
+
+
+def _record(cells: list[str], header: _Header, line: int) -> Record:
+    if any(map(str.strip, cells[len(header.names) :] + header.names[len(cells) :])):
+        raise InputError(
+            "bad_csv",
+            f"line {line} has {len(cells)} cells and the header {len(header.names)}; "
+            "quote each cell that holds a delimiter or a line break",
+        )
+    record: Record = dict(zip(header.names, cells, strict=False))
+    for role in ("sentences", "extract", "summary"):
+        for name in header.paths.get(role, ()):
+            record[name] = _list_in(record[name], name)
+    return record
+
+
+def _list_in(cell: str, name: str) -> object:
+    """The list that a cell holds as JSON, or else the cell itself."""
+    if not cell.strip():
+        return None
+    try:
+        return msgspec.json.decode(cell, type=list[str | int])
+    except msgspec.DecodeError:
+        if _PYTHON_LIST.fullmatch(cell):
+            raise InputError(
+                "bad_field", f"{name!r} holds a list as Python prints it; write it with json.dumps"
+            ) from None
+        return cell

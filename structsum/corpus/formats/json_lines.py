@@ -1,0 +1,59 @@
+"""JSON Lines. A row's number is its line's."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
+
+from structsum.corpus.document import InputError
+from structsum.corpus.fields import Fields
+from structsum.corpus.limits import too_deep
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Piece, Record, Row
+from structsum.corpus.streams import checked, encoding_of, line_breaks, lines, open_text
+from structsum.storage.files import InputFile, open_file
+
+_BLOCK = 1 << 18
+
+
+def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+    options = fields.options
+    with open_text(piece.file.path, options, piece.start) as text:
+        for number, line in enumerate(islice(lines(text, options), piece.count), piece.first_row):
+            if not line.isspace() or len(line) > options.max_record_size:
+                # Files that were joined end to end have a byte-order mark at each seam.
+                yield Row(number, parse(line.rstrip("\r\n").lstrip("\ufeff"), options, number))
+
+
+def parse(text: str, options: ReadOptions, line: int) -> Record | InputError:
+    try:
+        record = msgspec.json.decode(checked(text, options, line))
+    except InputError as error:
+        return error
+    except RecursionError:
+        return too_deep(options)
+    except msgspec.DecodeError as error:
+        return InputError("bad_json", f"{error}; write each record as one valid JSON object")
+    if not isinstance(record, dict):
+        return InputError("bad_json", 'the record is not an object; write it as {"text": ...}')
+    return record
+
+
+def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[Piece]:
+    """An uncompressed file as pieces of about `size` bytes, in one pass that counts its lines."""
+    start, first_row, count = 0, 1, 0
+    with open_file(file.path) as stream:
+        if encoding_of(stream.read(3), options) != "utf-8" or options.encoding != "utf-8":
+            yield Piece(file)  # elsewhere, a newline's byte need not be a newline
+            return
+        stream.seek(0)
+        last = ""
+        while block := stream.read(min(size, _BLOCK)).decode("latin-1"):
+            count += line_breaks(block) - (last == "\r" and block[0] == "\n")
+            last = block[-1]
+            _, newline, tail = block.rpartition("\n")
+            end = stream.tell() - len(tail)
+            if newline and end - start >= size and "\r" not in tail and end < file.size:
+                yield Piece(file, start, count, first_row)
+                start, first_row, count = end, first_row + count, 0
+    yield Piece(file, start, None, first_row)

@@ -1,0 +1,112 @@
+"""A `.json` file: an array of records, one record, or JSON Lines under another name."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from structsum.corpus.document import InputError
+from structsum.corpus.fields import Fields
+from structsum.corpus.formats import json_lines
+from structsum.corpus.limits import too_deep, too_large
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Piece, Row
+from structsum.corpus.streams import line_breaks, lines, open_text
+
+_CHUNK = 1 << 16
+_SPACE = re.compile(r"\s*")
+# It only finds where a value ends. Whether the value is valid is for `json_lines.parse` to say.
+_SCANNER = json.JSONDecoder(strict=False, parse_int=len)
+
+
+def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+    options = fields.options
+    if holds_lines(piece.file.path, options):
+        yield from json_lines.rows(piece, fields)
+        return
+    with open_text(piece.file.path, options) as text:
+        for number, (value, line) in enumerate(_values(_Cursor(text, options)), 1):
+            yield Row(number, json_lines.parse(value, options, line))
+
+
+def holds_lines(path: str, options: ReadOptions) -> bool:
+    """Whether the first line that is not blank is a whole object."""
+    with open_text(path, options) as text:
+        if _Cursor(text, options).peek() != "{":
+            return False
+    with open_text(path, options) as text:
+        return next(filter(str.strip, lines(text, options))).rstrip().endswith("}")
+
+
+class _Cursor:
+    """Walks through JSON a value at a time, so that a long array is never in memory whole."""
+
+    def __init__(self, text: IO[str], options: ReadOptions) -> None:
+        self._text = text
+        self._options = options
+        self._window = ""
+        self._at = 0
+        self.line = 1
+
+    def peek(self) -> str:
+        """The next character that is not white space, or "" at the end."""
+        while True:
+            self._advance(_SPACE.match(self._window, self._at).end())  # type: ignore[union-attr]
+            if self._at < len(self._window) or not self._read_more():
+                return self._window[self._at : self._at + 1]
+
+    def take(self, character: str) -> bool:
+        found = self.peek() == character
+        self._at += found
+        return found
+
+    def value(self) -> tuple[str, int]:
+        """The text of the next value, and the line that it starts on."""
+        self.peek()
+        while True:
+            try:
+                _, end = _SCANNER.raw_decode(self._window, self._at)
+            except RecursionError:
+                raise too_deep(self._options) from None
+            except json.JSONDecodeError as error:
+                cut_off = error.msg.startswith("Unterminated") or len(error.doc) - error.pos < 16
+                if cut_off and len(self._window) - self._at > self._options.max_record_size:
+                    raise too_large(self._options) from None
+                if not (cut_off and self._read_more()):
+                    raise self.broken() from None
+            else:
+                line = self.line
+                return self._advance(end), line
+
+    def broken(self) -> InputError:
+        return InputError(
+            "damaged_file",
+            f"the JSON is cut short or malformed from line {self.line} on; get a new copy, or "
+            "give --input-format jsonl if it has one record a line",
+        )
+
+    def _advance(self, end: int) -> str:
+        passed = self._window[self._at : end]
+        self.line += line_breaks(passed)
+        self._at = end
+        return passed
+
+    def _read_more(self) -> bool:
+        rest = self._window[self._at :]
+        room = self._options.max_record_size + 1 - len(rest)
+        more = self._text.read(max(_CHUNK, min(len(rest), room)))
+        if more.endswith("\r"):
+            more += self._text.read(1)
+        self._window, self._at = rest + more, 0
+        return bool(more)
+
+
+def _values(cursor: _Cursor) -> Iterator[tuple[str, int]]:
+    while cursor.peek():
+        if not cursor.take("["):
+            yield cursor.value()
+            continue
+        while not cursor.take("]"):
+            yield cursor.value()
+            if not cursor.take(",") and cursor.peek() != "]":
+                raise cursor.broken()

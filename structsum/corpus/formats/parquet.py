@@ -1,0 +1,75 @@
+"""Parquet. Only the columns that are needed are read, and damage costs only its row group."""
+
+from collections.abc import Iterator
+from typing import IO
+
+import pyarrow.parquet as pq
+
+from structsum.corpus.document import InputError
+from structsum.corpus.fields import Fields
+from structsum.corpus.formats.columnar import (
+    BATCH_ROWS,
+    arrow_errors,
+    needed_columns,
+    open_seekable,
+    records,
+)
+from structsum.corpus.limits import check_expansion
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Piece, Record, Row
+from structsum.storage.files import InputFile
+
+
+def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+    with open_seekable(piece.file.path, fields.options) as file, arrow_errors("its footer"):
+        parquet = _open(file)
+        columns = [".".join(path) for path in needed_columns(parquet.schema_arrow, fields)]
+        first_row = piece.first_row
+        for group in range(piece.start, parquet.num_row_groups)[: piece.count]:
+            size = parquet.metadata.row_group(group).num_rows
+            found = _group_records(parquet, group, columns, piece.file, fields.options)
+            try:
+                with arrow_errors(f"the row group of rows {first_row} to {first_row + size - 1}"):
+                    for number, record in enumerate(found, first_row):
+                        yield Row(number, record)
+            except InputError as error:
+                if error.code != "damaged_file":
+                    raise
+                yield Row(None, error)
+            first_row += size
+
+
+def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[Piece]:
+    """The file as runs of row groups, each of about `size` bytes before compression."""
+    with open_seekable(file.path, options) as stream, arrow_errors("its footer"):
+        footer = _open(stream).metadata
+        groups = [footer.row_group(index) for index in range(footer.num_row_groups)]
+    start, first_row, row_count, held = 0, 1, 0, 0
+    for index, group in enumerate(groups):
+        if held >= size:
+            yield Piece(file, start, index - start, first_row)
+            start, first_row, row_count, held = index, first_row + row_count, 0, 0
+        row_count += group.num_rows
+        held += group.total_byte_size
+    yield Piece(file, start, None, first_row)
+
+
+def _open(file: IO[bytes]) -> pq.ParquetFile:
+    return pq.ParquetFile(
+        file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+    )
+
+
+def _group_records(
+    parquet: pq.ParquetFile, group: int, columns: list[str], file: InputFile, options: ReadOptions
+) -> Iterator[Record | InputError]:
+    stored = parquet.metadata.row_group(group)
+    check_expansion(stored.total_byte_size, file.size, options)
+    expanded = count = 0
+    for batch in parquet.iter_batches(BATCH_ROWS, [group], columns, use_threads=False):
+        expanded += batch.get_total_buffer_size()  # the footer counts a repeated value only once
+        check_expansion(expanded, file.size, options)
+        count += len(batch)
+        yield from records(batch)
+    if count != stored.num_rows:
+        raise ValueError("the row group does not hold as many rows as the footer says")

@@ -1,0 +1,69 @@
+"""The limits on what one record or file may cost, and what is said of one that crosses them."""
+
+from structsum.corpus.document import Document, InputError
+from structsum.corpus.options import ReadOptions
+
+FREE_EXPANSION = 32 << 20  # bytes that any file may grow to, however well it is compressed
+
+
+def too_large(options: ReadOptions) -> InputError:
+    return InputError(
+        "too_large",
+        f"the record has over {options.max_record_size:,} characters; "
+        "cut it up, or raise --max-record-size",
+    )
+
+
+def too_deep(options: ReadOptions) -> InputError:
+    return InputError(
+        "too_deep",
+        f"the record is nested too deeply (the limit is {options.max_depth} levels); "
+        "flatten it, or raise --max-depth",
+    )
+
+
+def check_expansion(expanded: int, stored: int, options: ReadOptions) -> None:
+    if expanded > max(FREE_EXPANSION, stored * options.max_expansion):
+        raise InputError(
+            "expands_too_far",
+            f"the file expands to over {options.max_expansion} times its size; "
+            "if that is right, raise --max-expansion",
+        )
+
+
+def check_record(record: dict, options: ReadOptions) -> None:
+    """Refuse a record that is nested too deeply or holds too many characters."""
+    size = 0
+    level: list = [record]
+    for _ in range(options.max_depth):
+        below = []
+        for container in level:
+            for value in container.values() if isinstance(container, dict) else container:
+                if isinstance(value, str | bytes):
+                    size += len(value)
+                elif isinstance(value, dict | list):
+                    below.append(value)
+        if size > options.max_record_size:
+            raise too_large(options)
+        if not below:
+            return
+        level = below
+    raise too_deep(options)
+
+
+def check_sentences(document: Document, options: ReadOptions) -> None:
+    if document.sentences is not None:
+        count = len(document.sentences)
+    elif len(document.text) <= options.max_sentences:
+        return  # too short to cross the limit, so not worth splitting here
+    else:
+        from structsum.text.characters import encode
+        from structsum.text.sentences import sentence_spans
+
+        count = len(sentence_spans(encode([document.text])).starts)
+    if count > options.max_sentences:
+        raise InputError(
+            "too_many_sentences",
+            f"the document has {count:,} sentences, over the limit of {options.max_sentences:,}; "
+            "cut it up, or raise --max-sentences",
+        )

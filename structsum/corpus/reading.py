@@ -1,0 +1,86 @@
+"""Read a corpus: every record comes out as a Document, or as a Reject that says why not."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from typing import Any
+
+from structsum.corpus.document import Document, InputError, Reject
+from structsum.corpus.limits import check_sentences
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Piece
+from structsum.corpus.records import Entry, read_entries
+from structsum.corpus.references import References, load_references
+from structsum.corpus.splits import Split, survey
+from structsum.corpus.values import values_of
+from structsum.errors import StructsumError, UsageError
+from structsum.printable import printable
+from structsum.storage.files import AnyPath, InputFile, list_files
+
+
+def read(
+    paths: AnyPath | Iterable[AnyPath],
+    *,
+    on_reject: Callable[[Reject], object] | None = None,
+    **options: Any,
+) -> Iterator[Document]:
+    """The documents in some files, folders, globs or URLs, lazily and in order.
+
+    The commands' input flags are the keywords: `text_field=`, `encoding=`, `references=` and so
+    on. A bad row or a damaged file raises a StructsumError, unless `on_reject` takes its Reject.
+    """
+    known = [field.name for field in fields(ReadOptions)]
+    if unknown := sorted(options.keys() - set(known)):
+        raise UsageError(f"read() has no option {unknown[0]}; it has {', '.join(known)}")
+    return read_files(list_files(paths), ReadOptions(**options), on_reject)
+
+
+def read_files(
+    files: list[InputFile],
+    options: ReadOptions,
+    on_reject: Callable[[Reject], object] | None = None,
+) -> Iterator[Document]:
+    """`read`, for a caller that has listed the files and made the options."""
+    documents, references = survey(files, options)
+    is_empty = True
+    for item in _read_pieces(map(Piece, documents), references, options):
+        is_empty = False
+        if isinstance(item, Document):
+            yield item
+        elif on_reject is None:
+            raise StructsumError(str(item))
+        else:
+            on_reject(item)
+    if is_empty:
+        wanted = "document with a reference" if options.labelled_only else "document"
+        place = files[0].path if len(files) == 1 else f"the {len(files):,} input files"
+        raise StructsumError(printable(f"there is no {wanted} in {place}; check the input"))
+
+
+def read_split(split: Split, options: ReadOptions) -> Iterator[Document | Reject]:
+    """One result for each row. A Reject with no row means that a file was damaged."""
+    return _read_pieces(split.pieces, split.references, options)
+
+
+def _read_pieces(
+    pieces: Iterable[Piece], reference_files: tuple[InputFile, ...], options: ReadOptions
+) -> Iterator[Document | Reject]:
+    references = load_references(reference_files, options) if reference_files else {}
+    for piece in pieces:
+        for entry in read_entries(piece, options):
+            item = entry if isinstance(entry, Reject) else _document(entry, references, options)
+            if isinstance(item, Reject) or not options.labelled_only or _is_labelled(item):
+                yield item
+
+
+def _document(entry: Entry, references: References, options: ReadOptions) -> Document | Reject:
+    try:
+        values = values_of(entry.record, entry.fields) | references.get(entry.id, {})
+        document = Document(id=entry.id, source=entry.source, **values)
+        check_sentences(document, options)
+    except InputError as error:
+        return entry.rejected(error)
+    return document
+
+
+def _is_labelled(document: Document) -> bool:
+    return bool(document.summaries or document.extract)

@@ -1,0 +1,42 @@
+"""References that are kept apart from their documents, to be joined by id."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from structsum.corpus.document import InputError, Reject
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Piece
+from structsum.corpus.records import Entry, read_entries
+from structsum.corpus.values import values_of
+from structsum.errors import StructsumError
+from structsum.storage.files import InputFile
+
+# By id, the keywords of a Document that the references replace.
+References = Mapping[str, dict[str, Any]]
+
+
+@lru_cache(maxsize=1)  # a worker reads them once, however many splits it takes
+def load_references(files: tuple[InputFile, ...], options: ReadOptions) -> References:
+    """All the references of some files. A bad row stops the run, since it would skew the scores."""
+    references: dict[str, dict[str, Any]] = {}
+    for file in files:
+        for entry in read_entries(Piece(file), options, references=True):
+            if isinstance(entry, Reject):
+                raise StructsumError(str(entry))
+            try:
+                _add(references.setdefault(entry.id, {}), entry)
+            except InputError as error:
+                raise StructsumError(str(entry.rejected(error))) from error
+    return references
+
+
+def _add(known: dict[str, Any], entry: Entry) -> None:
+    values = values_of(entry.record, entry.fields)
+    if values["summaries"]:
+        alternatives = known.get("summaries", ()) + values["summaries"]
+        known["summaries"] = tuple(dict.fromkeys(alternatives))
+    if values["extract"] not in (None, []):
+        for name in ("extract", "sentences"):
+            if values[name] is not None and known.setdefault(name, values[name]) != values[name]:
+                raise InputError("bad_extract", "this id has another extract already; keep one")

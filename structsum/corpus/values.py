@@ -1,0 +1,82 @@
+"""A record's values as a Document takes them, whichever format they were stored in."""
+
+import base64
+import math
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from structsum.corpus.document import InputError, checked_summaries
+from structsum.corpus.fields import Fields, find, value_at
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Record
+from structsum.corpus.streams import checked, encoding_of
+
+
+def id_of(record: Record, fields: Fields, source: str) -> str:
+    path = fields.paths(record).get("id")
+    if path is None and "id" not in fields.named:
+        return source
+    value = _label(value_at(record, path))
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(
+            "bad_id",
+            "the id is missing, or is neither a string nor a whole number; fill it in, "
+            "or use --id-field none",
+        )
+    return value
+
+
+def values_of(record: Record, fields: Fields) -> dict[str, Any]:
+    """The keywords of a Document, but for its id and source."""
+    found = {role: value_at(record, path) for role, path in fields.paths(record).items()}
+    options = fields.options
+    summaries = checked_summaries(_text(found.get("summary"), options))
+    if summaries and options.summary_list == "sentences":
+        summaries = ("\n".join(summaries),)
+    return {
+        "text": _text(found.get("text"), options),
+        "sentences": found.get("sentences"),
+        "summaries": summaries,
+        "extract": found.get("extract"),
+        "title": _label(_text(found.get("title"), options)),
+        "theme": _label(found.get("theme")),
+        "kept": {name: json_safe(value_at(record, find(record, name))) for name in fields.kept},
+    }
+
+
+def json_safe(value: Any) -> Any:
+    """The nearest value that JSON can hold."""
+    match value:
+        case None | str() | int():
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case dict():
+            return {str(key): json_safe(inner) for key, inner in value.items()}
+        case list() | tuple():
+            return [json_safe(inner) for inner in value]
+        case bytes():
+            return base64.b64encode(value).decode()
+        case date() | time():
+            return value.isoformat()
+    return str(value)
+
+
+def _text(value: Any, options: ReadOptions) -> Any:
+    if isinstance(value, bytes):  # some warehouses store their strings as binary
+        return checked(value.decode(encoding_of(b"", options), "structsum.mark"), options)
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def _label(value: Any) -> Any:
+    """A number or a date as the string that a person would type. Other values stay as they are."""
+    if isinstance(value, float):
+        if math.isnan(value):
+            return None
+        # A column of whole numbers with a gap turns to floats, which are exact only so far.
+        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else value
+    if isinstance(value, int | Decimal | UUID | date) and not isinstance(value, bool):
+        return str(json_safe(value))
+    return value
