@@ -1,0 +1,102 @@
+"""The manifest: what a finished output folder holds, and what it was made from."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from structsum.errors import StructsumError
+from structsum.storage.files import AnyPath, InputFile, exists, read_bytes
+from structsum.version import __version__
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+SHARD_KINDS = ("summaries", "features", "rejects")
+SHARD_NAME = re.compile(r"[0-9a-f]{16}-\d{5,}\.(jsonl|parquet)")
+
+
+class Input(msgspec.Struct, frozen=True):
+    path: str
+    size: int
+    modified: str
+
+
+class Counts(msgspec.Struct, frozen=True):
+    read: int
+    written: int
+    rejected: int
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    run_id: str
+    finished_at: str
+    settings: dict[str, Any]
+    limits_crossed: list[str] = []
+    damaged_files: list[str] = []
+    inputs: list[Input]
+    counts: Counts
+    files: dict[str, list[str]]  # by kind, in the order of the input, relative to the folder
+
+    @property
+    def shards(self) -> list[str]:
+        return [name for names in self.files.values() for name in names]
+
+    def to_json(self) -> bytes:
+        # The standard library's, which can spell a file name that is not UTF-8.
+        return json.dumps(msgspec.to_builtins(self), indent=2).encode() + b"\n"
+
+
+def inputs_of(files: Iterable[InputFile]) -> list[Input]:
+    return [Input(file.path, file.size, file.modified) for file in files]
+
+
+def run_id_of(inputs: Sequence[Input], settings: Mapping[str, Any]) -> str:
+    """A digest of all that decides a run's result."""
+    described = json.dumps(msgspec.to_builtins([__version__, inputs, settings]), sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def path_in(folder: AnyPath, name: str) -> str:
+    return f"{os.fspath(folder).rstrip('/')}/{name}"
+
+
+def read_manifest(folder: AnyPath) -> Manifest:
+    """The manifest of a finished folder. Any other folder is refused."""
+    if manifest := find_manifest(folder):
+        return manifest
+    raise StructsumError(
+        f"{folder} has no {MANIFEST}, so it is not a finished output folder; "
+        "check the path, or run the command that writes it again"
+    )
+
+
+def find_manifest(folder: AnyPath) -> Manifest | None:
+    path = path_in(folder, MANIFEST)
+    if not exists(path):
+        return None
+    try:
+        return _parse(json.loads(read_bytes(path)), path)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise StructsumError(
+            f"{path} is damaged, or is not structsum's ({error}); remove it or use another folder"
+        ) from error
+
+
+def _parse(fields: object, path: str) -> Manifest:
+    if not isinstance(fields, dict) or "format_version" not in fields:
+        raise ValueError("it has no format_version")
+    if fields["format_version"] != FORMAT_VERSION:
+        raise StructsumError(
+            f"{path} has format version {fields['format_version']!r}, and structsum "
+            f"{__version__} reads version {FORMAT_VERSION}; upgrade structsum"
+        )
+    manifest = msgspec.convert(fields, Manifest)
+    for shard in manifest.shards:
+        if shard.startswith("/") or ".." in shard.split("/"):
+            raise ValueError(f"it lists {shard!r}, outside its folder")
+    return manifest
