@@ -14,10 +14,11 @@ from structsum.evaluation.extracts import share, with_fmeasure
 from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
 from structsum.text.characters import Characters, encode
 from structsum.text.sentences import sentence_spans
-from structsum.text.tokens import tokenize
+from structsum.text.tokens import Tokens, tokenize
 from structsum.version import __version__
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW")
+TITLES = {measure: measure.replace("rouge", "ROUGE-") for measure in MEASURES}
 RUN_EXPONENT = 1.2
 _DOCUMENTS_AT_ONCE = 512
 
@@ -96,18 +97,26 @@ def has_unsplit_sentences(summaries: Sequence[str]) -> np.ndarray:
     return np.diff(np.searchsorted(unsplit, characters.offsets)) > 0
 
 
+def tokenize_sentences(
+    summaries: Sequence[str], stem: bool, split_summaries: bool
+) -> tuple[Tokens, np.ndarray]:
+    """The tokens of each sentence (some have none), and the offsets of each summary's sentences."""
+    characters = encode(summaries)
+    cuts = _cuts(characters, split_summaries)
+    tokens = tokenize(characters, cuts[:-1], cuts[1:], stem)
+    return tokens, np.searchsorted(cuts, characters.offsets)
+
+
 def _lay_out(
     candidates: Sequence[str],
     references: Sequence[Sequence[str]],
     stem: bool,
     split_summaries: bool,
 ) -> _Texts:
-    characters = encode([*candidates, *(text for texts in references for text in texts)])
-    cuts = _cuts(characters, split_summaries)
-    tokens = tokenize(characters, cuts[:-1], cuts[1:], stem)
+    summaries = [*candidates, *(text for texts in references for text in texts)]
+    tokens, texts = tokenize_sentences(summaries, stem, split_summaries)
     owners = np.repeat(np.arange(len(candidates)), [len(texts) for texts in references])
     pairs = np.column_stack([owners, len(candidates) + np.arange(len(owners))])
-    texts = np.searchsorted(cuts, characters.offsets)
     return _Texts(_renumber(tokens.stems), tokens.offsets, texts, pairs)
 
 
