@@ -19,7 +19,7 @@ def write_demo_corpus(folder: AnyPath) -> dict[str, str]:
                 "id": paper.id,
                 "title": paper.title,
                 "sentences": paper.get_all_sentences(),
-                "summaries": ["\n".join(paper.summaries[aspect] for aspect in _ASPECTS)],
+                "summaries": ["\n".join(paper.summaries[aspect].strip() for aspect in _ASPECTS)],
             }
             for paper in ACLSum(name)
         )

@@ -42,23 +42,29 @@ class Fields:
         self._usual = tuple(role for role in roles if role in usual)
 
     def paths(self, record: Record) -> dict[str, Path]:
-        """Where each role's value is. A record that lacks what it needs is an error."""
-        named = {role: path for role, name in self.named.items() if (path := find(record, name))}
-        paths = _with_usual(tuple(record), tuple(named.items()), self._usual)
-        if self.references and not ("id" in paths and paths.keys() & {"summary", "extract"}):
-            raise InputError(
-                "missing_field",
-                f"references need an id, and summaries or an extract, but {_listed(record)}; "
-                "name them with --id-field, --summary-field or --extract-field",
-            )
-        if not self.references and "text" not in paths and "sentences" not in paths:
-            wanted = self.named.get("sentences") or self.named.get("text")
-            raise InputError(
-                "missing_field",
-                f"no field {f'is named {wanted!r}' if wanted else 'holds the text'}: "
-                f"{_listed(record)}; name the right one with --text-field or --sentences-field",
-            )
-        return paths
+        """Where the value of each role is, for the roles that this record has."""
+        named = [(role, path) for role, name in self.named.items() if (path := find(record, name))]
+        return _with_usual(tuple(record), tuple(named), self._usual)
+
+    def suffice(self, paths: dict[str, Path]) -> bool:
+        """Whether there is a text among the paths or, for references, a reference."""
+        first, second = ("summary", "extract") if self.references else ("text", "sentences")
+        return first in paths or second in paths
+
+    def require(self, record: Record, paths: dict[str, Path]) -> None:
+        """Refuse a record that lacks a field which it needs."""
+        if not self.suffice(paths):
+            body = "sentences" if "sentences" in self.named else "text"
+            raise self._missing(record, "summary" if self.references else body)
+        if "id" not in paths and (self.references or "id" in self.named):
+            raise self._missing(record, "id")
+
+    def _missing(self, record: Record, role: str) -> InputError:
+        wanted = f"is named {self.named[role]!r}" if role in self.named else f"holds the {role}"
+        found = f" (there are {field_names(record)})" if record else ""
+        return InputError(
+            "missing_field", f"no field {wanted}{found}; name one with --{role}-field"
+        )
 
 
 def find(record: Record, name: str) -> Path | None:
@@ -84,6 +90,12 @@ def value_at(record: Record, path: Path | None) -> Any:
     for key in path or ():
         value = None if value is None else value[key]
     return value
+
+
+def refuse_twins(columns: list[str], needed: Iterable[Path]) -> None:
+    for name, *_ in needed:
+        if columns.count(name) > 1:
+            raise InputError("ambiguous_field", f"two columns are named {name!r}; rename one")
 
 
 def field_names(record: Collection[str], most: int = 20) -> str:
@@ -124,7 +136,3 @@ def _only(fits: list[str], wanted: str) -> str | None:
             f"any of {field_names(fits)} could be the {wanted}; {fix}",
         )
     return fits[0] if fits else None
-
-
-def _listed(record: Record) -> str:
-    return f"the fields are {field_names(record)}" if record else "the record is empty"

@@ -39,9 +39,10 @@ def check_record(record: dict, options: ReadOptions) -> None:
         below = []
         for container in level:
             for value in container.values() if isinstance(container, dict) else container:
-                if isinstance(value, str | bytes):
+                kind = type(value)  # faster than isinstance, and this loop sees every value
+                if kind is str or kind is bytes:
                     size += len(value)
-                elif isinstance(value, dict | list):
+                elif kind is list or kind is dict:
                     below.append(value)
         if size > options.max_record_size:
             raise too_large(options)

@@ -41,6 +41,9 @@ def html_prose(html: str, options: ReadOptions) -> Record:
     for table in tree.body.query_selector_all("table"):
         if _holds_data(table):
             table.setattr("hidden", "")
+    for block in tree.body.query_selector_all("li, header"):
+        if _is_all_links(block):
+            block.setattr("hidden", "")
     for line_break in tree.body.query_selector_all("br"):
         line_break.parent.insert_before(tree.create_text_node(_LINE_BREAK), line_break)
     text = extract_plain_text(tree, list_bullets=False, alt_texts=False, skip_elements=[_NOT_PROSE])
@@ -63,7 +66,19 @@ def _markdown_parser(max_depth: int) -> Any:
 
     # The parser drops what lies deeper than maxNesting, so our own limit must come first.
     parser = MarkdownIt("commonmark", {"maxNesting": max_depth + 2})
+    parser.add_render_rule("html_inline", _inline_tag)
     return parser.enable(["table", "strikethrough"]).use(front_matter_plugin).use(footnote_plugin)
+
+
+def _inline_tag(renderer: Any, tokens: list, index: int, *_: object) -> str:
+    """Only <br> is kept. A <script> or <title> that prose mentions would swallow all the rest."""
+    return "<br>" if re.match(r"<br\b", tokens[index].content, re.IGNORECASE) else ""
+
+
+def _is_all_links(block: Any) -> bool:
+    """Whether this is part of a menu, on a page that does not mark its menus as such."""
+    linked = "".join(link.text for link in block.query_selector_all("a[href]"))
+    return "".join(linked.split()) == "".join(block.text.split())
 
 
 def _holds_data(table: Any) -> bool:
@@ -89,7 +104,8 @@ def _check_depth(html: str, options: ReadOptions) -> None:
         name = (tag[3] or "").lower()
         if not name or name in _UNNESTED:
             continue
-        step = -min(1, unclosed[name]) if tag[2] else int(not tag[0].endswith("/"))
+        closes_itself = tag[0].endswith("/") and (unclosed["svg"] or unclosed["math"])
+        step = -min(1, unclosed[name]) if tag[2] else int(not closes_itself)
         unclosed[name] += step
         depth += step
         if depth > options.max_depth:

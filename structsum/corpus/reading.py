@@ -11,7 +11,6 @@ from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import References, load_references
 from structsum.corpus.splits import Split, survey
-from structsum.corpus.values import values_of
 from structsum.errors import StructsumError, UsageError
 from structsum.printable import printable
 from structsum.storage.files import AnyPath, InputFile, list_files
@@ -74,7 +73,7 @@ def _read_pieces(
 
 def _document(entry: Entry, references: References, options: ReadOptions) -> Document | Reject:
     try:
-        values = values_of(entry.record, entry.fields) | references.get(entry.id, {})
+        values = entry.values() | references.get(entry.id, {})
         document = Document(id=entry.id, source=entry.source, **values)
         check_sentences(document, options)
     except InputError as error:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from structsum.corpus.document import InputError, Reject
-from structsum.corpus.fields import USUAL_NAMES, Fields
+from structsum.corpus.fields import USUAL_NAMES, Fields, Path
 from structsum.corpus.formats import WITHOUT_COLUMNS, format_of, read_rows
 from structsum.corpus.limits import check_record
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece, Record
-from structsum.corpus.values import id_of
+from structsum.corpus.values import id_of, values_of
 from structsum.storage.files import InputFile, readable
 
 
@@ -20,6 +20,7 @@ class Entry(NamedTuple):
 
     id: str
     record: Record
+    paths: dict[str, Path]
     fields: Fields
     file: InputFile
     row: int
@@ -28,8 +29,14 @@ class Entry(NamedTuple):
     def source(self) -> str:
         return f"{self.file.name}:{self.row}"
 
+    def values(self) -> dict[str, Any]:
+        return values_of(self.record, self.paths, self.fields)
+
     def rejected(self, error: InputError) -> Reject:
-        return Reject(self.id, readable(self.file.path), self.row, error.code, error.message)
+        message = error.message
+        if error.code in ("bad_field", "bad_extract"):
+            message += " (each --*-field flag takes another field's name, or none)"
+        return Reject(self.id, readable(self.file.path), self.row, error.code, message)
 
 
 def read_entries(
@@ -38,21 +45,21 @@ def read_entries(
     file = piece.file
     has_columns = format_of(file.path, options) not in WITHOUT_COLUMNS
     fields = _fields(options, references, has_columns)
-    for row, content in read_rows(piece, fields):
-        source = f"{file.name}:{row}"
+    for row, record in read_rows(piece, fields):
         identity = None
         try:
-            if isinstance(content, InputError):
-                raise content
+            if isinstance(record, InputError):
+                raise record
             assert row is not None
-            if references and not has_columns:
-                content.setdefault("id", source)
-            identity = id_of(content, fields, source)
-            check_record(content, options)
+            paths = fields.paths(record)
+            identity = id_of(record, paths["id"]) if "id" in paths else f"{file.name}:{row}"
+            if has_columns:
+                fields.require(record, paths)
+                check_record(record, options)
         except InputError as error:
             yield Reject(identity, readable(file.path), row, error.code, error.message)
         else:
-            yield Entry(identity, content, fields, file, row)
+            yield Entry(identity, record, paths, fields, file, row)
 
 
 @lru_cache(maxsize=8)  # a split may hold a thousand files

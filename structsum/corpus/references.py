@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from structsum.corpus.document import InputError, Reject
+from structsum.corpus.document import InputError, Reject, checked_summaries
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
-from structsum.corpus.values import values_of
 from structsum.errors import StructsumError
 from structsum.storage.files import InputFile
 
@@ -32,10 +31,9 @@ def load_references(files: tuple[InputFile, ...], options: ReadOptions) -> Refer
 
 
 def _add(known: dict[str, Any], entry: Entry) -> None:
-    values = values_of(entry.record, entry.fields)
-    if values["summaries"]:
-        alternatives = known.get("summaries", ()) + values["summaries"]
-        known["summaries"] = tuple(dict.fromkeys(alternatives))
+    values = entry.values()
+    if summaries := checked_summaries(values["summaries"]):
+        known["summaries"] = tuple(dict.fromkeys(known.get("summaries", ()) + summaries))
     if values["extract"] not in (None, []):
         for name in ("extract", "sentences"):
             if values[name] is not None and known.setdefault(name, values[name]) != values[name]:

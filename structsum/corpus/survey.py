@@ -20,7 +20,7 @@ from structsum.storage.files import InputFile
 log = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 20
-_WRONG_FLAG_CODES = ("missing_field", "ambiguous_field", "bad_id")
+_WRONG_FLAG_CODES = ("missing_field", "ambiguous_field")
 
 
 def check_fields(files: Sequence[InputFile], options: ReadOptions) -> None:
@@ -36,7 +36,7 @@ def check_fields(files: Sequence[InputFile], options: ReadOptions) -> None:
                     complaint = complaint or entry
                 continue
             first = first or entry
-            paths = entry.fields.paths(entry.record) | paths
+            paths = entry.paths | paths
             wanted = {name: flag for name, flag in wanted.items() if not _has(entry, name)}
             if not wanted and seen >= _SAMPLE_ROWS:
                 break

@@ -8,33 +8,30 @@ from typing import Any
 from uuid import UUID
 
 from structsum.corpus.document import InputError, checked_summaries
-from structsum.corpus.fields import Fields, find, value_at
+from structsum.corpus.fields import Fields, Path, find, value_at
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Record
 from structsum.corpus.streams import checked, encoding_of
 
 
-def id_of(record: Record, fields: Fields, source: str) -> str:
-    path = fields.paths(record).get("id")
-    if path is None and "id" not in fields.named:
-        return source
+def id_of(record: Record, path: Path) -> str:
     value = _label(value_at(record, path))
     if not isinstance(value, str) or not value.strip():
         raise InputError(
             "bad_id",
-            "the id is missing, or is neither a string nor a whole number; fill it in, "
+            "the id is blank, or is neither a string nor a whole number; fill it in, "
             "or use --id-field none",
         )
     return value
 
 
-def values_of(record: Record, fields: Fields) -> dict[str, Any]:
+def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[str, Any]:
     """The keywords of a Document, but for its id and source."""
-    found = {role: value_at(record, path) for role, path in fields.paths(record).items()}
+    found = {role: value_at(record, path) for role, path in paths.items()}
     options = fields.options
-    summaries = checked_summaries(_text(found.get("summary"), options))
-    if summaries and options.summary_list == "sentences":
-        summaries = ("\n".join(summaries),)
+    summaries = _text(found.get("summary"), options)
+    if options.summary_list == "sentences":
+        summaries = "\n".join(checked_summaries(summaries))
     return {
         "text": _text(found.get("text"), options),
         "sentences": found.get("sentences"),
@@ -72,6 +69,8 @@ def _text(value: Any, options: ReadOptions) -> Any:
 
 def _label(value: Any) -> Any:
     """A number or a date as the string that a person would type. Other values stay as they are."""
+    if value is None or isinstance(value, str):
+        return value
     if isinstance(value, float):
         if math.isnan(value):
             return None

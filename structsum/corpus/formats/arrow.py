@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from structsum.corpus.fields import Fields
 from structsum.corpus.formats.columnar import arrow_errors, needed_columns, open_seekable, records
-from structsum.corpus.limits import check_expansion
 from structsum.corpus.piece import Piece, Row
 
 _FILE_FORM = b"ARROW1"
@@ -24,10 +23,10 @@ def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
         else:
             reader = batches = pa.ipc.open_stream(file, options=settings)
         columns = list(dict.fromkeys(path[0] for path in needed_columns(reader.schema, fields)))
-        numbers = count(1)
-        expanded = 0
-        for batch in batches:
-            expanded += batch.get_total_buffer_size()
-            check_expansion(expanded, piece.file.size, fields.options)
-            for record in records(batch.select(columns)):
-                yield Row(next(numbers), record)
+        needed = (_validated(batch.select(columns)) for batch in batches)
+        yield from map(Row, count(1), records(needed, piece.file, fields.options))
+
+
+def _validated(batch: pa.RecordBatch) -> pa.RecordBatch:
+    batch.validate(full=True)  # nothing else checks its offsets, and a wrong one is a crash
+    return batch

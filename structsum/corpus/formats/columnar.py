@@ -1,5 +1,6 @@
 """What Parquet and Arrow files share: typed columns, read in batches."""
 
+import errno
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,12 +9,15 @@ from typing import IO
 import pyarrow as pa
 
 from structsum.corpus.document import InputError
-from structsum.corpus.fields import Fields, Path, find
+from structsum.corpus.fields import Fields, Path, find, refuse_twins
+from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Record
 from structsum.corpus.streams import damaged, open_bytes, split_compression
+from structsum.storage.files import InputFile
 
 BATCH_ROWS = 16  # few, since each may be as large as the limit allows
+_BYTES_PER_ROW = 64  # even a row of nulls, which takes no room, costs time
 
 
 @contextmanager
@@ -27,22 +31,40 @@ def arrow_errors(what: str) -> Iterator[None]:
     """Call it damage when Arrow fails. Its own messages may quote the data, so they are dropped."""
     try:
         yield
-    except (ConnectionError, TimeoutError):
-        raise
     except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):
+            raise  # the store failed, and the file may be sound
         raise damaged(f"{what} cannot be read") from error
 
 
 def needed_columns(schema: pa.Schema, fields: Fields) -> list[Path]:
     outline = _outline(schema)
-    paths = [*fields.paths(outline).values(), *(find(outline, name) for name in fields.kept)]
-    return list(dict.fromkeys(_stored(outline, path) for path in paths if path))
+    roles = fields.paths(outline)
+    fields.require(outline, roles)
+    paths = [*roles.values(), *(find(outline, name) for name in fields.kept)]
+    columns = list(dict.fromkeys(_stored(outline, path) for path in paths if path))
+    refuse_twins(schema.names, columns)
+    return columns
 
 
-def records(batch: pa.RecordBatch) -> Iterator[Record | InputError]:
-    batch.validate(full=True)  # converting a corrupt batch would crash the process
-    for start in range(0, len(batch), BATCH_ROWS):
-        yield from _converted(batch.slice(start, BATCH_ROWS))
+def records(
+    batches: Iterable[pa.RecordBatch], file: InputFile, options: ReadOptions
+) -> Iterator[Record | InputError]:
+    expanded = 0
+    for batch in batches:
+        for start in range(0, len(batch), BATCH_ROWS):
+            few = _spelled_out(batch.slice(start, BATCH_ROWS))
+            expanded += few.nbytes + len(few) * _BYTES_PER_ROW
+            check_expansion(expanded, file.size, options)
+            yield from _converted(few)
+
+
+def _spelled_out(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """The batch with no dictionary columns, whose size says nothing of their values'."""
+    for index, column in enumerate(batch.columns):
+        if pa.types.is_dictionary(column.type):
+            batch = batch.set_column(index, batch.schema.names[index], column.dictionary_decode())
+    return batch
 
 
 def _converted(batch: pa.RecordBatch) -> list[Record | InputError]:

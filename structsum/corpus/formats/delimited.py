@@ -3,13 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 import msgspec
 
 from structsum.corpus.document import InputError
-from structsum.corpus.fields import Fields, Path
+from structsum.corpus.fields import Fields, Path, refuse_twins
 from structsum.corpus.formats import format_of
 from structsum.corpus.limits import too_large
 from structsum.corpus.options import ReadOptions
@@ -19,6 +19,7 @@ from structsum.corpus.streams import checked, lines, open_text
 _DELIMITERS = ",\t;|"
 _LINES_ABOVE_HEADER = 100
 _LONGEST_HEADER = 100_000
+_LIKE_A_NAME = re.compile(r"\s*[^\W\d][\w.-]{0,30}( [\w-]{1,20}){0,2}\s*")
 _PYTHON_LIST = re.compile(r"""\[(['"].*['"])\]""", re.DOTALL)
 
 
@@ -67,32 +68,28 @@ def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
 
 def _find_header(feed: _Feed, fields: Fields, usual_delimiter: str) -> _Header | None:
     """The first line that names the text column, when cut at one of the delimiters."""
-    widest: list[str] = []
-    for line in feed:
-        cuts = [
-            (next(csv.reader([line[:_LONGEST_HEADER]], **dialect)), dialect)
-            for delimiter in dict.fromkeys(usual_delimiter + _DELIMITERS)
-            for dialect in [_dialect(line, delimiter, fields.options)]
-        ]
-        for names, dialect in sorted(cuts, key=lambda cut: -len(cut[0])):
-            try:
-                paths = fields.paths(dict.fromkeys(names, ""))
-            except InputError as error:
-                if error.code != "missing_field":
-                    raise
-                if not widest and sum(map(bool, names)) > 1:
-                    widest = names
-            else:
+    likeliest: list[str] = []
+    for line in islice(feed, _LINES_ABOVE_HEADER):
+        for names, dialect in _readings(line[:_LONGEST_HEADER], usual_delimiter, fields.options):
+            record = dict.fromkeys(names, "")
+            paths = fields.paths(record)
+            if fields.suffice(paths):
                 checked("".join(feed.taken), fields.options)
-                _refuse_twins(names, paths)
+                refuse_twins(names, paths.values())
+                fields.require(record, paths)
                 return _Header(names, paths, dialect)
-        if len(feed.taken) > _LINES_ABOVE_HEADER:
-            break
-    above = checked("".join(feed.taken), fields.options)
-    if above.strip():
-        # Cells that do not look like names may be a document's text, which no message repeats.
-        fields.paths({name: "" for name in widest if re.fullmatch(r"\s*\S{1,40}\s*", name)})
+            # Any other cell may be a document's text, which no message repeats.
+            likeliest = max(likeliest, list(filter(_LIKE_A_NAME.fullmatch, names)), key=len)
+    if checked("".join(feed.taken), fields.options).strip():
+        fields.require(dict.fromkeys(likeliest), {})
     return None
+
+
+def _readings(line: str, usual: str, options: ReadOptions) -> list[tuple[list[str], dict]]:
+    """A line's cells under each delimiter, with the most cells first."""
+    dialects = [_dialect(line, mark, options) for mark in dict.fromkeys(usual + _DELIMITERS)]
+    readings = [(next(csv.reader([line], **dialect)), dialect) for dialect in dialects]
+    return sorted(readings, key=lambda reading: -len(reading[0]))
 
 
 def _dialect(header: str, delimiter: str, options: ReadOptions) -> dict:
@@ -101,12 +98,6 @@ def _dialect(header: str, delimiter: str, options: ReadOptions) -> dict:
         "skipinitialspace": delimiter + " " in header,
         "quoting": csv.QUOTE_NONE if options.literal_quotes else csv.QUOTE_MINIMAL,
     }
-
-
-def _refuse_twins(names: list[str], paths: dict[str, Path]) -> None:
-    for (name,) in paths.values():
-        if names.count(name) > 1:
-            raise InputError("ambiguous_field", f"two columns are named {name!r}; rename one")
 
 
 def _records(feed: _Feed, header: _Header, options: ReadOptions) -> Iterator[Record | InputError]:

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import dropwhile
 from typing import IO
 
 from structsum.corpus.document import InputError
@@ -11,9 +13,9 @@ from structsum.corpus.formats import json_lines
 from structsum.corpus.limits import too_deep, too_large
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece, Row
-from structsum.corpus.streams import line_breaks, lines, open_text
+from structsum.corpus.streams import checked, line_breaks, open_text
 
-_CHUNK = 1 << 16
+_CHUNK = 1 << 14
 _SPACE = re.compile(r"\s*")
 # It only finds where a value ends. Whether the value is valid is for `json_lines.parse` to say.
 _SCANNER = json.JSONDecoder(strict=False, parse_int=len)
@@ -32,10 +34,10 @@ def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
 def holds_lines(path: str, options: ReadOptions) -> bool:
     """Whether the first line that is not blank is a whole object."""
     with open_text(path, options) as text:
-        if _Cursor(text, options).peek() != "{":
+        if next(dropwhile(str.isspace, iter(partial(text.read, 1), "")), "") != "{":
             return False
-    with open_text(path, options) as text:
-        return next(filter(str.strip, lines(text, options))).rstrip().endswith("}")
+        line = text.readline(options.max_record_size)
+    return len(line) == options.max_record_size or line.rstrip().endswith("}")
 
 
 class _Cursor:
@@ -79,6 +81,7 @@ class _Cursor:
                 return self._advance(end), line
 
     def broken(self) -> InputError:
+        checked(self._window[self._at :][:_CHUNK], self._options, self.line)  # a likelier cause
         return InputError(
             "damaged_file",
             f"the JSON is cut short or malformed from line {self.line} on; get a new copy, or "

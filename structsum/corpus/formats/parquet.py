@@ -65,11 +65,10 @@ def _group_records(
 ) -> Iterator[Record | InputError]:
     stored = parquet.metadata.row_group(group)
     check_expansion(stored.total_byte_size, file.size, options)
-    expanded = count = 0
-    for batch in parquet.iter_batches(BATCH_ROWS, [group], columns, use_threads=False):
-        expanded += batch.get_total_buffer_size()  # the footer counts a repeated value only once
-        check_expansion(expanded, file.size, options)
-        count += len(batch)
-        yield from records(batch)
+    batches = parquet.iter_batches(BATCH_ROWS, [group], columns, use_threads=False)
+    count = 0
+    for record in records(batches, file, options):
+        count += 1
+        yield record
     if count != stored.num_rows:
         raise ValueError("the row group does not hold as many rows as the footer says")

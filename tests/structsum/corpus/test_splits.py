@@ -1,0 +1,98 @@
+import pickle
+import random
+
+import pytest
+
+from structsum.corpus import splits
+from structsum.corpus.document import Reject
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.piece import Piece
+from structsum.corpus.reading import read_split
+from structsum.corpus.splits import Split, plan_splits
+from structsum.corpus.survey import mixed_parts_warning
+from structsum.storage.files import list_files
+from tests.support.corpus_files import COMPRESS, json_lines, parquet, save
+
+OPTIONS = ReadOptions()
+RECORDS = [{"text": "é" * (n % 90) + f" {n}."} for n in range(400)]
+
+
+@pytest.fixture(autouse=True)
+def small_splits(monkeypatch):
+    monkeypatch.setattr(splits, "SMALLEST_SPLIT", 1)
+
+
+def read_planned(path, workers):
+    plan = pickle.loads(pickle.dumps(plan_splits(list_files(path), OPTIONS, workers)))
+    return plan, [item for split in plan for item in read_split(split, OPTIONS)]
+
+
+def read_whole(path):
+    return list(read_split(Split(tuple(map(Piece, list_files(path))), (), 0), OPTIONS))
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+@pytest.mark.parametrize("workers", [2, 7, 50, 1000])
+def test_split_json_lines_keep_their_rows_whatever_the_line_endings(tmp_path, name, workers):
+    chance = random.Random(workers)
+    lines = json_lines(RECORDS).splitlines()
+    lines[5::50] = [b"{broken"] * 8
+    endings = [b"\n", b"\n", b"\r\n", b"\r", b"\n\n", b"\r\n\r\n"]
+    data = b"\xef\xbb\xbf" + b"".join(line + chance.choice(endings) for line in lines)
+    path = save(tmp_path / name, data)
+
+    plan, items = read_planned(path, workers)
+
+    assert len(plan) >= min(workers, 100)
+    assert items == read_whole(path)
+    broken = [number for number, line in enumerate(data.splitlines(), 1) if line == b"{broken"]
+    assert [item.row for item in items if isinstance(item, Reject)] == broken
+
+
+def test_parquet_is_split_at_row_groups(tmp_path):
+    path = save(tmp_path / "a.parquet", parquet(RECORDS, row_group_size=30))
+    plan, documents = read_planned(path, 4)
+    assert len(plan) >= 4
+    assert [d.source for d in documents] == [f"a.parquet:{row}" for row in range(1, 401)]
+    assert [d.text for d in documents] == [record["text"] for record in RECORDS]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.jsonl.gz", COMPRESS[".gz"](json_lines(RECORDS))),
+        ("a.jsonl", json_lines(RECORDS).decode().encode("utf-16")),
+        ("a.json", RECORDS),
+        ("a.csv", RECORDS),
+        ("a.parquet", parquet(RECORDS, row_group_size=30)[:-9]),
+    ],
+    ids=["gzip", "utf-16", "array", "csv", "damaged parquet"],
+)
+def test_other_files_go_whole(tmp_path, name, data):
+    path = save(tmp_path / name, data)
+    plan, items = read_planned(path, 4)
+    assert [len(split.pieces) for split in plan] == [1]
+    assert items == read_whole(path)
+
+
+def test_small_files_are_batched(tmp_path):
+    for number in range(400):
+        save(tmp_path / f"{number:03}.txt", f"{number}".encode())
+    plan, documents = read_planned(tmp_path, 2)
+    assert 8 <= len(plan) <= 9
+    assert [d.text for d in documents] == [str(number) for number in range(400)]
+
+
+@pytest.mark.parametrize(
+    ("names", "warns"),
+    [
+        (["train.jsonl", "test.jsonl"], True),
+        (["train/0.arrow", "validation/0.arrow"], True),
+        (["train-0.parquet", "train-1.parquet"], False),
+        (["train.csv", "latest.csv", "contest.csv"], False),
+    ],
+)
+def test_mixing_training_and_held_out_files_gets_a_warning(tmp_path, names, warns):
+    for name in names:
+        save(tmp_path / name, b"")
+    assert (mixed_parts_warning(list_files(tmp_path)) is not None) == warns

@@ -1,0 +1,111 @@
+"""One small corpus, written in every input format."""
+
+import csv
+import gzip
+import io
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from structsum.corpus.reading import read
+from structsum.corpus.streams import zstd
+
+RECORDS = [
+    {
+        "id": "007",
+        "text": 'The café shut; "rents rose," she said.\n\nIt may reopen.',
+        "summaries": "A café shut.",
+    },
+    {
+        "id": "1e3",
+        "text": "Rain fell, and the river rose.\n\nRoads – all three – closed.",
+        "summaries": "Floods.",
+    },
+    {"id": "x", "text": "A ferry ran late.\n\nNobody minded.", "summaries": "A late ferry."},
+]
+COMPRESS = {".gz": lambda data: gzip.compress(data, mtime=0), ".zst": zstd.compress}
+
+
+def json_lines(records):
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+
+
+def json_array(records):
+    return json.dumps(records, ensure_ascii=False, indent=1).encode()
+
+
+def delimited(records, delimiter=",", **dialect):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n", **dialect)
+    writer.writerows([records[0].keys(), *(record.values() for record in records)])
+    return text.getvalue().encode()
+
+
+def parquet(records, **settings):
+    table = records if isinstance(records, pa.Table) else pa.Table.from_pylist(records)
+    data = io.BytesIO()
+    pq.write_table(table, data, **settings)
+    return data.getvalue()
+
+
+def arrow(records, new_writer=pa.ipc.new_stream, batch_rows=2):
+    table = records if isinstance(records, pa.Table) else pa.Table.from_pylist(records)
+    data = io.BytesIO()
+    with new_writer(data, table.schema) as writer:
+        writer.write_table(table, batch_rows)
+    return data.getvalue()
+
+
+def html(records):
+    body = "".join(f"<p>{part}</p>\n" for part in records[0]["text"].split("\n\n"))
+    return f"<!doctype html>\n<html><body>\n{body}</body></html>\n".encode()
+
+
+def sgml(records):
+    return "".join(
+        f"<DOC>\n<DOCNO> {record['id']} </DOCNO>\n<TEXT>\n{record['text']}\n</TEXT>\n</DOC>\n"
+        for record in records
+    ).encode()
+
+
+# By the ending of the file's name. The last four hold neither columns nor references.
+WRITERS = {
+    ".jsonl": json_lines,
+    ".json": json_array,
+    ".csv": delimited,
+    ".tsv": lambda records: delimited(records, "\t"),
+    ".parquet": parquet,
+    ".arrow": arrow,
+    ".feather": lambda records: arrow(records, pa.ipc.new_file),
+    ".txt": lambda records: records[0]["text"].encode(),
+    ".md": lambda records: records[0]["text"].encode(),
+    ".html": html,
+    "": sgml,
+}
+DELIMITED = (".csv", ".tsv")
+COLUMNAR = (".parquet", ".arrow", ".feather")
+TABLES = (".jsonl", ".json", *DELIMITED, *COLUMNAR)
+PROSE = (".txt", ".md", ".html")
+TEXTUAL = tuple(suffix for suffix in WRITERS if suffix not in COLUMNAR)
+
+
+def save(path, data):
+    """Write bytes, or records in the format that the name says."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data if isinstance(data, bytes) else WRITERS[path.suffix](data))
+    return path
+
+
+def read_all(paths, **options):
+    """The documents and the rejects."""
+    rejects = []
+    return list(read(paths, on_reject=rejects.append, **options)), rejects
+
+
+def ids(documents):
+    return [document.id for document in documents]
+
+
+def places(rejects):
+    return [(reject.row, reject.code) for reject in rejects]
