@@ -54,7 +54,7 @@ def cut_blocks(text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.
             continue
         cuts[ends[last]] = True
         if last > first:
-            layout = _layout(text, starts, ends, first, last)
+            layout = _layout(text, starts[first : last + 1], ends[first : last + 1])
             for line in range(first, last):
                 if not _wraps(
                     text, layout, starts[line], ends[line], starts[line + 1], ends[line + 1]
@@ -79,23 +79,22 @@ def _adjacent(text: Characters, end: int, start: int, cuts: np.ndarray) -> bool:
 
 
 @inner
-def _layout(
-    text: Characters, starts: np.ndarray, ends: np.ndarray, first: int, last: int
-) -> _Layout:
+def _layout(text: Characters, starts: np.ndarray, ends: np.ndarray) -> _Layout:
     width = items = continued = stops = 0
-    for line in range(first, last + 1):
+    for line in range(len(starts)):
         start, end = starts[line], ends[line]
         width = max(width, end - start)
         if _is_item(text, start, end):
             items += 1
         elif kind_at(text, start) & LOWER:
             continued += 1
-        for position in range(start + _LONGEST_LABEL + 1, end):
+        for position in range(min(start + _LONGEST_LABEL + 1, end - 1), end):
             mark = role_at(text, position)
             if mark & STOP:
                 word, _ = next_word(text, position, min(position + 2, end))
                 stops += mark & WIDE_STOP != 0 or word > position + 1 or word == end
-    return _Layout(width, last - first + 1, items, continued, stops)
+    stops += text.codes[ends[-1] - 1] == _COLON
+    return _Layout(width, len(starts), items, continued, stops)
 
 
 @inner
@@ -141,12 +140,12 @@ def _wraps(
         if layout.stops:
             return full or layout.continued < layout.lines
         indented = not role_at(text, next_start - 1) & LINE_END
-        return full and (kind_at(text, opening) & UPPER != 0 or indented)
+        return full and (indented or not kind_at(text, opening) & LOWER)
     if not full or not layout.stops or layout.width > _WIDEST_WRAP:
         return False
     if not (kind & UPPER and kind_at(text, word_end - 1) & LOWER):
         return True  # a number, capitals throughout, or a script without case
     if look_up(text, word, word_end) & STARTER:
-        return False
+        return layout.continued > 0 and reach > layout.width  # it would not have fitted
     prose = layout.lines <= _LINES_PER_SENTENCE * layout.stops
     return layout.continued > 0 or (prose and end - start > _LONGEST_HEADING)

@@ -73,7 +73,7 @@ def _end_of_marks(text: Characters, stop: int, end: int) -> int:
                 ahead += 1
             belongs = ahead < end and role_at(text, ahead) & CLOSER != 0
         elif kind_at(text, position) & SPACE:  # as in ". . .", French quotes and tokenized text
-            doubled = text.codes[ahead] == _APOSTROPHE == text.codes[min(ahead + 1, end - 1)]
+            doubled = ahead + 1 < end and text.codes[ahead] == text.codes[ahead + 1] == _APOSTROPHE
             ahead += doubled
             role = role_at(text, ahead)
             closes = role & (STOP | CLOSER | role_at(text, position - 1) & QUOTE_MARK) != 0
