@@ -1,0 +1,149 @@
+"""Join the user's Ray cluster, or start a private one that stays on this machine."""
+
+import argparse
+import logging
+import os
+import secrets
+import socket
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pipelines.command import at_least
+from structsum.errors import StructsumError, UsageError
+
+# Ray reads these when it is imported.
+QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or, under `uv run`, each worker is installed anew
+    "GRPC_ENABLE_FORK_SUPPORT": "0",  # or Ray may fail to start in a process where Beam ran
+}
+PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use the loopback address
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # keeps the machine's other users out
+}
+
+CONNECT_SECONDS = 10
+WAIT_FOR_CPUS_SECONDS = 10
+OBJECT_STORE_BYTES = 2**29  # only weights and planes pass through it; Ray would take 30% of memory
+LONGEST_TEMPORARY_PATH = 20  # Ray's sockets add 80 bytes to it, and a socket's path may have 107
+
+
+def add_ray_flags(parser: argparse.ArgumentParser) -> None:
+    flag = parser.add_argument_group("where to run").add_argument
+    flag("--workers", type=at_least(1), metavar="N", help="default: one for each free CPU")
+    flag(
+        "--ray-address",
+        metavar="ADDRESS",
+        help="a Ray cluster, as HOST:PORT or `auto`; default: $RAY_ADDRESS, or this machine alone",
+    )
+
+
+@contextmanager
+def ray_session(address: str | None, workers: int | None) -> Iterator[int]:
+    """Connect to Ray, and yield the number of workers to start, each of which takes one CPU."""
+    address = address or os.environ.get("RAY_ADDRESS")  # `ray job submit` sets it
+    with ExitStack() as stack:
+        stack.enter_context(_environment(QUIET if address else QUIET | PRIVATE))
+        folder = None if address else stack.enter_context(_temporary_folder())
+        import ray
+
+        stack.callback(ray.shutdown, wait_for_processes=True)
+        if folder:
+            _start(Path(folder), workers)
+        elif address:
+            _join(address)
+        yield _claim(workers)
+
+
+def private_home(folder: Path) -> dict[str, str]:
+    """The variables that keep Ray's processes from asking cloud metadata services where they are.
+
+    Even with usage statistics off they do, unless their home holds a cluster launcher's file.
+    """
+    (folder / "ray_bootstrap_config.yaml").write_text("{}")
+    return {"HOME": str(folder)}
+
+
+def _start(folder: Path, workers: int | None) -> None:
+    import ray
+
+    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False  # in case Ray was imported before PRIVATE
+    # The workers get the real home back, with its cloud credentials and compiled code.
+    for_workers = {"env_vars": {"HOME": os.path.expanduser("~")}}
+    with _environment(private_home(folder)):
+        ray.init(
+            address="local",
+            num_cpus=workers,
+            num_gpus=0,
+            object_store_memory=OBJECT_STORE_BYTES,
+            runtime_env=for_workers,
+            include_dashboard=False,
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+            _node_ip_address="127.0.0.1",
+            _temp_dir=str(folder),
+        )
+
+
+def _join(address: str) -> None:
+    import ray
+
+    try:
+        if address != "auto":
+            _knock(address)
+        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+    except (OSError, RuntimeError, ray.exceptions.RayError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise StructsumError(
+            f"cannot join the Ray cluster at {address} ({cause}); check --ray-address"
+        ) from error
+
+
+def _knock(address: str) -> None:
+    """Fail at once if nothing listens there. Ray itself would try for many minutes."""
+    try:
+        place = urlsplit(address if "://" in address else f"//{address}")
+        host, port = place.hostname, place.port
+    except ValueError:
+        host = port = None
+    if not host or not port or place.scheme not in ("", "ray"):
+        raise UsageError(f"the Ray address {address!r} is not HOST:PORT, ray://HOST:PORT or auto")
+    socket.create_connection((host, port), CONNECT_SECONDS).close()
+
+
+def _claim(workers: int | None) -> int:
+    """Check that the workers can start, since one that finds no free CPU waits for ever."""
+    import ray
+
+    deadline = time.monotonic() + WAIT_FOR_CPUS_SECONDS
+    while (free := int(ray.available_resources().get("CPU", 0))) < (workers or 1):
+        if time.monotonic() > deadline:
+            raise StructsumError(
+                f"the Ray cluster has {free} free CPUs, too few for {workers or 1} workers; "
+                "lower --workers or add nodes"
+            )
+        time.sleep(0.2)
+    return workers or free
+
+
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    fits = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_TEMPORARY_PATH
+    return tempfile.TemporaryDirectory(prefix="ray-", dir=None if fits else "/tmp")
+
+
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
