@@ -23,8 +23,8 @@ def kernel(function: Function) -> Function:
 
 
 def vector_kernel(function: Function) -> Function:
-    """A `kernel` whose floating-point sums may be reordered, so that they use SIMD."""
-    return _cached(function, fastmath={"reassoc", "contract", "nsz"})
+    """A `kernel` that may fuse a multiplication and an addition into one instruction."""
+    return _cached(function, fastmath={"contract"})
 
 
 def inner(function: Function) -> Function:

@@ -1,0 +1,77 @@
+"""The layout of a model's table of scores.
+
+Every feature of a summary is a count of *slots*: the bin that a value falls in, a word's bucket,
+a concept's kind. So a score is a sum of look-ups, and a plane is a sum of integers. The solver
+works on the features behind the slots, such as "above the third decile", through `basis`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from structsum.features.batch import Batch
+from structsum.features.concepts import Scheme
+from structsum.features.sets import FeatureSet
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+BINS = 16
+WORD_BUCKETS = 2**15
+NOTHING = 0  # a slot whose score is always 0
+EXPECTED = slice(1, 3)  # the weights of E₁ and E₂
+FIRST_BIN = 3
+
+EXPECTED_VALUE, BIN_VALUE, WORD_VALUE, CONCEPT_VALUE = 30.0, 1.0, 0.3, 0.2
+_DECILES = np.arange(1, 10) / 10
+_FIXED_EDGES = {
+    "position": (0, 1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 45, 70, 120),
+    "sentences_after": (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 45, 70, 120),
+    "indicator_phrase": (0,),
+    "ending": (0, 1, 2),
+}
+
+
+@dataclass(frozen=True)
+class Space:
+    features: FeatureSet
+
+    @property
+    def first_word(self) -> int:
+        return FIRST_BIN + BINS * len(self.features.values)
+
+    def first_kind(self, scheme: Scheme | None = None) -> int:
+        """Where a scheme's concepts start, or with no scheme, where the table ends."""
+        concepts = self.features.concepts
+        before = concepts[: concepts.index(scheme)] if scheme else concepts
+        words = WORD_BUCKETS * self.features.words
+        return self.first_word + words + sum(each.kinds for each in before)
+
+    @property
+    def size(self) -> int:
+        return self.first_kind()
+
+    def basis(self) -> "csr_array":
+        """The value of each feature in each slot: a table is `basis @ weights`."""
+        from scipy import sparse
+
+        blocks = [
+            sparse.csr_array((1, 0)),
+            EXPECTED_VALUE * sparse.eye_array(2),
+            *[BIN_VALUE * np.tri(BINS, BINS - 1, -1)] * len(self.features.values),
+            WORD_VALUE * sparse.eye_array(WORD_BUCKETS * self.features.words),
+            *(CONCEPT_VALUE * scheme.features() for scheme in self.features.concepts),
+        ]
+        return sparse.block_diag(list(map(sparse.csr_array, blocks)), "csr")
+
+
+def fit_edges(features: FeatureSet, sample: Sequence[Batch]) -> np.ndarray:
+    """Where each value is cut into bins. Unused cuts are above every value."""
+    edges = np.full((len(features.values), BINS - 1), np.finfo(np.float32).max)
+    for row, name in zip(edges, features.values, strict=True):
+        values = np.concatenate([batch.values[name] for batch in sample])
+        cuts = _FIXED_EDGES.get(name) or np.unique(np.quantile(values, _DECILES, method="lower"))
+        row[: len(cuts)] = cuts
+    return edges

@@ -1,0 +1,118 @@
+"""The stored form of features: one Arrow row a document, with nothing that depends on a method.
+
+Each level of a batch is a struct of lists, and so is each family, under its versioned name.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from structsum import ragged
+from structsum.corpus.document import Document
+from structsum.errors import StructsumError
+from structsum.features.batch import Batch, References, Sentences, Vocabulary, Words
+from structsum.features.sets import FAMILIES
+
+FORMAT_VERSION = 1
+_VERSION_KEY = b"structsum_features_version"
+_DOCUMENT_FIELDS = {
+    "id": pa.string(),
+    "source": pa.string(),
+    "title": pa.string(),
+    "theme": pa.string(),
+    "text": pa.string(),
+    "summaries": pa.list_(pa.string()),
+    "sentences_given": pa.bool_(),
+    "kept": pa.string(),  # JSON
+}
+_LEVELS = {
+    "sentences": (Sentences, (*[pa.int32()] * 5, pa.int64(), pa.bool_())),
+    "words": (Words, (pa.int32(), pa.uint8())),
+    "vocabulary": (Vocabulary, (pa.int64(), pa.bool_())),
+    "references": (References, (pa.int32(), pa.bool_())),
+}
+
+
+def batch_columns(families: Iterable[str]) -> list[str]:
+    """The columns that `batch_from` reads."""
+    return [*_LEVELS, *families]
+
+
+def schema(families: Iterable[str]) -> pa.Schema:
+    fields = dict(_DOCUMENT_FIELDS)
+    for name, (level, types) in _LEVELS.items():
+        fields[name] = pa.struct(zip(level._fields[1:], map(pa.list_, types), strict=True))
+    for name in families:
+        fields[name] = pa.struct((each, pa.list_(pa.float32())) for each in FAMILIES[name].features)
+    return pa.schema(fields, metadata={_VERSION_KEY: str(FORMAT_VERSION)})
+
+
+def to_table(documents: Sequence[Document], batch: Batch) -> pa.Table:
+    families = [name for name, family in FAMILIES.items() if family.features[0] in batch.values]
+    columns = {
+        name: [getattr(document, name) for document in documents]
+        for name in ("id", "source", "title", "theme", "text", "summaries")
+    }
+    columns["sentences_given"] = [document.sentences is not None for document in documents]
+    columns["kept"] = [json.dumps(document.kept) for document in documents]
+    for name in _LEVELS:
+        arrays = getattr(batch, name)._asdict()
+        columns[name] = _lists(arrays.pop("offsets"), arrays)
+    for name in families:
+        arrays = {each: batch.values[each] for each in FAMILIES[name].features}
+        columns[name] = _lists(batch.sentences.offsets, arrays)
+    return pa.table(columns, schema=schema(families))
+
+
+def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
+    _check_version(table)
+    levels = {}
+    for name, (level, _) in _LEVELS.items():
+        offsets, arrays = _arrays(table[name])
+        levels[name] = level(offsets, **arrays)
+    values = {}
+    for name in families:
+        values.update(_arrays(table[name])[1])
+    return Batch(**levels, values=values)
+
+
+def documents_from(table: pa.Table) -> list[Document]:
+    _check_version(table)
+    offsets, arrays = _arrays(table["sentences"])
+    documents = []
+    for index, row in enumerate(table.select(list(_DOCUMENT_FIELDS)).to_pylist()):
+        if row.pop("sentences_given"):
+            own = slice(offsets[index], offsets[index + 1])
+            spans = zip(arrays["starts"][own].tolist(), arrays["ends"][own].tolist(), strict=True)
+            row["sentences"] = [row["text"][start:end] for start, end in spans]
+            row["extract"] = np.flatnonzero(arrays["in_extract"][own]).tolist()
+        documents.append(Document(**{**row, "kept": json.loads(row["kept"])}))
+    return documents
+
+
+def _check_version(table: pa.Table) -> None:
+    version = (table.schema.metadata or {}).get(_VERSION_KEY, b"none").decode()
+    if version != str(FORMAT_VERSION):
+        raise StructsumError(
+            f"these features have format version {version}, and this structsum reads"
+            f" {FORMAT_VERSION}: upgrade structsum, or run featurize again"
+        )
+
+
+def _lists(offsets: np.ndarray, arrays: Mapping[str, np.ndarray]) -> pa.StructArray:
+    bounds = pa.array(offsets, pa.int32())
+    lists = [pa.ListArray.from_arrays(bounds, values) for values in arrays.values()]
+    return pa.StructArray.from_arrays(lists, list(arrays))
+
+
+def _arrays(column: pa.ChunkedArray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The arrays are copied: a read-only one would make numba compile every kernel again."""
+    lists = column.combine_chunks().flatten()
+    arrays = {
+        field.name: values.flatten().to_numpy(zero_copy_only=False, writable=True)
+        for field, values in zip(column.type, lists, strict=True)
+    }
+    return ragged.offsets_of(pc.list_value_length(lists[0]).to_numpy()), arrays

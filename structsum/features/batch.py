@@ -1,0 +1,188 @@
+"""Many documents as flat arrays: the same shape in Arrow, in a Ray worker and in a kernel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from structsum import ragged
+from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
+from structsum.text.tokens import CAPITAL, STOP_WORD
+
+ABSENT = -1  # a reference's word that the document lacks
+END_OF_REFERENCE = -2
+
+
+class Sentences(NamedTuple):
+    offsets: np.ndarray  # by document, here and in the three levels below
+    starts: np.ndarray  # in the document's text
+    ends: np.ndarray
+    lengths: np.ndarray  # in tokens
+    words: np.ndarray
+    characters: np.ndarray
+    fingerprints: np.ndarray
+    in_extract: np.ndarray
+
+
+class Words(NamedTuple):
+    offsets: np.ndarray
+    terms: np.ndarray  # places in the document's own vocabulary
+    marks: np.ndarray
+
+
+class Vocabulary(NamedTuple):
+    offsets: np.ndarray
+    stems: np.ndarray
+    in_title: np.ndarray
+
+
+class References(NamedTuple):
+    offsets: np.ndarray
+    terms: np.ndarray  # as in Words, or ABSENT, or END_OF_REFERENCE
+    opens_sentence: np.ndarray
+
+
+Level = TypeVar("Level", Sentences, Words, Vocabulary, References)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What the featurizer makes of documents. The properties are derived once, when first used."""
+
+    sentences: Sentences
+    words: Words
+    vocabulary: Vocabulary
+    references: References
+    values: dict[str, np.ndarray]  # by feature name, one number a sentence
+
+    def __len__(self) -> int:
+        return len(self.sentences.offsets) - 1
+
+    def take(self, indices: ArrayLike) -> "Batch":
+        """These documents, in this order."""
+        documents = np.asarray(indices, np.int64)
+        _, rows = ragged.members(self.sentences.offsets, documents)
+        return Batch(
+            _take(self.sentences, documents),
+            _take(self.words, documents),
+            _take(self.vocabulary, documents),
+            _take(self.references, documents),
+            {name: column[rows] for name, column in self.values.items()},
+        )
+
+    @staticmethod
+    def join(batches: Sequence["Batch"]) -> "Batch":
+        return Batch(
+            _join([batch.sentences for batch in batches]),
+            _join([batch.words for batch in batches]),
+            _join([batch.vocabulary for batch in batches]),
+            _join([batch.references for batch in batches]),
+            {
+                name: np.concatenate([batch.values[name] for batch in batches])
+                for name in batches[0].values
+            },
+        )
+
+    def bare(self) -> "Batch":
+        """The same arrays, without what has been derived from them."""
+        return replace(self)
+
+    @cached_property
+    def digests(self) -> np.ndarray:
+        """A hash of each document's text: how samples are drawn, whatever the order of files."""
+        sentences = self.sentences
+        totals = np.zeros(len(self), np.int64)
+        np.bitwise_xor.at(
+            totals, self.sentence_documents, sentences.fingerprints // (self.positions + 1)
+        )
+        return totals
+
+    @cached_property
+    def extract_sizes(self) -> np.ndarray:
+        return ragged.sums(self.sentences.in_extract, self.sentences.offsets).astype(np.int64)
+
+    @cached_property
+    def reference_counts(self) -> np.ndarray:
+        ends = self.references.terms == END_OF_REFERENCE
+        return ragged.sums(ends, self.references.offsets)
+
+    @cached_property
+    def sentence_documents(self) -> np.ndarray:
+        return ragged.owners(self.sentences.offsets)
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """Each sentence's index in its document."""
+        return ragged.places(self.sentences.offsets)
+
+    @cached_property
+    def token_offsets(self) -> np.ndarray:
+        """By sentence."""
+        return ragged.offsets_of(self.sentences.lengths)
+
+    @cached_property
+    def token_sentences(self) -> np.ndarray:
+        return ragged.owners(self.token_offsets)
+
+    @cached_property
+    def is_content(self) -> np.ndarray:
+        return self.words.marks & STOP_WORD == 0
+
+    @cached_property
+    def is_name(self) -> np.ndarray:
+        """Tokens that are capitalized though they do not open a sentence."""
+        capitalized = self.words.marks & CAPITAL > 0
+        capitalized[self.token_offsets[:-1][self.sentences.lengths > 0]] = False
+        return capitalized
+
+    @cached_property
+    def unigrams(self) -> Ngrams:
+        before = self.vocabulary.offsets[:-1].astype(np.int32)
+        at = self.words.terms + ragged.spread(before, self.words.offsets)
+        return ngrams_of(at, self.token_sentences, self.vocabulary.offsets)
+
+    @cached_property
+    def bigrams(self) -> Ngrams:
+        """Pairs of neighbouring words within a sentence."""
+        keys = pair_keys(self.words.terms)
+        keys[self.token_offsets[1:][self.sentences.lengths > 0] - 1] = -1
+        at, firsts = ragged.number_distinct(keys, self.words.offsets)
+        return ngrams_of(at, self.token_sentences, np.searchsorted(firsts, self.words.offsets))
+
+    @cached_property
+    def bags(self) -> Bags:
+        """Each sentence's distinct stems, without stop words."""
+        return bags_of(np.where(self.is_content, self.unigrams.at, -1), self.token_offsets)
+
+    def by_sentence(self, by_document: np.ndarray) -> np.ndarray:
+        return by_document[self.sentence_documents]
+
+    def sentence_sums(self, by_token: np.ndarray) -> np.ndarray:
+        return ragged.sums(by_token, self.token_offsets)
+
+    def sentence_means(self, by_token: np.ndarray) -> np.ndarray:
+        return self.sentence_sums(by_token) / np.maximum(
+            self.sentences.lengths, 1, dtype=np.float32
+        )
+
+
+def pair_keys(terms: np.ndarray) -> np.ndarray:
+    """One number for each term and the next, negative if either is."""
+    keys = terms.astype(np.int64) << 32
+    keys[:-1] |= terms[1:]
+    keys[-1:] = -1
+    return keys
+
+
+def _take(level: Level, documents: np.ndarray) -> Level:
+    offsets, rows = ragged.members(level.offsets, documents)
+    return type(level)(offsets, *(column[rows] for column in level[1:]))
+
+
+def _join(levels: Sequence[Level]) -> Level:
+    offsets = ragged.offsets_of(np.concatenate([np.diff(level.offsets) for level in levels]))
+    columns = zip(*(level[1:] for level in levels), strict=True)
+    return type(levels[0])(offsets, *map(np.concatenate, columns))

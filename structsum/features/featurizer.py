@@ -1,0 +1,115 @@
+"""The one featurizer: training, batch prediction and the library all call `featurize`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from structsum import ragged
+from structsum.corpus.document import Document
+from structsum.features.batch import (
+    ABSENT,
+    END_OF_REFERENCE,
+    Batch,
+    References,
+    Sentences,
+    Vocabulary,
+    Words,
+)
+from structsum.features.family import Source
+from structsum.features.sets import FAMILIES
+from structsum.text.characters import Characters, encode
+from structsum.text.sentences import sentence_spans
+from structsum.text.spans import Spans, joined_spans, measure
+from structsum.text.tokens import Tokens, tokenize
+
+BATCH_DOCUMENTS = 256
+BATCH_CHARACTERS = 600_000  # its arrays then stay in the processor's cache
+
+
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text)
+        if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def featurize(documents: Sequence[Document], families: Iterable[str]) -> Batch:
+    """Split, tokenize and stem the documents, and compute the families that are asked for."""
+    characters = encode([document.text for document in documents])
+    source = Source(documents, characters, _spans(documents, characters))
+    tokens = tokenize(characters, source.spans.starts, source.spans.ends)
+    offsets = tokens.offsets[source.spans.offsets]
+    terms, firsts = ragged.number_distinct(tokens.stems, offsets)
+    stems, term_offsets = tokens.stems[firsts], np.searchsorted(firsts, offsets)
+    terms -= ragged.spread(term_offsets[:-1].astype(np.int32), offsets)
+    vocabulary = Vocabulary(term_offsets, stems, np.zeros(len(stems), np.bool_))
+    _mark_titles(documents, vocabulary)
+    words = Words(offsets, terms, tokens.marks.copy())
+    batch = Batch(
+        _sentences(source, tokens), words, vocabulary, _references(documents, vocabulary), {}
+    )
+    for family in (FAMILIES[name] for name in families):
+        values = family.compute(batch, source)
+        batch.values.update({name: values[name].astype(np.float32) for name in family.features})
+    return batch
+
+
+def _spans(documents: Sequence[Document], characters: Characters) -> Spans:
+    """The given sentences where a document has them, and the splitter's elsewhere."""
+    is_given = np.array([document.sentences is not None for document in documents], np.bool_)
+    given = joined_spans(characters, [document.sentences or () for document in documents])
+    if is_given.all():
+        return given
+    found = sentence_spans(characters)
+    groups = np.concatenate([found.offsets, given.offsets[1:] + found.offsets[-1]])
+    offsets, rows = ragged.members(groups, np.arange(len(documents)) + is_given * len(documents))
+    starts, ends = (np.concatenate(pair)[rows] for pair in zip(found[1:], given[1:], strict=True))
+    return Spans(offsets, starts, ends)
+
+
+def _sentences(source: Source, tokens: Tokens) -> Sentences:
+    offsets, starts, ends = source.spans
+    in_extract = np.zeros(len(starts), np.bool_)
+    for first, document in zip(offsets, source.documents, strict=False):
+        if document.extract:
+            in_extract[first + np.array(document.extract)] = True
+    origins = ragged.spread(source.characters.offsets[:-1], offsets)
+    return Sentences(
+        offsets,
+        (starts - origins).astype(np.int32),
+        (ends - origins).astype(np.int32),
+        np.diff(tokens.offsets).astype(np.int32),
+        *measure(source.characters, starts, ends),
+        in_extract,
+    )
+
+
+def _mark_titles(documents: Sequence[Document], vocabulary: Vocabulary) -> None:
+    characters = encode([document.title or "" for document in documents])
+    titles = tokenize(characters, characters.offsets[:-1], characters.offsets[1:])
+    found = ragged.find(vocabulary.stems, vocabulary.offsets, titles.stems, titles.offsets)
+    vocabulary.in_title[found[found >= 0]] = True
+
+
+def _references(documents: Sequence[Document], vocabulary: Vocabulary) -> References:
+    # In a reference, the end of a line is the end of a sentence.
+    texts = [text.replace("\n", "\n\n") for document in documents for text in document.summaries]
+    characters = encode(texts)
+    spans = sentence_spans(characters)
+    tokens = tokenize(characters, spans.starts, spans.ends)
+    by_reference = tokens.offsets[spans.offsets]
+    first = ragged.offsets_of([len(document.summaries) for document in documents])
+    offsets = by_reference[first]
+    found = ragged.find(vocabulary.stems, vocabulary.offsets, tokens.stems, offsets)
+    terms = np.where(found < 0, ABSENT, found - ragged.spread(vocabulary.offsets[:-1], offsets))
+    return References(
+        offsets + first,
+        np.insert(terms, by_reference[1:], END_OF_REFERENCE).astype(np.int32),
+        np.insert(ragged.places(tokens.offsets) == 0, by_reference[1:], False),
+    )

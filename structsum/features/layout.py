@@ -1,0 +1,79 @@
+"""Where a sentence stands in its document, and what it looks like."""
+
+import numpy as np
+
+from structsum import ragged
+from structsum.compiled import kernel
+from structsum.features.batch import Batch
+from structsum.features.family import Family, Source, Values
+from structsum.text import tokens
+from structsum.text.characters import WORD, Characters
+
+FINISHED, QUESTION, LEADS_ON, UNFINISHED = range(4)
+_FULL_STOPS, _QUESTION_MARKS, _COLONS = (
+    tuple(map(ord, marks)) for marks in (".!…。！।۔", "?？؟", ":：")
+)
+
+
+def _compute(batch: Batch, source: Source) -> Values:
+    sentences, marks, position = batch.sentences, batch.words.marks, batch.positions
+    count = batch.by_sentence(np.diff(sentences.offsets))
+    spans = source.spans
+    endings = np.empty(len(position), np.uint8)
+    _find_endings(source.characters, spans.starts, spans.ends, endings)
+    breaks = np.flatnonzero(source.characters.codes == ord("\n"))
+    gap = np.searchsorted(breaks, spans.starts) - np.searchsorted(breaks, np.roll(spans.ends, 1))
+    paragraphs = np.append(np.flatnonzero((gap > 1) | (position == 0)), len(position))
+    return {
+        "position": position,
+        "relative_position": position / count,
+        "sentences_after": count - 1 - position,
+        "words_before": batch.token_offsets[:-1] - batch.by_sentence(batch.words.offsets),
+        "document_sentences": count,
+        "position_in_paragraph": ragged.places(paragraphs),
+        "paragraph_sentences": ragged.spread(np.diff(paragraphs), paragraphs),
+        "length": sentences.lengths,
+        "length_rank": ragged.ranks(sentences.lengths, sentences.offsets),
+        "content_length": batch.sentence_sums(batch.is_content),
+        "previous_length": np.where(position > 0, np.roll(sentences.lengths, 1), 0),
+        "word_length": sentences.characters / np.maximum(sentences.lengths, 1),
+        "ending": endings,
+        "stop_word_share": batch.sentence_means(~batch.is_content),
+        "upper_case_words": batch.sentence_sums(batch.is_name),
+        "numbers": batch.sentence_sums(marks & tokens.NUMBER > 0),
+        "quoted_share": batch.sentence_means(marks & tokens.QUOTED > 0),
+        "bracketed_share": batch.sentence_means(marks & tokens.BRACKETED > 0),
+        "punctuation_share": batch.sentence_means(marks & tokens.AFTER_PUNCTUATION > 0),
+    }
+
+
+@kernel
+def _find_endings(text: Characters, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+    """Read back from the end of each sentence, past closing quotes and brackets."""
+    for sentence in range(len(starts)):
+        ending, position = UNFINISHED, ends[sentence] - 1
+        while ending == UNFINISHED and position >= starts[sentence]:
+            code = text.codes[position]
+            if text.kinds[code] & WORD:
+                break
+            if code in _FULL_STOPS:
+                ending = FINISHED
+            elif code in _QUESTION_MARKS:
+                ending = QUESTION
+            elif code in _COLONS:
+                ending = LEADS_ON
+            position -= 1
+        out[sentence] = ending
+
+
+LAYOUT = Family(
+    "layout_v1",
+    (
+        *("position", "relative_position", "sentences_after", "words_before"),
+        *("document_sentences", "position_in_paragraph", "paragraph_sentences"),
+        *("length", "length_rank", "content_length", "previous_length", "word_length", "ending"),
+        *("stop_word_share", "upper_case_words", "numbers"),
+        *("quoted_share", "bracketed_share", "punctuation_share"),
+    ),
+    _compute,
+)

@@ -1,0 +1,99 @@
+"""Where a training has got to, and the file that lets it go on from there."""
+
+import time
+from dataclasses import dataclass, field
+
+import msgspec
+import numpy as np
+
+from structsum import archive
+from structsum.archive import DamagedArchive, UnknownVersion
+from structsum.encoding.encoder import Encoder
+from structsum.encoding.stored import checked, encoder_arrays, encoder_from
+from structsum.errors import StructsumError
+from structsum.expectation.counts import FOLDS
+from structsum.learning.solver import Cut
+from structsum.methods import Method
+from structsum.printable import printable
+from structsum.storage import files
+
+KIND, FORMAT_VERSION = "structsum checkpoint", 1
+_LARGEST = 2**29
+_SHARE_OF_TIME = 0.05
+
+
+@dataclass
+class State:
+    """The solver's own state follows from its cuts, and a worker's from the point it is sent."""
+
+    encoder: Encoder
+    c: float
+    start: np.ndarray  # the last solution, which also chooses the latent targets
+    solves: list[list[tuple[float, float]]] = field(default_factory=list)  # the finished ones
+    cuts: list[Cut] = field(default_factory=list)  # of the solve under way
+
+
+class _Header(msgspec.Struct):
+    run: dict[str, str]
+    c: float
+    solves: list[list[tuple[float, float]]]
+    losses: list[float]
+
+
+class Checkpoint:
+    def __init__(self, path: str, resume: bool) -> None:
+        self.path, self._resume = path, resume
+        self._run: dict[str, str] = {}
+        self._due = 0.0
+
+    def open(self, run: dict[str, str], method: Method) -> State | None:
+        """The state to go on from, if any. `run` says what is trained, and on what."""
+        self._run = run
+        if not (self._resume and files.exists(self.path)):
+            return None
+        try:
+            return self._read(method)
+        except UnknownVersion as version:
+            cause = f"has format version {version}, which this structsum does not read"
+        except DamagedArchive as error:
+            cause = f"is damaged ({error})"
+        except _OtherRun as differences:
+            cause = f"is from a run with other {differences}"
+        raise StructsumError(
+            printable(f"the checkpoint {self.path} {cause}: leave out --resume to start afresh")
+        )
+
+    def save(self, state: State) -> None:
+        """Write the state, unless that would spend more than a small share of the time on writing."""
+        began = time.monotonic()
+        if began < self._due:
+            return
+        header = _Header(self._run, state.c, state.solves, [cut.loss for cut in state.cuts])
+        cuts = np.reshape([cut[:2] for cut in state.cuts], (-1, 2, len(state.start)))
+        arrays = encoder_arrays(state.encoder) | {"start": state.start, "cuts": cuts}
+        files.write_bytes(
+            self.path, archive.pack(KIND, FORMAT_VERSION, header, arrays, compress=False)
+        )
+        self._due = began + (time.monotonic() - began) / _SHARE_OF_TIME
+
+    def remove(self) -> None:
+        files.remove(self.path)
+
+    def _read(self, method: Method) -> State:
+        data = files.read_bytes(self.path)
+        header, arrays = archive.unpack(data, KIND, FORMAT_VERSION, _Header, _LARGEST)
+        if different := [
+            name for name, value in self._run.items() if header.run.get(name) != value
+        ]:
+            raise _OtherRun(" and ".join(different))
+        encoder = encoder_from(arrays, method, FOLDS)
+        size = encoder.space.basis().shape[1]
+        stored = checked(arrays, "cuts", (len(header.losses), 2, size), np.float64)
+        cuts = [Cut(*pair, loss) for pair, loss in zip(stored, header.losses, strict=True)]  # type: ignore[call-arg]
+        return State(
+            encoder, header.c, checked(arrays, "start", (size,), np.float64), header.solves, cuts
+        )
+
+
+class _OtherRun(Exception):
+    pass

@@ -1,0 +1,64 @@
+"""The only documents that the coordinator holds: a bounded sample, and the held-out ones."""
+
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum import ragged
+from structsum.features.batch import Batch
+from structsum.learning.shard import Corpus, Part, Shard, lowest_rows
+
+HELD_OUT_SHARE = 0.1
+MOST_HELD_OUT = 1000, 2_000_000  # documents, tokens
+MOST_SAMPLED = 4000, 3_000_000
+_BATCH_TOKENS = 150_000
+
+
+class Draw(NamedTuple):
+    training: Part
+    size: int  # of the training part
+    sample: list[Batch]  # of the training part
+    held_out: list[Batch]
+
+    @property
+    def sample_size(self) -> int:
+        return sum(map(len, self.sample))
+
+
+def draw(corpus: Corpus, labelled: Part, size: int, validation: Corpus | None) -> Draw:
+    """Hold out the validation documents if there are any, or else a tenth of the corpus."""
+    if validation is None:
+        count = min(int(size * HELD_OUT_SHARE), MOST_HELD_OUT[0])
+        held_out, line = _lowest(corpus, labelled, count, MOST_HELD_OUT[1])
+        training, size = labelled._replace(low=line), size - sum(map(len, held_out))
+    else:
+        held_out, training = _first(validation, labelled, *MOST_HELD_OUT), labelled
+    return Draw(training, size, _first(corpus, training, *MOST_SAMPLED), held_out)
+
+
+def _first(corpus: Corpus, part: Part, documents: int, tokens: int) -> list[Batch]:
+    """The first documents by lot: within these bounds, but never none for being too long."""
+    return _lowest(corpus, part, documents, tokens, at_least_one=True)[0]
+
+
+def _lowest(
+    corpus: Corpus, part: Part, documents: int, tokens: int, at_least_one: bool = False
+) -> tuple[list[Batch], int]:
+    """The documents with the lowest lots, in an order of their own, and the lot that ends them."""
+    lots, sizes = lowest_rows(
+        list(corpus.ask(Shard.lowest_lots, part, documents + 1)), documents + 1
+    ).T
+    count = min(documents, np.searchsorted(np.cumsum(sizes), tokens, side="right"))
+    line = int(lots[count]) if count < len(lots) else part.high
+    if at_least_one and len(lots):
+        line = max(line, int(lots[0]) + 1)
+    found = list(chain.from_iterable(corpus.ask(Shard.documents, part._replace(high=line))))
+    if not found:
+        return [], line
+    whole = Batch.join(found)
+    labels = ragged.sums(whole.references.terms, whole.references.offsets)
+    order = np.lexsort((labels, part.lots(whole)))
+    filled = np.cumsum(np.diff(whole.words.offsets)[order]) // _BATCH_TOKENS
+    bounds = [0, *np.flatnonzero(np.diff(filled)) + 1, len(order)]
+    return [whole.take(order[start:stop]) for start, stop in pairwise(bounds)], line

@@ -1,0 +1,77 @@
+"""The 1-slack cutting-plane solver for  min ½‖w‖² + c × (mean slack).
+
+It has the optimum of Li's Algorithm 1, but its QP grows by one row a round whatever the size of
+the corpus. It knows nothing of summaries: only that each point is answered by a plane.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum.learning.qp import solve_dual
+
+MOST_ROUNDS = 60
+TOLERANCE = 0.01
+_NEGLIGIBLE = 1e-7
+STEP = dict(first=0.1, up=1.0, down=1.0, lo=0.01, hi=1.0)
+
+
+class Cut(NamedTuple):
+    """The mean slack is at least `loss - direction · w` for any w, and just that at `weights`."""
+
+    weights: np.ndarray
+    direction: np.ndarray
+    loss: float
+
+
+class Round(NamedTuple):
+    cut: Cut
+    best: np.ndarray  # the weights with the lowest objective so far
+    objective: float
+    gap: float  # the share of the possible improvement on w = 0 that is not made yet
+    improved: bool  # whether any weights have beaten w = 0
+
+
+def solve(
+    cut_at: Callable[[np.ndarray], Cut],
+    c: float,
+    start: np.ndarray,
+    past: Sequence[Cut] = (),
+    most_rounds: int = MOST_ROUNDS,
+    tolerance: float = TOLERANCE,
+) -> Iterator[Round]:
+    """Yield each round; the last has the solution. `past` are the cuts of an interrupted solve.
+
+    The QP's solution swings widely while there are few planes, so the next point lies only part
+    of the way to it from the best one so far.
+    """
+    directions, losses = np.empty((most_rounds, len(start))), np.empty(most_rounds)
+    gram = np.empty((most_rounds, most_rounds))
+    point = best = np.zeros_like(start)
+    at_zero = lowest = np.inf
+    step = STEP["first"]
+    for count in range(1, most_rounds + 1):
+        cut = past[count - 1] if count <= len(past) else cut_at(point)
+        value = cut.weights @ cut.weights / 2 + c * (cut.loss - cut.direction @ cut.weights)
+        if count == 1:
+            at_zero = value
+        if count > 1:
+            step = (
+                min(STEP["hi"], step * STEP["up"])
+                if value < lowest
+                else max(STEP["lo"], step * STEP["down"])
+            )
+        if value < lowest:
+            best, lowest = cut.weights, value
+        directions[count - 1], losses[count - 1] = cut.direction, cut.loss
+        gram[count - 1, :count] = gram[:count, count - 1] = directions[:count] @ cut.direction
+        alphas = solve_dual(gram[:count, :count], losses[:count], c)
+        optimum = alphas @ directions[:count]
+        bound = alphas @ losses[:count] - optimum @ optimum / 2
+        possible = at_zero - bound
+        gap = max(0.0, lowest - bound) / possible if possible > _NEGLIGIBLE * at_zero else 0.0
+        yield Round(cut, best, float(lowest), float(gap), lowest < at_zero * (1 - _NEGLIGIBLE))
+        if gap <= tolerance:
+            return
+        point = start if count == 1 and start.any() else best + step * (optimum - best)

@@ -1,0 +1,91 @@
+"""How long a summary may be: a cost for each sentence and a limit for each document."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum import ragged
+from structsum.errors import StructsumError, UsageError
+from structsum.features.batch import Batch
+
+_LARGEST = 2**53
+
+
+class Allowance(NamedTuple):
+    costs: np.ndarray  # by sentence
+    limits: np.ndarray  # by document
+
+
+@dataclass(frozen=True)
+class Budget:
+    unit: str
+    amount: float = 0
+
+    def __post_init__(self) -> None:
+        amount: object = self.amount
+        if self.unit == "ratio":
+            if isinstance(amount, bool) or not (isinstance(amount, Real) and 0 < self.amount <= 1):
+                raise UsageError(
+                    f"ratio must be above 0 and at most 1, such as 0.2, not {amount!r}"
+                )
+            object.__setattr__(self, "amount", float(amount))
+        elif self.unit in ("sentences", "words", "characters"):
+            if isinstance(amount, bool) or not (isinstance(amount, Integral) and self.amount >= 1):
+                raise UsageError(f"{self.unit} must be a whole number of 1 or more, not {amount!r}")
+            object.__setattr__(self, "amount", min(int(amount), _LARGEST))
+        elif self.unit != "gold":
+            raise UsageError(f"unknown unit of a budget: {self.unit!r}")
+
+    @classmethod
+    def of(
+        cls,
+        sentences: int | str | None = None,
+        words: int | None = None,
+        characters: int | None = None,
+        ratio: float | None = None,
+    ) -> "Budget | None":
+        """The budget that a caller's keywords ask for, if they ask for one."""
+        asked = {"sentences": sentences, "words": words, "characters": characters, "ratio": ratio}
+        given = {unit: amount for unit, amount in asked.items() if amount is not None}
+        if len(given) > 1:
+            raise UsageError(f"give one budget, not {' and '.join(given)}")
+        if sentences == "gold":
+            return GOLD
+        return cls(*given.popitem()) if given else None  # type: ignore[arg-type]
+
+    def __str__(self) -> str:
+        if self.unit == "gold":
+            return "the length of each extract"
+        if self.unit == "ratio":
+            return f"{100 * self.amount:g}% of the words"
+        return f"{self.amount} {self.unit.removesuffix('s') if self.amount == 1 else self.unit}"
+
+    def allowance(self, batch: Batch) -> Allowance:
+        """A limit never exceeds the cost of the whole document."""
+        costs = self.costs(batch)
+        whole = ragged.sums(costs, batch.sentences.offsets)
+        if self.unit == "gold":
+            if not batch.extract_sizes.all():
+                raise StructsumError(
+                    "a budget of gold sentences needs an extract in every document: give a number"
+                )
+            limits = batch.extract_sizes
+        elif self.unit == "ratio":
+            limits = np.floor(whole * self.amount + 1e-9)  # 0.29 × 100 is not quite 29
+        else:
+            limits = np.full(len(batch), self.amount + (self.unit == "characters"))
+        return Allowance(costs, np.minimum(limits, whole).astype(np.int64))
+
+    def costs(self, batch: Batch) -> np.ndarray:
+        if self.unit == "characters":
+            # Each pays for the newline after it, and the limit allows for the last one's.
+            return batch.sentences.characters + 1
+        if self.unit in ("words", "ratio"):
+            return batch.sentences.words
+        return np.ones_like(batch.sentences.words)
+
+
+GOLD = Budget("gold")
+DEFAULT_BUDGET = Budget("sentences", 3)

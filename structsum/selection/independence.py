@@ -1,0 +1,74 @@
+"""Which sentences may stand together: Li's independence graph (5.1), and the ban on repeats.
+
+No graph is built. A sentence is compared with the summary when it is about to join it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum import ragged
+from structsum.compiled import inner
+
+OFF, PATH, CLIQUE, NEAR_COPIES = range(4)
+NEAR_COPY_JACCARD = 0.8
+_COMPARED = 100  # the latest picks; all of them would be quadratic in a long summary
+
+
+class Independence(NamedTuple):
+    rule: int
+    threshold: float
+    offsets: np.ndarray  # sentence i's distinct terms start here, in ascending order
+    terms: np.ndarray
+
+
+UNRESTRICTED = Independence(OFF, 0.0, np.zeros(0, np.int64), np.zeros(0, np.int32))
+
+
+def independence(
+    rule: int, threshold: float, terms: np.ndarray, offsets: np.ndarray
+) -> Independence:
+    """The rule over sentences whose tokens are `terms`, of which the negative do not count."""
+    keys = np.sort((ragged.owners(offsets).astype(np.int64) << 32) | terms)
+    keys = keys[(keys >= 0) & (np.diff(keys, prepend=-1) > 0)]
+    starts = np.searchsorted(keys, np.arange(len(offsets)) << 32)
+    return Independence(rule, float(threshold), starts, keys.astype(np.int32))
+
+
+@inner
+def admits(graph: Independence, sentence: int, picks: np.ndarray, start: int, stop: int) -> bool:
+    """Whether `sentence` may join `picks[start:stop]`, among which -1 is a vacant place."""
+    if graph.rule == OFF:
+        return True
+    before, after = -1, -1
+    for place in range(max(start, stop - _COMPARED), stop):
+        other = picks[place]
+        if other < 0:
+            continue
+        if graph.rule != PATH:
+            if _too_alike(graph, sentence, other):
+                return False
+        elif other < sentence:
+            before = max(before, other)
+        elif after < 0 or other < after:
+            after = other
+    if before >= 0 and _too_alike(graph, sentence, before):
+        return False
+    return after < 0 or not _too_alike(graph, sentence, after)
+
+
+@inner
+def _too_alike(graph: Independence, one: int, other: int) -> bool:
+    here, there = graph.offsets[one], graph.offsets[other]
+    size, other_size = graph.offsets[one + 1] - here, graph.offsets[other + 1] - there
+    shared = 0
+    while here < graph.offsets[one + 1] and there < graph.offsets[other + 1]:
+        difference = graph.terms[here] - graph.terms[there]
+        shared += difference == 0
+        here += difference <= 0
+        there += difference >= 0
+    if shared == 0:
+        return False
+    if graph.rule == NEAR_COPIES:
+        return shared >= graph.threshold * (size + other_size - shared)
+    return shared >= graph.threshold * max(1.0, np.log(size) + np.log(other_size))
