@@ -33,7 +33,7 @@ def _featurize(argv: Sequence[str]) -> int:
     runner = runner_from(args, beam_flags, "featurize")
     if args.input is None and args.output is None:
         _use_demo_corpus(args)
-    elif args.input is None or args.output is None:
+    if args.input is None or args.output is None:
         parser.error("give both --input and --output, or neither for the demo corpus")
 
     families = families_of(args.feature_set)
@@ -47,7 +47,7 @@ def _featurize(argv: Sequence[str]) -> int:
     return run_once(job, args.output, args.overwrite)
 
 
-def _feature_block(chunk: Chunk) -> Block:
+def _feature_block(chunk: Chunk, run_id: str) -> Block:
     table = to_table(chunk.documents, chunk.batch)
     return Block(chunk.task, table, Tally(written=len(table)))
 

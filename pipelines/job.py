@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Job:
     source: Source
-    step: Callable[[Chunk], Block]
+    step: Callable[[Chunk, str], Block]  # it is also given the run_id
     kind: str  # of the shards that the step's Blocks go to
     step_settings: Mapping[str, Any]
     runner: Runner
@@ -52,6 +52,7 @@ class Job:
         self, folder: OutputFolder, previous_nights: Sequence[Mapping[str, Any]] = ()
     ) -> Manifest:
         """Run the pipeline, and replace whatever the folder holds by its result."""
+        self._refuse_own_output(folder)
         receipt = self._write_drafts(folder.work)
         tally = receipt.tally
         self._refuse_empty(tally)
@@ -87,7 +88,7 @@ class Job:
         chunks, rejects = self.source.read(pipeline | "Tasks" >> beam.Create(tasks))
         written = (
             chunks
-            | f"Make {self.kind}" >> beam.Map(self.step)
+            | f"Make {self.kind}" >> beam.Map(self.step, self.run_id)
             | f"Write {self.kind}" >> beam.ParDo(WriteShards(work, self.kind))
         )
         rejected = (
@@ -101,6 +102,12 @@ class Job:
             | "Merge receipts" >> beam.CombineGlobally(merge_receipts)
             | "Save receipt" >> beam.Map(save_receipt, receipt)
         )
+
+    def _refuse_own_output(self, folder: OutputFolder) -> None:
+        names = [MANIFEST, *folder.manifest.shards] if folder.manifest else []
+        own = {path_in(folder.path, name) for name in names}
+        if any(file.path in own for file in self.source.inputs):
+            raise UsageError(f"the input includes {folder.path}; put --output somewhere else")
 
     def _refuse_empty(self, tally: Tally) -> None:
         if tally.written:
@@ -116,7 +123,6 @@ class Job:
 def run_once(job: Job, output: str, overwrite: bool) -> int:
     """Run a job unless the folder holds its result already, tell of it, and give the status."""
     with open_output(absolute(output)) as folder:
-        _refuse_own_output(job, folder)
         manifest = folder.manifest
         if manifest and manifest.run_id == job.run_id and folder.is_whole():
             log.info("%s already holds this run's result", output)
@@ -142,12 +148,12 @@ def status_of(manifest: Manifest) -> int:
     return PUBLISHED_WITH_PROBLEMS if manifest.damaged_files or manifest.limits_crossed else DONE
 
 
-def log_problems(report: Mapping[str, Any], output: str) -> None:
+def log_problems(report: Mapping[str, Any], output: str, prefix: str = "") -> None:
     for warning in report["warnings"][:_MOST_WARNINGS]:
-        log.warning("%s", warning)
+        log.warning("%s%s", prefix, warning)
     if report["rejects"]:
         codes = ", ".join(f"{each['count']:,} {code}" for code, each in report["rejects"].items())
-        log.warning("rejected %s; each is in %s", codes, path_in(output, REJECTS))
+        log.warning("%srejected %s; each is in %s", prefix, codes, path_in(output, REJECTS))
 
 
 def absolute(path: str) -> str:
@@ -155,12 +161,6 @@ def absolute(path: str) -> str:
     if not path:  # an unset shell variable must not mean the current folder
         raise UsageError("a path is empty; name a file or a folder")
     return path if is_url(path) else os.path.abspath(os.path.expanduser(path))
-
-
-def _refuse_own_output(job: Job, folder: OutputFolder) -> None:
-    names = [MANIFEST, *folder.manifest.shards] if folder.manifest else []
-    if {path_in(folder.path, name) for name in names} & {file.path for file in job.source.inputs}:
-        raise UsageError(f"the input includes {folder.path} itself; put --output somewhere else")
 
 
 def _reject_block(rejects: Rejects) -> Block:

@@ -12,6 +12,7 @@ from structsum.reports.pages import render
 from structsum.reports.run_limits import Check
 from structsum.reports.run_samples import Sample
 from structsum.reports.run_tally import Tally
+from structsum.selection.budget import Budget
 from structsum.storage.files import read_bytes
 from structsum.storage.manifest import Manifest, path_in
 from structsum.storage.output import REPORT_HTML, REPORT_JSON
@@ -58,9 +59,11 @@ def build_report(
 
 
 def report_files(report: Report, samples: Sequence[Sample]) -> dict[str, bytes]:
+    budget = report["settings"].get("budget")
     page = render(
         "run.html",
         report=report,
+        budget=budget and Budget(**budget),
         tonight=night_of(report),
         samples=samples,
         systems=SYSTEMS,

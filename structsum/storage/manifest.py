@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from structsum.errors import StructsumError
+from structsum.errors import StructsumError, UsageError
 from structsum.storage.files import AnyPath, InputFile, exists, read_bytes
 from structsum.version import __version__
 
@@ -62,6 +62,8 @@ def run_id_of(inputs: Sequence[Input], settings: Mapping[str, Any]) -> str:
 
 
 def path_in(folder: AnyPath, name: str) -> str:
+    if not os.fspath(folder):  # an unset shell variable must not mean the root folder
+        raise UsageError("a folder's name is empty; give it one")
     return f"{os.fspath(folder).rstrip('/')}/{name}"
 
 
