@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import logging
 import os
 import tempfile
 from collections.abc import Callable
@@ -11,10 +12,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import event
 
 from structsum.errors import StructsumError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+log = logging.getLogger(__name__)
 
 
 def kernel(function: Function) -> Function:
@@ -71,3 +75,20 @@ def _cache_root() -> Path:
         if folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK):
             return folder
     raise StructsumError("no folder for compiled code is writable: set NUMBA_CACHE_DIR to one")
+
+
+class _Announcer(event.Listener):
+    """Says once why a first run is slow."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].__module__.startswith("structsum."):
+            self.said = True
+            log.info("compiling for this processor, which takes up to half a minute, once")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

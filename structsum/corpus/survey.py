@@ -75,15 +75,15 @@ def check_references(
         log.warning(message, len(unmatched), len(known), first)
 
 
-def mixed_parts_warning(files: Sequence[InputFile]) -> str | None:
+def mixed_parts_warning(names: Sequence[str]) -> str | None:
     """What to tell someone who trains on files named `train` along with held-out ones."""
     training, held_out = [], []
-    for file in files:
-        words = set(re.findall("[a-z]+", file.name.lower()))
+    for name in names:
+        words = set(re.findall("[a-z]+", name.lower()))
         if words & {"test", "validation", "valid", "val", "dev"}:
-            held_out.append(file.name)
+            held_out.append(name)
         elif words & {"train", "training"}:
-            training.append(file.name)
+            training.append(name)
     if not (training and held_out):
         return None
     return printable(

@@ -23,6 +23,7 @@ WORD_BUCKETS = 2**15
 NOTHING = 0  # a slot whose score is always 0
 EXPECTED = slice(1, 3)  # the weights of E₁ and E₂
 FIRST_BIN = 3
+UNUSED_EDGE = np.finfo(np.float32).max
 
 EXPECTED_VALUE, BIN_VALUE, WORD_VALUE, CONCEPT_VALUE = 30.0, 1.0, 0.3, 0.2
 _DECILES = np.arange(1, 10) / 10
@@ -68,8 +69,8 @@ class Space:
 
 
 def fit_edges(features: FeatureSet, sample: Sequence[Batch]) -> np.ndarray:
-    """Where each value is cut into bins. Unused cuts are above every value."""
-    edges = np.full((len(features.values), BINS - 1), np.finfo(np.float32).max)
+    """Where each value is cut into bins."""
+    edges = np.full((len(features.values), BINS - 1), UNUSED_EDGE)
     for row, name in zip(edges, features.values, strict=True):
         values = np.concatenate([batch.values[name] for batch in sample])
         cuts = _FIXED_EDGES.get(name) or np.unique(np.quantile(values, _DECILES, method="lower"))

@@ -113,6 +113,13 @@ def exists(path: AnyPath) -> bool:
         return _details(store, inner) is not None
 
 
+def is_folder(path: AnyPath) -> bool:
+    store, inner = locate(path)
+    with storage_errors("read", path):
+        details = _details(store, inner)
+    return details is not None and details["type"] == "directory"
+
+
 def remove(path: AnyPath) -> None:
     """Delete a file, if it is there."""
     store, inner = locate(path)

@@ -72,17 +72,24 @@ def tokenize(
 
 def stem_ids(text: str) -> np.ndarray:
     """The stem ids of a short text, such as a list of cue words."""
+    return _tokenize_one(text)[1].stems
+
+
+def words_of(text: str) -> list[str]:
+    """The tokens of a short text, as they are written."""
+    characters, tokens = _tokenize_one(text)
+    words = []
+    for start in tokens.positions:
+        end = start + 1
+        while end < len(text) and _continues.py_func(characters, start, end):  # type: ignore[attr-defined]
+            end += 1
+        words.append(text[start:end])
+    return words
+
+
+def _tokenize_one(text: str) -> tuple[Characters, Tokens]:
     characters = encode([text])
-    return tokenize(characters, characters.offsets[:-1], characters.offsets[1:]).stems
-
-
-def word_at(characters: Characters, position: int) -> str:
-    """The token that starts at a position, as it was written."""
-    end = position + 1
-    limit = characters.offsets[np.searchsorted(characters.offsets, position, side="right")]
-    while end < limit and _continues.py_func(characters, position, end):  # type: ignore[attr-defined]
-        end += 1
-    return "".join(map(chr, characters.codes[position:end]))
+    return characters, tokenize(characters, characters.offsets[:-1], characters.offsets[1:])
 
 
 @kernel

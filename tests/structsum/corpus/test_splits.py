@@ -95,4 +95,4 @@ def test_small_files_are_batched(tmp_path):
 def test_mixing_training_and_held_out_files_gets_a_warning(tmp_path, names, warns):
     for name in names:
         save(tmp_path / name, b"")
-    assert (mixed_parts_warning(list_files(tmp_path)) is not None) == warns
+    assert (mixed_parts_warning([file.name for file in list_files(tmp_path)]) is not None) == warns

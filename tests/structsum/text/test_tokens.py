@@ -46,8 +46,7 @@ def test_marks_record_case_and_punctuation():
 
 def test_other_scripts_are_words_and_each_ideograph_is_one():
     text = "Река हिन्दी 新的5G基"
-    words = [tokens.word_at(encode([text]), at) for at in tokenize(text).positions]
-    assert words == ["Река", "हिन्दी", "新", "的", "5G", "基"]
+    assert tokens.words_of(text) == ["Река", "हिन्दी", "新", "的", "5G", "基"]
     assert count_words([text, "", "a\u00a0b"]).tolist() == [6, 0, 2]
 
 

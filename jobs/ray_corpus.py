@@ -1,0 +1,82 @@
+"""A training corpus spread over Ray actors, each of which holds one shard."""
+
+import copy
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import ray
+
+from structsum.errors import StructsumError
+from structsum.learning.plane import Task
+from structsum.learning.shard import Answer, Part, Shard
+from structsum.learning.sources import Skipped, Source
+
+RESTARTS = 10  # for each actor; one that dies every time, as of too little memory, must not loop
+
+
+@ray.remote(num_cpus=1, max_restarts=RESTARTS, max_task_retries=RESTARTS)
+class _Worker:
+    """Ray restarts a dead one empty, so it loads and prepares its shard whenever it finds none."""
+
+    def __init__(self, source: Source, index: int, workers: int) -> None:
+        self._source, self._index, self._workers = source, index, workers
+        self._shard: Shard | None = None
+        self._skipped = Skipped()
+
+    def skipped(self) -> Skipped:
+        self._loaded()
+        return self._skipped
+
+    def answer(self, question: Callable[..., Any], arguments: tuple, preparation: list) -> Any:
+        """`preparation` is a reference inside a list, so that Ray sends it only if it is asked for."""
+        shard = self._loaded()
+        if preparation and not shard.is_prepared:
+            shard.prepare(*_writable(ray.get(preparation[0])))
+        return question(shard, *_writable(arguments))
+
+    def _loaded(self) -> Shard:
+        if self._shard is None:
+            self._shard = Shard(self._source.batches(self._index, self._workers, self._skipped.add))
+        return self._shard
+
+
+class RayCorpus:
+    def __init__(self, source: Source, workers: int) -> None:
+        self._actors = [_Worker.remote(source, index, workers) for index in range(workers)]  # type: ignore[attr-defined]
+        self._preparation: list[ray.ObjectRef] = []
+
+    def skipped(self) -> list[Skipped]:
+        return list(_results([actor.skipped.remote() for actor in self._actors]))
+
+    def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
+        sent = ray.put(arguments)
+        return _results([a.answer.remote(question, sent, self._preparation) for a in self._actors])
+
+    def prepare(self, part: Part, task: Task) -> None:
+        self._preparation = [ray.put((part, task))]
+
+    def close(self) -> None:
+        for actor in self._actors:
+            ray.kill(actor)
+
+
+def _results(pending: list[ray.ObjectRef]) -> Iterator[Any]:
+    """One at a time, so that the coordinator can add them up without holding them all."""
+    while pending:
+        try:
+            yield _writable(ray.get(pending.pop(0)))
+        except ray.exceptions.RayTaskError as error:
+            if isinstance(error.cause, StructsumError):
+                raise error.cause from None
+            raise
+        except ray.exceptions.RayError as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise StructsumError(
+                f"a Ray worker was lost for good ({cause}); check the cluster and its memory,"
+                " then run again with --resume"
+            ) from error
+
+
+def _writable(value: Any) -> Any:
+    """Ray's arrays are read-only, which would make numba compile every kernel a second time."""
+    return copy.deepcopy(value)

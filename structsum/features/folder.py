@@ -1,0 +1,36 @@
+"""A finished folder of features: its Parquet files, once they are known to hold what is needed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from structsum.errors import StructsumError
+from structsum.features.sets import FEATURE_SETS
+from structsum.storage.files import open_file
+from structsum.storage.manifest import Manifest, read_manifest
+
+
+def read_feature_manifest(folder: str, families: Sequence[str]) -> Manifest:
+    manifest = read_manifest(folder)
+    if "features" not in manifest.files:
+        raise StructsumError(f"{folder} holds no features; give it a folder from featurize")
+    if missing := set(families) - set(manifest.settings["families"]):
+        sets = (name for name, each in FEATURE_SETS.items() if set(families) <= set(each.families))
+        raise StructsumError(
+            f"{folder} lacks the features {', '.join(sorted(missing))}; run `structsum featurize "
+            f"--input PATH --output {folder} --feature-set {next(sets)} --overwrite`"
+        )
+    return manifest
+
+
+@contextmanager
+def open_shard(path: str) -> Iterator[pq.ParquetFile]:
+    with open_file(path) as file:
+        try:
+            yield pq.ParquetFile(file, page_checksum_verification=True)
+        except (pa.ArrowException, OSError) as error:
+            raise StructsumError(
+                f"cannot read {path} ({error}); if it is damaged, remove it and run featurize again"
+            ) from error

@@ -1,0 +1,75 @@
+"""Where training documents come from. Worker i of n reads its own share, and nothing else."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Protocol
+
+from structsum.corpus.document import Document, Reject
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.reading import read_split
+from structsum.corpus.splits import Split
+from structsum.features.arrow import batch_columns, batch_from
+from structsum.features.batch import Batch
+from structsum.features.featurizer import featurize
+from structsum.features.folder import open_shard
+from structsum.features.sets import THEME_FAMILY
+from structsum.model import batches_for
+
+OnReject = Callable[[Reject], None]
+
+
+class Source(Protocol):
+    def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]: ...
+
+
+@dataclass(frozen=True)
+class StoredFeatures:
+    paths: Sequence[str]
+    families: tuple[str, ...]
+
+    def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]:
+        """Row groups are dealt out in turn, each file starting with the next worker."""
+        columns = batch_columns(self.families)
+        for number, path in enumerate(self.paths):
+            with open_shard(path) as file:
+                for group in range((worker - number) % workers, file.num_row_groups, workers):
+                    table = file.read_row_group(group, columns, use_threads=False)
+                    yield batch_from(table, self.families).bare()
+
+
+@dataclass(frozen=True)
+class RawCorpus:
+    splits: Sequence[Split]
+    options: ReadOptions
+    families: tuple[str, ...]
+
+    def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]:
+        if len(self.splits) >= workers and THEME_FAMILY not in self.families:
+            share = batches_for(self.families, self._read(self.splits[worker::workers], on_reject))
+        else:  # all read the whole, which is cheap, and each featurizes its share
+            documents = self._read(self.splits, on_reject if worker == 0 else lambda reject: None)
+            share = islice(batches_for(self.families, documents), worker, None, workers)
+        return (featurize(documents, self.families) for documents in share)
+
+    def _read(self, splits: Sequence[Split], on_reject: OnReject) -> Iterator[Document]:
+        for item in chain.from_iterable(read_split(split, self.options) for split in splits):
+            if isinstance(item, Reject):
+                on_reject(item)
+            else:
+                yield item
+
+
+@dataclass
+class Skipped:
+    """The rows that could not be read: how many, the first, and every damaged file."""
+
+    rows: int = 0
+    first: Reject | None = None
+    damage: tuple[Reject, ...] = ()
+
+    def add(self, reject: Reject) -> None:
+        if reject.row is None:
+            self.damage += (reject,)
+        else:
+            self.rows, self.first = self.rows + 1, self.first or reject

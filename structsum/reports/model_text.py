@@ -1,0 +1,89 @@
+"""A model in words, for a terminal: what it is, how its training went, and what it learned."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from structsum.encoding.encoder import word_buckets
+from structsum.encoding.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
+from structsum.model import Model
+from structsum.model_file import Record
+from structsum.scorers import LinearScorer
+from structsum.text.stop_words import STOP_WORDS
+from structsum.text.tokens import stem_ids
+
+_SHOWN = 12
+_BARS = "▁▂▃▄▅▆▇█"
+_TITLES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "extract_f1": "extract F1"}
+
+
+def model_lines(model: Model) -> Iterator[str]:
+    yield f"model     {model.model_id}"
+    yield f"method    {model.parts.method.in_full()}"
+    yield f"budget    {model.budget}"
+    if isinstance(scorer := model.parts.scorer, LinearScorer):
+        record = model.record
+        yield f"trained   on the {model.labels} of {record.get('documents', 0):,} documents"
+        if c := record.get("c"):
+            yield f"c         {c:g}"
+        yield from _solve_lines(record)
+        yield ""
+        yield from held_out_lines(record)
+        yield ""
+        yield from _value_lines(scorer)
+        yield from _other_lines(scorer)
+
+
+def held_out_lines(record: Record) -> Iterator[str]:
+    if "held_out" not in record:
+        yield "too few documents to hold any out, so the model has not been scored"
+        return
+    held_out = record["held_out"]
+    yield f"on {held_out['documents']:,} held-out documents:"
+    for measure, score in held_out["model"].items():
+        lead = held_out["lead"].get(measure, np.nan)
+        title = _TITLES.get(measure, measure)
+        yield f"  {title:<11}{100 * score:6.2f}   LEAD {100 * lead:.2f}   gain {100 * (score - lead):+.2f}"
+
+
+def _solve_lines(record: Record) -> Iterator[str]:
+    for number, curve in enumerate(filter(None, record.get("solves", [])), 1):
+        objectives, gaps = zip(*curve, strict=True)
+        yield (
+            f"solve {number:<4}{len(curve)} rounds, objective {objectives[0]:.4g} to "
+            f"{objectives[-1]:.4g}, gap {100 * gaps[-1]:.1f}%  {_bars(np.array(objectives))}"
+        )
+
+
+def _value_lines(scorer: LinearScorer) -> Iterator[str]:
+    rows = []
+    for column, name in enumerate(scorer.encoder.space.features.values):
+        edges = scorer.encoder.edges[column]
+        scores = scorer.table[FIRST_BIN + BINS * column :][: np.sum(edges < UNUSED_EDGE) + 1]
+        rows.append((np.ptp(scores), name, _bars(scores)))
+    yield "the values that move a score most, and the score from their lowest bin to their highest:"
+    for effect, name, bars in sorted(rows, reverse=True)[:_SHOWN]:
+        yield f"  {name:<28}{effect:6.3f}  {bars}"
+
+
+def _other_lines(scorer: LinearScorer) -> Iterator[str]:
+    space, table = scorer.encoder.space, scorer.table
+    if expected := scorer.encoder.expected:
+        words, pairs = table[EXPECTED]
+        yield f"expected reference: weight {words:.2f} on words and {pairs:.2f} on word pairs"
+        yield f"  it knows {len(expected.counts.buckets):,} common n-grams"
+    if space.features.words:
+        # Words are stored by their hashes, so only those that we can name can be looked up.
+        scores = table[space.first_word :][word_buckets(stem_ids(" ".join(STOP_WORDS)))]
+        ranked = [STOP_WORDS[index] for index in np.argsort(-scores)]
+        yield f"function words that raise a score: {', '.join(ranked[:_SHOWN])}"
+        yield f"function words that lower it: {', '.join(ranked[::-1][:_SHOWN])}"
+    if space.features.concepts:
+        concepts = table[space.first_kind(space.features.concepts[0]) :]
+        yield f"a concept is worth from {concepts.min():.3f} to {concepts.max():.3f}"
+
+
+def _bars(values: np.ndarray) -> str:
+    spread = np.ptp(values)
+    heights = (values - values.min()) / spread if 0 < spread < np.inf else np.zeros(len(values))
+    return "".join(_BARS[round(height * (len(_BARS) - 1))] for height in heights)
