@@ -8,7 +8,15 @@ import pytest
 
 from jobs import nightly
 from pipelines import featurize
-from tests.support.runs import article, flags, json_in, rows_in, write_articles, write_lines
+from tests.support.runs import (
+    article,
+    flags,
+    json_in,
+    load_kernels,
+    rows_in,
+    write_articles,
+    write_lines,
+)
 
 PATHS = 'input = ["in/{date}/"]\noutput = "out/{date}"\n'
 
@@ -17,6 +25,7 @@ PATHS = 'input = ["in/{date}/"]\noutput = "out/{date}"\n'
 def night(tmp_path, monkeypatch, capsys):
     """Runs a night of March 2026. Gives its status, its lines by day, and its log."""
     monkeypatch.chdir(tmp_path)
+    load_kernels()
 
     def run(day, config="", *more, paths=PATHS):
         Path("nightly.toml").write_text(f'{paths}model = "lead"\n{config}')

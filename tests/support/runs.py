@@ -6,6 +6,11 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from structsum.corpus.document import Document
+from structsum.features.featurizer import featurize
+from structsum.model import load
+from structsum.reports.run_scores import Scoring
+
 _WORDS = [f"{start}{end}" for start in ("bar", "mol", "tin", "ser", "kap") for end in "aeiouymnt"]
 
 
@@ -64,3 +69,10 @@ def json_in(folder, name):
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def load_kernels():
+    """Load the compiled code here, so that the workers of every run in this process inherit it."""
+    documents, lead = [Document("One here. Two there.", summaries="Two.")], load("lead")
+    scoring = Scoring(lead.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
+    scoring.assess(documents, featurize(documents, ()), list(lead.summarize_many(documents)))

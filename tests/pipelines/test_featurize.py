@@ -1,0 +1,91 @@
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+import structsum
+from pipelines import featurize
+from structsum.features import featurizer
+from structsum.features.arrow import batch_from
+from structsum.features.sets import families_of
+from structsum.features.themes import MAX_THEME_DOCUMENTS
+from tests.support.runs import article, flags, json_in, rows_in, write_articles, write_lines
+
+
+def run(**values):
+    return featurize.main(flags(**values))
+
+
+def test_with_no_paths_it_featurizes_the_demo_corpus(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert featurize.main(["--runner=DirectRunner"]) == 0
+    assert "demo corpus into structsum-demo/features" in capsys.readouterr().err
+    assert len(rows_in(tmp_path, "structsum-demo/features/features/*")) == 100
+
+
+def test_shards_keep_the_order_of_the_input_with_a_row_group_for_each_batch(tmp_path, out):
+    corpus = write_articles(tmp_path / "big.jsonl", range(3000))
+    assert run(input=corpus, output=out, workers=2, feature_set="li-basic") == 0
+    shards = [pq.ParquetFile(out / name) for name in json_in(out, "manifest")["files"]["features"]]
+    assert len(shards) > 2
+    ids = [each for shard in shards for each in shard.read(["id"])["id"].to_pylist()]
+    assert ids == [str(number) for number in range(3000)]
+    assert shards[0].metadata.row_group(0).num_rows == featurizer.BATCH_DOCUMENTS
+
+
+def test_the_theme_stage_relates_documents_across_files(tmp_path, out):
+    for part in range(2):
+        numbers = range(300 * part, 300 * (part + 1))
+        write_lines(tmp_path / f"in/{part}.jsonl", [article(n, theme=n % 70) for n in numbers])
+    write_articles(tmp_path / "in/themeless.jsonl", [600])
+    assert run(input=tmp_path / "in", output=out, feature_set="li-themes", workers=2) == 0
+
+    [reject] = rows_in(out, "rejects/*")
+    assert (reject["id"], reject["code"], reject["row"]) == ("600", "no_theme", 1)
+    families = families_of(["li-themes"])
+    table = pq.read_table(out / "features")
+    documents = list(structsum.read(tmp_path / "in"))
+    whole = featurizer.featurize([documents[int(n)] for n in table["id"].to_pylist()], families)
+    assert len(whole) == 600
+    stored = batch_from(table, families).values["theme_pagerank"]
+    np.testing.assert_array_equal(stored, whole.values["theme_pagerank"])
+
+
+def test_a_theme_that_is_too_large_is_one_line_from_a_worker(tmp_path, out, capfd):
+    rows = [{"id": n, "text": "A word.", "theme": "all"} for n in range(MAX_THEME_DOCUMENTS + 5)]
+    corpus = write_lines(tmp_path / "a.jsonl", rows)
+    assert run(input=corpus, output=out, feature_set="li-themes") == 1
+    log = capfd.readouterr().err
+    assert log.splitlines()[-1].startswith("error: the theme 'all' has over")
+    assert "while running" not in log
+    assert "Traceback" not in log
+
+
+def test_labelled_only_passes_over_the_rest(tmp_path, out):
+    corpus = write_lines(tmp_path / "a.jsonl", [article(0, summaries=[]), article(1)])
+    assert run(input=corpus, output=out, labelled_only=True) == 0
+    assert [row["id"] for row in rows_in(out, "features/*")] == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["--wokers", "2"], "--wokers"),
+        (["--runner=DaskRunner"], "DaskRunner drops"),
+        (["--runner=Nobody"], "cannot use --runner Nobody"),
+        (["--feature-set", "poor"], "unknown feature set"),
+        (["--workers", "0"], "1 or more"),
+        (["--no_wait_until_finish"], "unpublished"),
+        (["--output", ""], "empty"),
+    ],
+)
+def test_a_wrong_call_is_one_line_and_writes_nothing(corpus, out, capsys, more, message):
+    assert featurize.main([*flags(input=corpus, output=out), *more]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not out.exists()
+
+
+def test_beams_own_flags_are_taken(corpus, out):
+    beams = ["--direct_num_workers=2", "--direct_running_mode", "multi_processing", "--job_name=a"]
+    assert featurize.main([*flags(input=corpus, output=out), *beams]) == 0
+    assert json_in(out, "manifest")["counts"]["written"] == 30
