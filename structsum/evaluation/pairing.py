@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from structsum.corpus.document import InputError, Reject
+from structsum.corpus.document import InputError, Reject, checked_summaries
 from structsum.corpus.formats import WITHOUT_COLUMNS, format_of
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.single import STANDARD_INPUT, read_lines
-from structsum.corpus.values import values_of
 from structsum.errors import StructsumError
 from structsum.storage.files import InputFile, list_files
 from structsum.storage.manifest import MANIFEST, path_in, read_manifest
@@ -113,7 +112,7 @@ def _lines(path: str, options: ReadOptions) -> Summaries:
 def _record(entry: Entry | Reject) -> tuple[str, tuple[str, ...]]:
     if isinstance(entry, Entry):
         try:
-            return entry.id, values_of(entry.record, entry.fields)["summaries"]
+            return entry.id, checked_summaries(entry.values()["summaries"])
         except InputError as error:
             entry = entry.rejected(error)
     if entry.code in ("missing_field", "ambiguous_field"):  # their messages name input flags

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from structsum import ragged
 from structsum.errors import UsageError
 from structsum.evaluation.extracts import share, with_fmeasure
 from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
@@ -129,13 +130,13 @@ def _cuts(characters: Characters, split_summaries: bool) -> np.ndarray:
 
 
 def _renumber(values: np.ndarray) -> np.ndarray:
-    return np.unique(values, return_inverse=True)[1]
+    return ragged.number_distinct(values, np.array([0, len(values)]))[0]
 
 
 def _rouge_n(texts: _Texts, order: int) -> np.ndarray:
     ngrams = texts.words
     for last in range(1, order):
-        ngrams = _renumber(ngrams[:-1] * len(ngrams) + texts.words[last:])
+        ngrams = _renumber(ngrams[:-1].astype(np.int64) * len(ngrams) + texts.words[last:])
     offsets = texts.sentences[texts.texts]
     sizes = np.maximum(0, np.diff(offsets) - (order - 1))
     shared = count_shared(ngrams, offsets[:-1], offsets[:-1] + sizes, texts.pairs)

@@ -9,6 +9,7 @@ from structsum.evaluation.matching import TABLE_CELLS, count_in_order
 def in_order(words, candidate_length, exponent, table_cells):
     sentences = np.array([0, candidate_length, len(words)])
     worth = np.arange(len(words) + 1) ** exponent
+    words = words.astype(np.int32)
     return count_in_order(words, sentences, np.arange(3), np.array([[0, 1]]), worth, table_cells)
 
 

@@ -1,0 +1,152 @@
+"""Compare methods by cross-validation or on a test set.
+
+By default this is the experiment of Li et al. (Tables 1 to 5, Figures 1 and 2) and of Wu and Zong
+(Tables II and III), on your corpus. `--methods` replaces it by one table.
+"""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+from jobs.ray_cluster import add_ray_flags, ray_session
+from pipelines.command import (
+    DONE,
+    PUBLISHED_WITH_PROBLEMS,
+    Parser,
+    add_budget_flags,
+    add_rouge_flags,
+    at_least,
+    budget_from,
+    run_command,
+)
+from structsum.corpus.document import Document, Reject
+from structsum.corpus.flags import add_input_flags, read_options
+from structsum.corpus.reading import read_files
+from structsum.errors import StructsumError, UsageError
+from structsum.evaluation.pairing import candidates_for, read_summaries
+from structsum.experiment.lineup import System
+from structsum.experiment.plan import OWN_FIELDS, Request, plan_experiment
+from structsum.experiment.results import Outcomes
+from structsum.learning.shard import LABELS
+from structsum.methods import parse_method
+from structsum.printable import printable
+from structsum.reports.experiment_folder import claim_folder, write_experiment
+from structsum.storage.files import list_files
+from structsum.storage.manifest import path_in
+
+log = logging.getLogger(__name__)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_command(_run, argv)
+
+
+def _run(argv: Sequence[str]) -> int:
+    args = _parse(argv)
+    rejects: list[Reject] = []
+    request = _request(args, rejects)
+    with claim_folder(args.output):
+        plan = plan_experiment(request)
+        if rejects:
+            unread = f"{len(rejects):,} rows or files could not be read, such as {rejects[0]}"
+            plan = replace(plan, warnings=[unread, *plan.warnings])
+        for warning in plan.warnings:
+            log.warning("%s", warning)
+        with ray_session(args.ray_address, args.workers) as workers:
+            from jobs.experiment_workers import run_trials
+
+            methods = run_trials(plan.study, plan.methods, workers)
+        tools = {System(name): plan.study.assess(texts) for name, texts in plan.tools.items()}
+        outcomes: Outcomes = {**methods, **tools}
+        write_experiment(args.output, plan, outcomes)
+    print(printable(path_in(args.output, "report.html")))
+    return PUBLISHED_WITH_PROBLEMS if any(reject.row is None for reject in rejects) else DONE
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    example = (
+        "structsum experiment --input corpus.jsonl --output comparison --methods lead structsum"
+    )
+    parser = Parser("experiment", __doc__, example)
+    flag = parser.add_argument
+    flag("--input", nargs="+", required=True, metavar="PATH", help="documents with references")
+    flag("--output", required=True, metavar="DIR", help="new, or that of an earlier experiment")
+    design = parser.add_mutually_exclusive_group().add_argument
+    design("--folds", type=at_least(2), metavar="N", help="cross-validate (default: 10 folds)")
+    design("--test", nargs="+", metavar="PATH", help="train on --input, and test on these")
+    flag("--group-field", metavar="NAME", help="keep documents with one value in one fold")
+    flag("--validation", metavar="PATH", help="documents to choose c on (default: some of --input)")
+    flag("--methods", nargs="+", metavar="METHOD", help="compare these; the first is the baseline")
+    flag(
+        "--system",
+        nargs="+",
+        action="extend",
+        default=[],
+        type=_named_path,
+        metavar="NAME=PATH",
+        help="another tool's summaries of the tested documents, as records or plain lines",
+    )
+    flag("--report-by", metavar="FIELD", help="add columns for each value of this field")
+    flag("--labels", choices=LABELS, help="what to learn from and score against")
+    flag("--seed", type=at_least(0), default=0, metavar="N", help="of the folds and the training")
+    add_budget_flags(parser)
+    add_rouge_flags(parser)
+    add_ray_flags(parser)
+    add_input_flags(parser)
+    args = parser.parse_args(argv)
+    if args.test and args.group_field:
+        raise UsageError("--group-field is for cross-validation; leave it out with --test")
+    if len(dict(args.system)) < len(args.system):
+        raise UsageError("two of --system have one name; give each its own")
+    return args
+
+
+def _named_path(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if not name or not path:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=PATH")
+    return name, path
+
+
+def _request(args: argparse.Namespace, rejects: list[Reject]) -> Request:
+    methods = [str(parse_method(method)) for method in args.methods or ()]
+    budget, options = budget_from(args), read_options(args)
+    needed = {args.group_field, args.report_by} - {None, *OWN_FIELDS}
+
+    def read(paths: Sequence[str] | None, kept: Sequence[str] = ()) -> list[Document]:
+        if not paths:
+            return []
+        reading = replace(options, keep_fields=tuple(kept))
+        documents = list(read_files(list_files(paths), reading, rejects.append))
+        if not documents:
+            raise StructsumError(f"no document could be read: {rejects[-1]}")
+        return documents
+
+    tested = read(args.test or args.input, sorted(needed))
+    ids = [document.id for document in tested]
+    return Request(
+        documents=read(args.input) if args.test else tested,
+        test=tested if args.test else (),
+        validation=read(args.validation),
+        folds=args.folds or Request.folds,
+        group_field=args.group_field,
+        report_by=args.report_by,
+        methods=methods,
+        tools={
+            name: candidates_for(
+                read_summaries(path, options.encoding), ids, "the tested documents"
+            )
+            for name, path in args.system
+        },
+        budget=budget,
+        labels=args.labels,
+        seed=args.seed,
+        stem=args.stem,
+        split_summaries=args.split_summaries,
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,50 @@
+"""Run an experiment's trials as Ray tasks. Import this within a `ray_session`."""
+
+import logging
+from collections.abc import Sequence
+from itertools import islice, product
+
+import ray
+
+from structsum.errors import StructsumError
+from structsum.experiment.lineup import System
+from structsum.experiment.results import Outcomes
+from structsum.experiment.study import Outcome, Study
+
+log = logging.getLogger(__name__)
+
+
+@ray.remote(num_cpus=1)
+def _trial(study: Study, system: System, fold: int) -> Outcome | None:
+    return study.trial(system, study.folds[fold])
+
+
+def run_trials(study: Study, systems: Sequence[System], workers: int) -> Outcomes:
+    """Try each system on each fold, `workers` at a time. Ray repeats a trial whose worker dies."""
+    shared, folds = ray.put(study), len(study.folds)
+    outcomes: dict[System, list[Outcome | None]] = {system: [None] * folds for system in systems}
+    waiting, total = product(systems, range(folds)), len(systems) * folds
+    running: dict[ray.ObjectRef, tuple[System, int]] = {}
+    for done in range(1, total + 1):
+        for trial in islice(waiting, workers - len(running)):
+            running[_trial.remote(shared, *trial)] = trial
+        [finished], _ = ray.wait(list(running))
+        system, fold = running.pop(finished)
+        outcome = outcomes[system][fold] = _result(finished, system)
+        details = [f"fold {fold}", *["small"] * system.small, *["collapsed"] * (outcome is None)]
+        log.info("%d of %d: %s (%s)", done, total, system.name, ", ".join(details))
+    return outcomes
+
+
+def _result(trial: ray.ObjectRef, system: System) -> Outcome | None:
+    try:
+        return ray.get(trial)
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, StructsumError):
+            raise error.cause from None
+        raise
+    except ray.exceptions.RayError as error:
+        raise StructsumError(
+            f"Ray lost the trial of {system.name} ({type(error).__name__}); "
+            "give the workers more memory, or lower --workers"
+        ) from error

@@ -1,0 +1,1 @@
+"""The papers' experiments, and any other comparison of methods, on one corpus."""

@@ -1,0 +1,147 @@
+"""From the user's documents and wishes to an experiment: its folds, its tables and its caveats."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from structsum.corpus.document import Document
+from structsum.errors import StructsumError
+from structsum.evaluation.rouge import has_unsplit_sentences
+from structsum.experiment import folds
+from structsum.experiment.lineup import Lineup, System, Table
+from structsum.experiment.study import Settings, Study
+from structsum.methods import parse_method
+from structsum.selection.budget import DEFAULT_BUDGET, GOLD, Budget
+
+OWN_FIELDS = ("id", "title", "theme")  # a Document has these without being asked to keep them
+MOST_GROUPS = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """With `test` documents there is one fold. What is None is taken from the corpus."""
+
+    documents: Sequence[Document]
+    test: Sequence[Document] = ()
+    validation: Sequence[Document] = ()
+    folds: int = 10
+    group_field: str | None = None
+    report_by: str | None = None
+    methods: Sequence[str] = ()
+    tools: Mapping[str, Sequence[str]] = field(default_factory=dict)  # a summary for each tested
+    budget: Budget | None = None
+    labels: str | None = None
+    seed: int = 0
+    stem: bool = True
+    split_summaries: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    tables: Sequence[Table]
+    methods: Sequence[System]  # each once, however many tables show it
+    tools: Mapping[str, Sequence[str]]  # by document of the study
+    groups: Sequence[str]  # each tested document's value of `report_by`, if that was asked for
+    warnings: Sequence[str]
+
+
+def plan_experiment(request: Request) -> Plan:
+    has_extracts = any(document.extract for document in request.documents)
+    labels = request.labels or ("extract" if has_extracts else "summaries")
+    budget = request.budget or (GOLD if labels == "extract" else DEFAULT_BUDGET)
+    settings = Settings(budget, labels, request.seed, request.stem, request.split_summaries)
+
+    # The study's documents: those that are tested come first, and those for validation last.
+    asked = request.test or request.documents
+    tested = _labelled(asked, labels, "test" if request.test else "input")
+    training = _labelled(request.documents, labels, "input") if request.test else []
+    validation = _labelled(request.validation, labels, "validation")
+    documents = [*tested, *training, *validation]
+    test_rows, training_rows, validation_rows = np.split(
+        np.arange(len(documents)), [len(tested), len(tested) + len(training)]
+    )
+    if request.test:
+        split = [folds.fold_of(training_rows, test_rows, request.seed)]
+    else:
+        together = _values(tested, request.group_field) or range(len(tested))
+        split = folds.cross_validation(together, request.folds, request.seed)
+
+    groups = _values(tested, request.report_by)
+    lineup = Lineup(
+        tools=list(request.tools),
+        groups=_distinct(groups, request.report_by),
+        has_small=all(len(fold.small) < len(fold.train) for fold in split),
+        has_themes=all(document.theme for document in documents),
+    )
+    tables = lineup.comparison(request.methods) if request.methods else lineup.papers()
+    systems = dict.fromkeys(system for table in tables for system in table.systems())
+    methods = [system for system in systems if system.name not in request.tools]
+    families = sorted({name for system in methods for name in parse_method(system.name).families})
+
+    study = Study.prepare(settings, documents, families, split, validation_rows)
+    tools = {
+        name: [
+            text for text, document in zip(texts, asked, strict=True) if getattr(document, labels)
+        ]
+        for name, texts in request.tools.items()
+    }
+    return Plan(study, tables, methods, tools, groups, list(_warnings(request, study, tools)))
+
+
+def _labelled(documents: Sequence[Document], labels: str, part: str) -> list[Document]:
+    labelled = [document for document in documents if getattr(document, labels)]
+    if documents and not labelled:
+        flag = "--extract-field" if labels == "extract" else "--summary-field"
+        raise StructsumError(
+            f"none of the {len(documents):,} {part} documents has {labels}; check --labels, "
+            f"name the column with {flag}, or join references with --references"
+        )
+    return labelled
+
+
+def _values(documents: Sequence[Document], name: str | None) -> list[str]:
+    """Each document's value of a field, as a label. With no field there are none."""
+    if name is None:
+        return []
+    values = [getattr(each, name) if name in OWN_FIELDS else each.kept[name] for each in documents]
+    if all(value is None for value in values):
+        raise StructsumError(f"no document has a {name}; check --group-field and --report-by")
+    return [value if isinstance(value, str) else json.dumps(value) for value in values]
+
+
+def _distinct(groups: Sequence[str], name: str | None) -> list[str]:
+    distinct = sorted(set(groups))
+    if len(distinct) > MOST_GROUPS:
+        raise StructsumError(
+            f"--report-by {name} has {len(distinct):,} values, and each needs columns of its own; "
+            f"choose a field with at most {MOST_GROUPS}"
+        )
+    return distinct
+
+
+def _warnings(request: Request, study: Study, tools: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    documents, labels = study.documents, study.settings.labels
+    given = len(request.documents) + len(request.test) + len(request.validation)
+    if given > len(documents):
+        yield f"{given - len(documents):,} of the documents have no {labels}, and are left out"
+
+    texts = [document.text for document in documents]
+    if seen := folds.seen_in_training(texts, study.folds, study.validation):
+        fix = "remove the copies" + ("" if request.test else ", or join them with --group-field")
+        yield (
+            f"{len(seen):,} of the test documents, such as {documents[seen[0]].id!r:.80}, are "
+            f"also among those trained on, which flatters the trained methods; {fix}"
+        )
+
+    written = [text for summaries in tools.values() for text in summaries]
+    if labels == "summaries":
+        written += [text for index in study.tested for text in documents[index].summaries]
+    one_line = [text for text in written if "\n" not in text.strip()]
+    if not request.split_summaries and (unsplit := has_unsplit_sentences(one_line).sum()):
+        yield (
+            f"{unsplit:,} references or other tools' summaries hold several sentences on one "
+            "line, which skews ROUGE-Lsum, ROUGE-W and redundancy; add --split-summaries"
+        )
