@@ -24,9 +24,10 @@ else:
 
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".zst": zstd.open}
 _CHUNK = 1 << 16
+_COST_OF_A_LINE = 16  # bytes: a flood of blank lines takes far longer than its size suggests
 
-# Bytes that do not decode become a NUL, which no text holds, so that only their own row is lost.
-_UNDECODED = "\0"
+# Bytes that do not decode become a surrogate, which no text holds, so only their own row is lost.
+_UNDECODED = "\udc80"
 codecs.register_error("structsum.mark", lambda error: (_UNDECODED, error.end))
 
 
@@ -65,6 +66,10 @@ def decode(file: IO[bytes], options: ReadOptions) -> IO[str]:
     return io.TextIOWrapper(whole, encoding, "structsum.mark", newline="")
 
 
+def decode_value(value: bytes, options: ReadOptions) -> str:
+    return checked(webencodings.decode(value, options.encoding, "structsum.mark")[0], options)
+
+
 def encoding_of(head: bytes, options: ReadOptions) -> str:
     return webencodings.decode(head, options.encoding)[1].codec_info.name
 
@@ -97,8 +102,10 @@ def checked(text: str, options: ReadOptions, first_line: int = 1) -> str:
     """The text of one record, if it is within the size limit and all of it decoded."""
     if len(text) > options.max_record_size:
         raise too_large(options)
-    if _UNDECODED in text:
-        before = text[: text.index(_UNDECODED)]
+    # UTF-16 with no byte-order mark does decode, full of NULs. Real text has a stray one at most.
+    is_binary = "\0" in text and text.count("\0") > 2 + len(text) // 50
+    if is_binary or _UNDECODED in text:
+        before = text[: text.index("\0" if is_binary else _UNDECODED)]
         line = first_line + line_breaks(before)
         column = len(before) - max(before.rfind("\n"), before.rfind("\r"))
         raise InputError(
@@ -139,7 +146,7 @@ class _Expanding(io.RawIOBase):
             raise damaged(error) from error
         if self._file.tell() == 0:
             raise damaged("it has no bytes")
-        self._expanded += count
+        self._expanded += count + _COST_OF_A_LINE * sum(map(bytes(buffer[:count]).count, b"\r\n"))
         check_expansion(self._expanded, self._file.tell(), self._options)
         return count
 

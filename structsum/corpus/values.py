@@ -11,7 +11,7 @@ from structsum.corpus.document import InputError, checked_summaries
 from structsum.corpus.fields import Fields, Path, find, value_at
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Record
-from structsum.corpus.streams import checked, encoding_of
+from structsum.corpus.streams import decode_value
 
 
 def id_of(record: Record, path: Path) -> str:
@@ -63,7 +63,7 @@ def json_safe(value: Any) -> Any:
 
 def _text(value: Any, options: ReadOptions) -> Any:
     if isinstance(value, bytes):  # some warehouses store their strings as binary
-        return checked(value.decode(encoding_of(b"", options), "structsum.mark"), options)
+        return decode_value(value, options)
     return None if isinstance(value, float) and math.isnan(value) else value
 
 

@@ -33,17 +33,22 @@ def parse(text: str, options: ReadOptions, line: int) -> Record | InputError:
     except RecursionError:
         return too_deep(options)
     except msgspec.DecodeError as error:
-        return InputError("bad_json", f"{error}; write each record as one valid JSON object")
+        return _bad_json(error)
     if not isinstance(record, dict):
-        return InputError("bad_json", 'the record is not an object; write it as {"text": ...}')
+        return _bad_json("the record is not an object")
     return record
+
+
+def _bad_json(cause: object) -> InputError:
+    fix = "write each record as a valid JSON object (an array of them needs --input-format json)"
+    return InputError("bad_json", f"{cause}; {fix}")
 
 
 def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[Piece]:
     """An uncompressed file as pieces of about `size` bytes, in one pass that counts its lines."""
     start, first_row, count = 0, 1, 0
     with open_file(file.path) as stream:
-        if encoding_of(stream.read(3), options) != "utf-8" or options.encoding != "utf-8":
+        if {encoding_of(head, options) for head in (stream.read(3), b"")} != {"utf-8"}:
             yield Piece(file)  # elsewhere, a newline's byte need not be a newline
             return
         stream.seek(0)

@@ -34,10 +34,13 @@ def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
 def holds_lines(path: str, options: ReadOptions) -> bool:
     """Whether the first line that is not blank is a whole object."""
     with open_text(path, options) as text:
-        if next(dropwhile(str.isspace, iter(partial(text.read, 1), "")), "") != "{":
+        starts = iter(partial(text.readline, _CHUNK), "")
+        line = next(dropwhile(str.isspace, starts), "")
+        if not line.lstrip().startswith("{"):
             return False
-        line = text.readline(options.max_record_size)
-    return len(line) == options.max_record_size or line.rstrip().endswith("}")
+        if not line.endswith(("\r", "\n")):
+            line += text.readline(options.max_record_size)
+    return len(line) > options.max_record_size or line.rstrip().endswith("}")
 
 
 class _Cursor:

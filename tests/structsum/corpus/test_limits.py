@@ -27,7 +27,7 @@ LAST_ROW = b'\n{"id": "last", "text": "A."}\n'
 CAPPED_READ = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
-resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 from structsum.corpus.reading import read
 rejects = []
 count = sum(1 for _ in read(sys.argv[1], on_reject=rejects.append))
@@ -48,6 +48,8 @@ HOSTILE = {
     "deep.json": (lambda: b"[" * MEGABYTE, "too_deep"),
     "deep.html": (lambda: b"<div></x>" * MEGABYTE, "too_deep"),
     "deep.md": (lambda: b">" * 10_000 + b" Deep.", "too_deep"),
+    "list.md": (lambda: b"- " * 5000 + b"Deep.", "too_deep"),
+    "blank.jsonl.gz": (lambda: gzip.compress(b"\n" * MEGABYTE) * 1000, "expands_too_far"),
     "many.jsonl": (lambda: json_lines([{"sentences": ["A."] * MEGABYTE}]), "too_many_sentences"),
     "many.txt": (lambda: b"It rains. " * MEGABYTE, "too_many_sentences"),
     "bomb.jsonl.gz": (lambda: gzip.compress(b" " * MEGABYTE) * 10_000, "expands_too_far"),
@@ -78,6 +80,10 @@ class TestUnderCaps:
         assert peak_megabytes < 500
         if name in ("long.jsonl", "deep.jsonl"):
             assert count == 1
+
+    def test_a_long_page_of_lists_and_line_breaks_passes(self, tmp_path):
+        page = b"<ul>" + b"<li>One line<br>and <a href=x>another</a>.</li>" * 10_000
+        assert capped_read(save(tmp_path / "a.html", page))[:2] == [1, []]
 
     def test_a_huge_text_file_is_not_read_to_its_end(self, tmp_path):
         with open(tmp_path / "a.txt", "wb") as file:

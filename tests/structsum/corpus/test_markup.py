@@ -74,9 +74,17 @@ def test_markdown_gives_its_prose_a_block_at_a_time():
         ("<p>Never closed." * 300, "\n\n".join(["Never closed."] * 300)),
         ("<script>" + "'<div>'," * 300 + "</script>Shallow.", "Shallow."),
         ("<frameset><frame src=a></frameset>", ""),
+        ("A<!-- note -->B<pre>x</pre>C", "AB\nC"),
         ("", ""),
     ],
-    ids=["layout table", "open paragraphs", "tags in a script", "frames", "empty"],
+    ids=[
+        "layout table",
+        "open paragraphs",
+        "tags in a script",
+        "frames",
+        "comment and code",
+        "empty",
+    ],
 )
 def test_pages_of_other_shapes(html, text):
     assert html_prose(html, ReadOptions())["text"] == text

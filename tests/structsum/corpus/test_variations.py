@@ -147,6 +147,12 @@ def test_an_encoding_is_never_guessed(tmp_path, suffix, encoding):
         list(read(path))
 
 
+@pytest.mark.parametrize("suffix", [*TABLES, ".txt"])
+def test_a_stray_nul_is_text(tmp_path, suffix):
+    [document] = read(save(tmp_path / f"a{suffix}", [{"text": "From a PDF.\0"}]))
+    assert document.text == "From a PDF.\0"
+
+
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_the_format_can_be_named(tmp_path, suffix):
     name = {".feather": "arrow", "": "duc"}.get(suffix, suffix[1:])
