@@ -1,20 +1,17 @@
 """Read a folder that featurize wrote."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import apache_beam as beam
-import pyarrow as pa
-import pyarrow.parquet as pq
 from apache_beam.pvalue import TaggedOutput
 
 from pipelines.chunks import REJECTS, Chunk, Needs, Rejects, Task
 from structsum.errors import StructsumError
 from structsum.features.arrow import batch_from, documents_from, schema
-from structsum.features.sets import FEATURE_SETS
-from structsum.storage.files import list_files, open_file
-from structsum.storage.manifest import inputs_of, path_in, read_manifest
+from structsum.features.folder import open_shard, read_feature_manifest
+from structsum.storage.files import list_files
+from structsum.storage.manifest import inputs_of, path_in
 
 _ROW_GROUPS_A_TASK = 64
 
@@ -24,10 +21,7 @@ class FeatureSource:
 
     def __init__(self, folder: str, kept_fields: Sequence[str], needs: Needs) -> None:
         """With no `kept_fields`, all that featurize kept go on to the output."""
-        manifest = read_manifest(folder)
-        if "features" not in manifest.files:
-            raise StructsumError(f"{folder} holds no features; give it a folder from featurize")
-        _check_families(folder, manifest.settings["families"], needs.families)
+        manifest = read_feature_manifest(folder, needs.families)
         stored = manifest.settings["reading"].get("keep_fields", [])
         if missing := [name for name in kept_fields if name not in stored]:
             raise StructsumError(
@@ -45,7 +39,7 @@ class FeatureSource:
     def plan(self, workers: int) -> list[Task]:
         parts = []
         for shard in self.inputs:
-            with _open_shard(shard.path) as file:
+            with open_shard(shard.path) as file:
                 groups = range(file.num_row_groups)
             step = min(_ROW_GROUPS_A_TASK, max(1, len(groups) * len(self.inputs) // (4 * workers)))
             parts += [(shard.path, groups[first : first + step]) for first in groups[::step]]
@@ -57,29 +51,9 @@ class FeatureSource:
         return chunks, rejects
 
 
-def _check_families(folder: str, stored: Sequence[str], needed: Sequence[str]) -> None:
-    if not set(needed) <= set(stored):
-        name = next(n for n, each in FEATURE_SETS.items() if set(needed) <= set(each.families))
-        raise StructsumError(
-            f"{folder} lacks features that the model needs; run `structsum featurize --input PATH "
-            f"--output {folder} --feature-set {name} --overwrite`"
-        )
-
-
-@contextmanager
-def _open_shard(path: str) -> Iterator[pq.ParquetFile]:
-    with open_file(path) as file:
-        try:
-            yield pq.ParquetFile(file, page_checksum_verification=True)
-        except (pa.ArrowException, OSError) as error:
-            raise StructsumError(
-                f"cannot read {path} ({error}); if it is damaged, remove it and run featurize again"
-            ) from error
-
-
 def _read(task: Task, needs: Needs) -> Iterator[Chunk | TaggedOutput]:
     path, groups = task.part
-    with _open_shard(path) as file:
+    with open_shard(path) as file:
         for group in groups:
             table = file.read_row_group(group, schema(needs.families).names, use_threads=False)
             documents, batch = documents_from(table), batch_from(table, needs.families)

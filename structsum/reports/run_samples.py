@@ -1,18 +1,13 @@
 """The documents that a report shows, cut down so that a book takes no more room than an article."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from structsum.corpus.document import Document
-
-if TYPE_CHECKING:
-    from structsum.summary import Summary
+from structsum.summary import Summary
 
 _MOST_SENTENCES = 30
 _MOST_REFERENCES = 3
@@ -42,7 +37,7 @@ def draw_samples(
     documents: Sequence[Document], summaries: Sequence[Summary], count: int
 ) -> list[Sample]:
     """The documents with the lowest lots: a fair draw that any sharing-out of the work repeats."""
-    usable = [pair for pair in zip(documents, summaries, strict=True) if count and pair[1].text]
+    usable = (pair for pair in zip(documents, summaries, strict=True) if pair[1].sentences)
     return [_sample(*pair) for pair in heapq.nsmallest(count, usable, key=lambda p: _lot(p[0]))]
 
 

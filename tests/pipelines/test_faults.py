@@ -1,5 +1,6 @@
 """Real commands, interrupted while their workers run."""
 
+import multiprocessing
 import os
 import pty
 import resource
@@ -51,7 +52,7 @@ def has_ended(process):
 
 @contextmanager
 def running(arguments, out):
-    """The command and its workers, once a shard is being written."""
+    """The command and its workers, once a shard is being written. None has a port open."""
     command = psutil.Popen(
         [*PREDICT, *arguments], stderr=subprocess.PIPE, text=True, start_new_session=True
     )
@@ -59,6 +60,7 @@ def running(arguments, out):
         wait_for(lambda: any(out.glob("_work/*/*.jsonl")) or command.poll() is not None)
         workers = command.children()
         assert len(workers) >= 2
+        assert not any(process.net_connections() for process in (command, *workers))
         yield command, workers
         wait_for(lambda: all(map(has_ended, workers)))
     finally:
@@ -118,6 +120,14 @@ def test_a_disk_that_takes_no_more_is_one_line(arguments, out, earlier, output_f
     assert log.splitlines()[-1].startswith(f"error: cannot write {out}")
     assert "Traceback" not in log
     assert snapshot(out) == earlier
+
+
+def test_workers_can_start_afresh_as_they_do_where_forking_is_unsafe(
+    corpus, out, model, monkeypatch
+):
+    monkeypatch.setattr("pipelines.workers._PROCESSES", multiprocessing.get_context("spawn"))
+    assert predict.main(flags(input=corpus, output=out, model=model)) == 0
+    assert len(rows_in(out)) == 30
 
 
 def test_progress_shows_only_on_a_terminal(corpus, out, monkeypatch, capfd):

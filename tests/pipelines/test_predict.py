@@ -8,6 +8,7 @@ import scipy.stats
 
 import structsum
 from pipelines import featurize, predict
+from pipelines.shared_model import SharedModel
 from tests.support.runs import (
     article,
     flags,
@@ -185,6 +186,11 @@ def test_the_same_run_changes_nothing_and_another_needs_overwrite(corpus, out, c
 def test_a_kept_field_may_not_hide_one_of_the_records_own(tmp_path, out):
     corpus = write_articles(tmp_path / "a.jsonl", [0], status="draft")
     assert run(input=corpus, output=out, keep_fields="status") == 2
+
+
+def test_a_worker_refuses_a_model_that_was_replaced_during_the_run(model):
+    with pytest.raises(structsum.StructsumError, match="replaced during the run"):
+        SharedModel(str(model), model_id="an earlier one").get()
 
 
 class Page(HTMLParser):
