@@ -20,6 +20,10 @@ _HIDDEN = re.compile(r"(^|/)[_.]")
 _TIME_KEYS = ("mtime", "LastModified", "last_modified", "updated", "created")  # it differs by store
 _STORE_CLIENTS = ("aiobotocore", "aiohttp", "botocore", "fsspec", "gcsfs", "google", "s3fs")
 
+# fsspec forgets its stores in a forked worker. Collecting one there would close the parent's
+# connections, so each is held here for good.
+_stores: dict[int, Any] = {}
+
 
 class StorageError(StructsumError):
     """A file cannot be listed, read or written. `__cause__` is the store's own error."""
@@ -51,6 +55,7 @@ def locate(path: AnyPath) -> tuple[Any, str]:
         store = fsspec.filesystem(url[1] if url else "file", use_listings_cache=False)
     except (ImportError, ValueError) as error:
         raise StorageError(printable(f"cannot reach {path}: {error}")) from error
+    _stores[id(store)] = store
     inner = os.fspath(path) if url else os.path.abspath(os.path.expanduser(path))
     return store, store._strip_protocol(inner)
 
