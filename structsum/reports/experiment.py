@@ -63,7 +63,7 @@ def report_files(report: Record) -> dict[str, bytes]:
 def _notes(report: Record) -> Iterator[str]:
     settings, counts = report["settings"], report["counts"]
     if counts["folds"] == 1:
-        design = f"A fixed test set, after training on {counts['training'][0]:,} documents"
+        design = f"A fixed test set, and {counts['training'][0]:,} documents to learn from"
     else:
         design = f"{counts['folds']}-fold cross-validation, which tests each document once"
     yield f"{design}. Budget: {Budget(**settings['budget'])}. Seed: {settings['seed']}."
