@@ -77,6 +77,7 @@ class Campaign:
                 process.returncode or (fault == KILL_WORKER and self.job.replaces_workers)
             ):
                 break
+            self.seconds[phase] = moment
         else:
             raise AssertionError(f"no run lasted long enough to {fault} {phase}")
         self._check_ending(fault, process.returncode)
