@@ -7,7 +7,9 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 from structsum.errors import StructsumError, UsageError
@@ -34,7 +36,8 @@ def run_command(command: Callable[[Sequence[str]], int], argv: Sequence[str] | N
     """
     set_up_logging()
     try:
-        status = command(sys.argv[1:] if argv is None else argv)
+        with _unwinding_on_sigterm():
+            status = command(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except StructsumError as error:
         log.error("%s", error)
@@ -47,6 +50,19 @@ def run_command(command: Callable[[Sequence[str]], int], argv: Sequence[str] | N
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
     return status
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Let a run that a scheduler stops end its workers and free its lock on the way out."""
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 class _StandardError(logging.Handler):

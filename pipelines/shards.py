@@ -19,7 +19,7 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from pipelines.workers import report_progress
 from structsum.reports.run_tally import Tally, total
-from structsum.storage.files import is_url, open_file, storage_errors, write_bytes
+from structsum.storage.files import is_url, open_file, write_bytes
 from structsum.storage.manifest import path_in
 
 
@@ -91,18 +91,13 @@ class _Shard:
         self._parquet: pq.ParquetWriter | None = None
 
     def write(self, rows: bytes | pa.Table) -> None:
-        with storage_errors("write", self._path):
+        with self._closing:  # a failure closes the file, which turns it into a StorageError
             if isinstance(rows, bytes):
                 self._file.write(rows)
-                return
-            self._parquet = self._parquet or pq.ParquetWriter(
-                self._file,
-                rows.schema,
-                compression="zstd",
-                use_dictionary=False,
-                write_page_checksum=True,
-            )
-            self._parquet.write_table(rows)
+            else:
+                self._parquet = self._parquet or self._start_parquet(rows.schema)
+                self._parquet.write_table(rows)
+            self._closing = self._closing.pop_all()
 
     def close(self) -> None:
         with self._closing:
@@ -111,3 +106,14 @@ class _Shard:
             if not is_url(self._path):  # the manifest must not reach the disk before its shards
                 self._file.flush()
                 os.fsync(self._file.fileno())
+
+    def _start_parquet(self, schema: pa.Schema) -> pq.ParquetWriter:
+        writer = pq.ParquetWriter(
+            self._file,
+            schema,
+            compression="zstd",
+            use_dictionary=False,
+            write_statistics=False,
+            write_page_checksum=True,
+        )
+        return self._closing.enter_context(writer)

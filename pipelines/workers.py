@@ -87,6 +87,7 @@ def _work(task: Callable[[], None], command: Connection) -> None:
     global _command
     _command = command
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the command, which ends us
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     set_up_logging()
     logging.getLogger("apache_beam").setLevel(logging.CRITICAL)  # it logs what it then raises

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from structsum.errors import StructsumError
-from structsum.storage.files import StorageError, exists, read_bytes, remove, write_bytes
+from structsum.errors import StructsumError, UsageError
+from structsum.storage.files import StorageError, exists, is_folder, read_bytes, remove, write_bytes
 from structsum.storage.folders import move, names_in, remove_folder
 from structsum.storage.lock import FolderLock
 from structsum.storage.manifest import (
@@ -101,6 +101,8 @@ class OutputFolder:
 @contextmanager
 def open_output(path: str) -> Iterator[OutputFolder]:
     """Lock a folder, and clear what killed runs left in it. It is left tidy, whatever happens."""
+    if exists(path) and not is_folder(path):
+        raise UsageError(f"{path} is a file; name a folder for the output")
     with FolderLock(path) as lock:
         folder = OutputFolder(path, lock)
         folder._refuse_foreign_reports()

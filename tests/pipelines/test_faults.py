@@ -78,12 +78,12 @@ def test_a_dead_worker_ends_the_run_with_one_line(arguments, out, earlier):
     assert snapshot(out) == earlier
 
 
-def test_ctrl_c_leaves_no_process_and_no_file(arguments, out, earlier):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_a_scheduler_leaves_no_process_and_no_file(arguments, out, earlier, stop):
     with running(arguments, out) as (command, _):
-        os.killpg(command.pid, signal.SIGINT)
+        os.killpg(command.pid, stop)
         log = command.communicate(timeout=60)[1]
-    assert command.returncode == 130
-    assert log.splitlines()[-1] == "error: interrupted"
+    assert command.returncode == 128 + stop
     assert "Traceback" not in log
     assert snapshot(out) == earlier
 

@@ -72,6 +72,12 @@ def test_a_file_of_others_with_one_of_our_names_is_refused(path, name):
     assert names_in(path) == [name]
 
 
+def test_a_file_is_refused_as_the_folder(path):
+    write_bytes(path, b"mine")
+    with pytest.raises(StructsumError, match="is a file"):
+        run(path, NEW)
+
+
 class Killed(BaseException):
     pass
 
