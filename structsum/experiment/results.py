@@ -15,6 +15,7 @@ from structsum.methods import parse_method
 from structsum.version import __version__
 
 FORMAT_VERSION = 1
+WIDE_GAP = 0.1
 
 Outcomes = Mapping[System, Sequence[Outcome | None]]  # by fold; None where training collapsed
 Record = dict[str, Any]
@@ -51,6 +52,7 @@ def build_report(plan: Plan, outcomes: Outcomes) -> Record:
                 else parse_method(system.name).in_full(),
                 "collapsed_folds": [fold for fold, each in enumerate(by_fold) if each is None],
                 "c": [each and each.c for each in by_fold],
+                "gap": [each and each.gap for each in by_fold],
                 "scores": {name: _interval(scores.of(system, Column(name))) for name in SCORES},
             }
             for system, by_fold in outcomes.items()
@@ -96,6 +98,11 @@ class _Scores:
             for system, by_fold in outcomes.items()
             if all(by_fold)
         }
+        self._unconverged = {
+            system
+            for system, by_fold in outcomes.items()
+            if any(each and (each.gap or 0) > WIDE_GAP for each in by_fold)
+        }
 
     def of(self, system: System, column: Column) -> np.ndarray | None:
         """One value a document, unless the system collapsed or cannot be measured so."""
@@ -136,7 +143,12 @@ class _Scores:
         gain = None
         if ours is not None and theirs is not None and row.name != row.against:
             gain = estimate(ours - theirs)._asdict()
-        return {"collapsed": system not in self._scores, "score": _interval(ours), "gain": gain}
+        return {"status": self._status(system), "score": _interval(ours), "gain": gain}
+
+    def _status(self, system: System) -> str:
+        if system not in self._scores:
+            return "collapsed"
+        return "unconverged" if system in self._unconverged else "ok"
 
 
 def _interval(values: np.ndarray | None) -> Record | None:

@@ -46,6 +46,7 @@ class Outcome(NamedTuple):
     chosen: list[list[int]] | None  # None if the summaries are not made of the sentences
     scores: np.ndarray  # by document, then as in SCORES; NaN where one cannot be measured
     c: float | None = None
+    gap: float | None = None  # where the cutting-plane solver stopped
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,9 @@ class Study:
         summaries = summarize_batch(model, documents, batch, self.settings.budget)
         texts = [summary.text for summary in summaries]
         chosen = [[sentence.index for sentence in summary.sentences] for summary in summaries]
-        return Outcome(texts, chosen, self._scores(fold, texts, chosen), model.record.get("c"))
+        solves = model.record.get("solves")
+        _, gap = solves[-1][-1] if solves else (None, None)
+        return Outcome(texts, chosen, self._scores(fold, texts, chosen), model.record.get("c"), gap)
 
     def assess(self, summaries: Sequence[str]) -> list[Outcome]:
         """Score another tool's summaries, given by document, on every fold."""

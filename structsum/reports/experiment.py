@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from structsum.experiment.results import Record
+from structsum.experiment.results import WIDE_GAP, Record
 from structsum.printable import printable
 from structsum.reports.experiment_figures import is_figure, plot
 from structsum.reports.experiment_measures import is_better, number, title_of
@@ -80,7 +80,14 @@ def _notes(report: Record) -> Iterator[str]:
         f"difference from the row's baseline (p < {SIGNIFICANCE}, with Holm's correction within "
         "the column)."
     )
-    if any(system["collapsed_folds"] for system in report["systems"]):
+    rows = (row for table in report["tables"] for row in table["rows"])
+    statuses = {cell["status"] for row in rows for cell in row["cells"]}
+    if "unconverged" in statuses:
+        yield (
+            f"†: in at least one fold, the solver stopped with a gap over {WIDE_GAP:.0%}. "
+            "The score then reflects the solver as well as the method."
+        )
+    if "collapsed" in statuses:
         yield "“collapsed”: in at least one fold, no weights did better than w = 0."
     yield f"ROUGE settings: {settings['rouge']}"
 
@@ -111,12 +118,11 @@ def _scope(column: Record, small_size: int) -> str:
 def _cell(cell: Record, measure: str) -> Cell:
     score, gain = cell["score"], cell["gain"]
     if score is None:
-        return Cell("collapsed" if cell["collapsed"] else "–")
+        return Cell("collapsed" if cell["status"] == "collapsed" else "–")
+    shown = Cell(number(score["mean"], measure) + "†" * (cell["status"] == "unconverged"))
     if score["high"] is None:
-        return Cell(number(score["mean"], measure))
-    shown = Cell(
-        number(score["mean"], measure), f"±{number(score['high'] - score['mean'], measure)}"
-    )
+        return shown
+    shown = shown._replace(margin=f"±{number(score['high'] - score['mean'], measure)}")
     if gain is None:
         return shown
     mean, low, high = (number(gain[part], measure, "+") for part in ("mean", "low", "high"))

@@ -47,7 +47,7 @@ def plot(table: Record) -> bytes:
 
 
 def _curve(panel: Axes, place: int, label: str, cells: dict[float, Record]) -> None:
-    """A line in its 95% band, with a gap, and a cross by the axis, wherever training collapsed."""
+    """A line in its 95% band. A collapse is a cross by the axis, and † is an unconverged fit."""
     color, marker = _STYLES[place]
     mean, low, high = (
         100 * np.array([cell["score"] and cell["score"][part] for cell in cells.values()], float)
@@ -55,7 +55,10 @@ def _curve(panel: Axes, place: int, label: str, cells: dict[float, Record]) -> N
     )
     panel.plot(list(cells), mean, color=color, marker=marker, label=label)
     panel.fill_between(list(cells), low, high, color=color, alpha=0.12, linewidth=0)
-    if collapsed := [c for c, cell in cells.items() if cell["collapsed"]]:
+    for (c, cell), height in zip(cells.items(), mean, strict=True):
+        if cell["status"] == "unconverged":
+            panel.annotate("†", (c, height), (4, 5), textcoords="offset points", color=color)
+    if collapsed := [c for c, cell in cells.items() if cell["status"] == "collapsed"]:
         heights = [(place + 1) * _COLLAPSE_ROW_HEIGHT] * len(collapsed)
         along_axis = panel.get_xaxis_transform()
         panel.plot(

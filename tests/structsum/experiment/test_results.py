@@ -6,6 +6,7 @@ from structsum.corpus.document import Document
 from structsum.evaluation.rouge import rouge
 from structsum.experiment.lineup import System
 from structsum.experiment.results import build_report, summary_records
+from structsum.learning.solver import TOLERANCE
 from tests.support.experiments import cell, documents, experiment
 
 CORPUS = [
@@ -76,7 +77,7 @@ def test_a_tool_that_rewrites_sentences_has_rouge_but_no_extract_f1(compared):
     table, _ = compared
     assert cell(table, "rewriter", "rouge1_fmeasure")["score"]["mean"] == 1
     assert cell(table, "rewriter", "extract_fmeasure") == {
-        "collapsed": False,
+        "status": "ok",
         "score": None,
         "gain": None,
     }
@@ -91,6 +92,19 @@ def test_a_collapse_has_no_score_and_the_rest_goes_on():
     [table] = report["tables"]
     assert outcomes[System("indstr-svm")] == [None]
     assert report["systems"][0]["collapsed_folds"] == [0]
-    assert cell(table, "indstr-svm", "words") == {"collapsed": True, "score": None, "gain": None}
+    assert cell(table, "indstr-svm", "words") == {
+        "status": "collapsed",
+        "score": None,
+        "gain": None,
+    }
     assert cell(table, "lead", "extract_fmeasure")["score"]["mean"] == 0.5
     assert cell(table, "lead", "extract_fmeasure")["gain"] is None
+
+
+def test_a_fit_that_stops_with_a_wide_gap_is_marked():
+    plan, outcomes = experiment(documents=CORPUS[:9], test=CORPUS[9:11], methods=["svm-map:c=0.01"])
+    [(system, [outcome])] = outcomes.items()
+    assert 0 <= outcome.gap <= TOLERANCE
+    for gap, status in ((outcome.gap, "ok"), (0.5, "unconverged")):
+        [table] = build_report(plan, {system: [outcome._replace(gap=gap)]})["tables"]
+        assert cell(table, system.name, "words")["status"] == status
