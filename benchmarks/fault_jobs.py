@@ -27,7 +27,7 @@ class Job:
     phases: dict[str, Callable[[subprocess.Popen], object]]  # whether a run is in each just now
     workers: Callable[[subprocess.Popen], list[psutil.Process]]
     results: Callable[[Path], dict[str, object]]  # by date, if it has dates
-    replaces_workers: bool = False
+    uses_ray: bool = False  # which replaces a dead worker
 
 
 def command(*arguments: object) -> list[str]:
@@ -57,7 +57,7 @@ def nightly(root: Path) -> Job:
 
 
 def train(root: Path) -> Job:
-    _write_papers(root, "in/a.jsonl", "in/b.jsonl", part="train")
+    _write_papers(root, "in/a.jsonl", "in/b.jsonl", part="validation")
     _run(command("featurize", "--input", root / "in", "--output", root / "features"))
     model = root / "out/model"
     model.parent.mkdir()
@@ -72,7 +72,7 @@ def train(root: Path) -> Job:
         },
         ray_actors,
         lambda _: {"model": structsum.load(model).model_id},
-        replaces_workers=True,
+        uses_ray=True,
     )
 
 

@@ -44,7 +44,8 @@ FAULTS = dict.fromkeys(["featurize", "predict", "nightly"], _BATCH_FAULTS)
 FAULTS["train"] = _TRAINING_FAULTS
 
 _LONGEST_RUN = 300  # seconds; any longer is a hang
-_LONGEST_EXIT = 30
+_LONGEST_EXIT = 10
+_LONGEST_RAY_EXIT = 100  # two of its agents try for a minute to report that it was killed
 _TRIES = 8  # a run can be quicker than the one that was timed, and end before its moment
 
 
@@ -73,9 +74,7 @@ class Campaign:
             moment = self.random.uniform(0, self.seconds[phase])
             with self._running() as process:
                 struck = self._reaches(process, phase, moment) and self._strike(process, fault)
-            if struck and (
-                process.returncode or (fault == KILL_WORKER and self.job.replaces_workers)
-            ):
+            if struck and (process.returncode or (fault == KILL_WORKER and self.job.uses_ray)):
                 break
             self.seconds[phase] = moment
         else:
@@ -112,7 +111,8 @@ class Campaign:
             try:
                 yield process
                 process.wait(_LONGEST_RUN)
-                deadline = time.monotonic() + _LONGEST_EXIT
+                killed_ray = self.job.uses_ray and process.returncode == -signal.SIGKILL
+                deadline = time.monotonic() + (_LONGEST_RAY_EXIT if killed_ray else _LONGEST_EXIT)
                 while left := session_of(process):
                     assert time.monotonic() < deadline, f"processes were left: {left}"
                     time.sleep(0.1)
@@ -154,7 +154,7 @@ class Campaign:
         log = self.log.read_text()
         expected = {
             KILL: -signal.SIGKILL,
-            KILL_WORKER: 0 if self.job.replaces_workers else 1,
+            KILL_WORKER: 0 if self.job.uses_ray else 1,
             INTERRUPT: 128 + signal.SIGINT,
         }
         assert status == expected[fault], f"exit status {status}:\n{log}"

@@ -8,9 +8,11 @@ import socket
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import psutil
 
 from pipelines.command import at_least
 from structsum.errors import StructsumError, UsageError
@@ -18,6 +20,7 @@ from structsum.errors import StructsumError, UsageError
 # Ray reads these when it is imported.
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # or a scheduler's SIGTERM prints a C++ trace
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or, under `uv run`, each worker is installed anew
     "GRPC_ENABLE_FORK_SUPPORT": "0",  # or Ray may fail to start in a process where Beam ran
 }
@@ -46,16 +49,7 @@ def add_ray_flags(parser: argparse.ArgumentParser) -> None:
 def ray_session(address: str | None, workers: int | None) -> Iterator[int]:
     """Connect to Ray, and yield the number of workers to start, each of which takes one CPU."""
     address = address or os.environ.get("RAY_ADDRESS")  # `ray job submit` sets it
-    with ExitStack() as stack:
-        stack.enter_context(_environment(QUIET if address else QUIET | PRIVATE))
-        folder = None if address else stack.enter_context(_temporary_folder())
-        import ray
-
-        stack.callback(ray.shutdown, wait_for_processes=True)
-        if folder:
-            _start(Path(folder), workers)
-        elif address:
-            _join(address)
+    with _joined(address) if address else _private_cluster(workers):
         yield _claim(workers)
 
 
@@ -66,6 +60,27 @@ def private_home(folder: Path) -> dict[str, str]:
     """
     (folder / "ray_bootstrap_config.yaml").write_text("{}")
     return {"HOME": str(folder)}
+
+
+@contextmanager
+def _private_cluster(workers: int | None) -> Iterator[None]:
+    with _environment(QUIET | PRIVATE), _temporary_folder() as folder:
+        import ray
+
+        others = _descendants()
+        try:
+            _start(Path(folder), workers)
+            yield
+        finally:
+            started = _descendants() - others
+            ray.shutdown(wait_for_processes=True)
+            for process in started:  # Ray loses track of some if it is interrupted as it starts
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+
+def _descendants() -> set[psutil.Process]:
+    return set(psutil.Process().children(recursive=True))
 
 
 def _start(folder: Path, workers: int | None) -> None:
@@ -87,6 +102,18 @@ def _start(folder: Path, workers: int | None) -> None:
             _node_ip_address="127.0.0.1",
             _temp_dir=str(folder),
         )
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[None]:
+    with _environment(QUIET):
+        import ray
+
+        try:
+            _join(address)
+            yield
+        finally:
+            ray.shutdown()
 
 
 def _join(address: str) -> None:

@@ -21,7 +21,7 @@ def test_predict_survives(tmp_path):
 
 def test_training_survives(tmp_path):
     campaign = Campaign(fault_jobs.train(tmp_path), seed=1)
-    campaign.trial(KILL, "with a checkpoint")
+    campaign.trial(KILL_WORKER, "with a checkpoint")
 
 
 @pytest.fixture
