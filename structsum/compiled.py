@@ -18,17 +18,9 @@ from structsum.errors import StructsumError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 log = logging.getLogger(__name__)
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It may call the compiled code of its own folder."""
-    return _cached(function)
-
-
-def vector_kernel(function: Function) -> Function:
-    """A `kernel` that may fuse a multiplication and an addition into one instruction."""
-    return _cached(function, fastmath={"contract"})
 
 
 def inner(function: Function) -> Function:
@@ -36,19 +28,17 @@ def inner(function: Function) -> Function:
 
     In exchange numba counts no references to its arguments, which would cost more than the work.
     """
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    compiler = numba.njit(no_cpython_wrapper=True, **_OPTIONS | {"_nrt": False})
+    return cast(Function, compiler(function))
 
 
-def _cached(function: Function, **options: Any) -> Function:
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It may call the compiled code of its own folder."""
     # numba sees a change to a kernel's own file, but not to a kernel that it calls in another.
     folder = _cache_root() / _digest(Path(inspect.getfile(function)).parent)
     configured, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
     try:
-        compiler = numba.njit(
-            cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-        )
-        return cast(Function, compiler(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = configured  # type: ignore[attr-defined]
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 
 from structsum.corpus.document import Document
-from structsum.encoding.encoded import Encoded
 from structsum.encoding.space import BINS, FIRST_BIN
 from structsum.features.batch import Batch
 from structsum.model_file import Parts
@@ -27,7 +26,7 @@ def explanations(
     scorer, picks = parts.scorer, earned.picks
     shares, expected = {parts.method.name: earned.scores(goal)}, None
     if isinstance(scorer, LinearScorer):
-        shares = _shares(scorer, scorer.encoder.encode(batch), goal, earned)
+        shares = _shares(scorer, batch, goal, earned)
         if scorer.encoder.expected:
             expected = scorer.encoder.expected.probabilities(batch)[0][0]
     explained = []
@@ -49,9 +48,9 @@ def explanations(
 
 
 def _shares(
-    scorer: LinearScorer, encoded: Encoded, goal: Objective, earned: Tally
+    scorer: LinearScorer, batch: Batch, goal: Objective, earned: Tally
 ) -> dict[str, np.ndarray]:
-    chosen, table = earned.picks.sentences, scorer.table
+    chosen, table, encoded = earned.picks.sentences, scorer.table, scorer.encoder.encode(batch)
     shares: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(chosen)))
     for column, name in enumerate(scorer.encoder.space.features.values):
         shares[name] += table[FIRST_BIN + BINS * column :][encoded.bins[chosen, column]]
@@ -62,6 +61,7 @@ def _shares(
         shares[name] += weight * gains
     if scorer.chain is not None:
         shares["neighbours"] += (goal.scores - encoded.scores(table))[chosen]
+    shares["cannot_stand_alone"] -= scorer.penalties(batch)[chosen]
     return shares
 
 

@@ -9,12 +9,11 @@ from structsum.errors import UsageError
 from structsum.features.sets import FAMILIES, FEATURE_SETS, families_of
 from structsum.selection.independence import CLIQUE, NEAR_COPIES, NEAR_COPY_JACCARD, OFF, PATH
 from structsum.selection.rules import Rules
-from structsum.selection.search import Effort
+from structsum.selection.search import COST_POWER, Effort
 
 DEFAULT_METHOD = "structsum"
 CONSTRAINTS = ("diversity", "coverage", "balance")
 _GRAPHS = {"path": PATH, "clique": CLIQUE, "off": OFF}
-_COST_POWER = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,16 +39,16 @@ _LI = {
 }
 _LI_AS_PRINTED = {"losses": "printed", "slack": "shared", "graph": "path", "mu": 0.5, "eta": 0.4}
 METHODS = {
-    "structsum": _Kind("rouge", {"c": None, "features": "rich"}, True, 0.3),
-    "indstr-svm": _Kind("indstr", _LI, True, 3),
-    "indstr-svm-paper": _Kind("indstr", _LI | _LI_AS_PRINTED, True, 3),
-    "svm-map": _Kind("ranking", {"c": None, "features": "wu"}, True, 10),
-    "svm-rank": _Kind("ranking", {"c": None, "features": "wu"}, True, 10),
+    "structsum": _Kind("rouge", {"c": None, "features": "rich"}, True, 0.5),
+    "indstr-svm": _Kind("indstr", _LI, True, 2),
+    "indstr-svm-paper": _Kind("indstr", _LI | _LI_AS_PRINTED, True, 2),
+    "svm-map": _Kind("ranking", {"c": None, "features": "wu"}, True, 100),
+    "svm-rank": _Kind("ranking", {"c": None, "features": "wu"}, True, 100),
     "nb": _Kind("naive_bayes", {"features": "wu-all"}),
-    "lr": _Kind("logistic", {"c": None, "features": "wu-all"}, first_c=0.03),
-    "svm": _Kind("svm", {"c": None, "features": "wu-all"}, first_c=0.01),
+    "lr": _Kind("logistic", {"c": None, "features": "wu-all"}, first_c=0.5),
+    "svm": _Kind("svm", {"c": None, "features": "wu-all"}, first_c=0.05),
     "hmm": _Kind("hmm", {"features": "wu-all"}),
-    "crf": _Kind("crf", {"c": None, "features": "wu-all"}, first_c=0.03),
+    "crf": _Kind("crf", {"c": None, "features": "wu-all"}, first_c=0.5),
     **dict.fromkeys(("random", "lead", "lsa", "hits"), _Kind("untrained")),
 }
 
@@ -102,10 +101,10 @@ class Method:
     @property
     def rules(self) -> Rules:
         if self.is_default:
-            return Rules(Effort(1, _COST_POWER), NEAR_COPIES, NEAR_COPY_JACCARD, for_readers=True)
+            return Rules(Effort(1, COST_POWER), NEAR_COPIES, NEAR_COPY_JACCARD, for_readers=True)
         if self.kind.learner == "indstr":
             graph = _GRAPHS[self.settings["graph"]]
-            return Rules(Effort(0, _COST_POWER), graph, self.settings["eta"])
+            return Rules(Effort(0, COST_POWER), graph, self.settings["eta"])
         return Rules()
 
 

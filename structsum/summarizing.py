@@ -12,7 +12,7 @@ from structsum.corpus.document import Document
 from structsum.features.batch import Batch
 from structsum.scorers import Scorer
 from structsum.selection.budget import Budget
-from structsum.selection.objective import WELCOME, Candidates, objective
+from structsum.selection.objective import WELCOME, objective
 from structsum.selection.oracle import best_against_references
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks, search
@@ -51,10 +51,10 @@ def score_batch(
     model: "Model", documents: Sequence[Document], batch: Batch, budget: Budget
 ) -> list[Summary]:
     """Every sentence with the score that it would have as the first choice, ranked by that."""
-    costs, limits = budget.allowance(batch)
+    allowance = budget.allowance(batch)
     offsets = batch.sentences.offsets
-    fitting = np.minimum(costs, batch.by_sentence(limits)).astype(costs.dtype)
-    field = Rules().candidates(batch, budget.allowance(batch)._replace(costs=fitting))
+    fitting = np.minimum(allowance.costs, batch.by_sentence(allowance.limits)).astype(np.int32)
+    field = Rules().candidates(batch, allowance._replace(costs=fitting))
     field.standing[:] = WELCOME
     scores = values_alone(model.parts.scorer.objective(batch), field)
     order = np.lexsort((-scores, batch.sentence_documents))
@@ -65,7 +65,7 @@ def oracle_batch(
     documents: Sequence[Document], batch: Batch, budget: Budget, labels: str
 ) -> list[Summary]:
     """The best summaries that the search finds when it can see the references."""
-    field: Candidates = Rules().candidates(batch, budget.allowance(batch))
+    field = Rules().candidates(batch, budget.allowance(batch))
     if labels == "extract":
         picks = search(objective(batch.sentences.in_extract), field, Rules().effort)
     else:

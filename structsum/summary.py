@@ -1,6 +1,7 @@
 """What summarizing gives."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
@@ -10,7 +11,7 @@ OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
 class Sentence:
     """A sentence of a document: `document.text[start:end] == text`."""
 
-    index: int  # type: ignore[assignment]
+    index: int
     start: int
     end: int
     text: str
@@ -47,7 +48,7 @@ class Summary:
     status: str = OK
     explanation: tuple[Reasons, ...] | None = None
 
-    @property
+    @cached_property
     def text(self) -> str:
         """One sentence a line, its inner white space folded."""
         return "\n".join(" ".join(sentence.text.split()) for sentence in self.sentences)

@@ -25,12 +25,14 @@ EXPECTED = slice(1, 3)  # the weights of E₁ and E₂
 FIRST_BIN = 3
 UNUSED_EDGE = np.finfo(np.float32).max
 
-EXPECTED_VALUE, BIN_VALUE, WORD_VALUE, CONCEPT_VALUE = 30.0, 1.0, 0.3, 0.2
+EXPECTED_VALUE, BIN_VALUE, WORD_VALUE, CONCEPT_VALUE = 30.0, 0.2, 0.2, 0.2
 _DECILES = np.arange(1, 10) / 10
 _FIXED_EDGES = {
     "position": (0, 1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 45, 70, 120),
+    "full_sentences_before": (0, 1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 45, 70, 120),
     "sentences_after": (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 45, 70, 120),
     "indicator_phrase": (0,),
+    "open_quotation": (0,),
     "ending": (0, 1, 2),
 }
 

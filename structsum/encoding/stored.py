@@ -20,7 +20,7 @@ def encoder_arrays(encoder: Encoder) -> Arrays:
     if expected := encoder.expected:
         arrays["bucket_gaps"] = np.diff(expected.counts.buckets, prepend=np.int32(0))
         arrays["counts"] = expected.counts.tables.transpose(0, 2, 1)  # columns compress better
-        arrays["reference_length"] = expected.length
+        arrays["reference_length"] = np.array([expected.length])
         for name, network in (("words", expected.words), ("pairs", expected.pairs)):
             arrays |= {f"{name}_{layer}": weights for layer, weights in network._asdict().items()}
     return arrays
@@ -63,4 +63,5 @@ def _expected_from(arrays: Arrays, views: int) -> ExpectedReference:
         for name, inputs in (("words", WORD_INPUTS), ("pairs", PAIR_INPUTS))
     )
     counts = Counts(np.cumsum(gaps, dtype=np.int32), tables.transpose(0, 2, 1).copy())
-    return ExpectedReference(counts, words, pairs, checked(arrays, "reference_length", (2,)))
+    [length] = checked(arrays, "reference_length", (1,), np.float64, signed=False)
+    return ExpectedReference(counts, words, pairs, float(length))

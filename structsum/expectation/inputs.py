@@ -1,154 +1,158 @@
-"""What the networks are told of each unigram and bigram, as rows by n-gram."""
+"""What the networks are told of each unigram and bigram: one row an input, one column an n-gram."""
 
-import os
+from typing import NamedTuple
 
 import numpy as np
 
+from structsum import ragged
 from structsum.compiled import kernel
 from structsum.features.batch import Batch
+from structsum.features.ngrams import Ngrams
 from structsum.text import tokens
 
-WORD_INPUTS, PAIR_INPUTS = 21, 29
 NEARBY = 4  # tokens to either side
-X = set(os.environ.get("X", "").split(","))
+_SENTENCE_VALUES = (
+    *("centroid_similarity", "highest_later_similarity"),
+    *("repeated_bigram_share", "title_similarity"),
+)
+_OWN, _CORPUS, _SENTENCE, _CONTEXT, _EXTENSIONS = 6, 3, 5 + len(_SENTENCE_VALUES), 8, 2
+_COMMON = _OWN + _CORPUS + _SENTENCE + _CONTEXT + _EXTENSIONS
+WORD_INPUTS, PAIR_INPUTS = _COMMON + 2, _COMMON + 10
 
 
-def _log(values):
-    return np.log1p(values, dtype=np.float32)
+class _Surroundings(NamedTuple):
+    by_sentence: np.ndarray  # rows, taken at an n-gram's first sentence
+    by_token: np.ndarray  # columns, averaged over its occurrences
+    pair_counts: np.ndarray  # by token: the log count of the bigram that starts there
 
 
-def unigram_inputs(batch: Batch, corpus: np.ndarray) -> np.ndarray:
-    terms = batch.unigrams
-    rows = _common(batch, terms, corpus, corpus, 1)
-    pairs = batch.bigrams
-    best = _log(pairs.by_token(pairs.count))
-    rows += [_max(terms, best), _max(terms, np.roll(best, 1)), batch.is_content[terms.first_token]]
-    if "notitle" not in X:
-        rows += [batch.vocabulary.in_title]
-    return np.array(rows, np.float32)
+class Inputs:
+    """`corpus` has the statistics of each order's n-grams, from `Counts.look_up`."""
 
-
-def bigram_inputs(
-    batch: Batch, corpus: np.ndarray, words: np.ndarray, expected: np.ndarray
-) -> np.ndarray:
-    terms, pairs = batch.unigrams, batch.bigrams
-    rows = _common(batch, pairs, corpus, words, 2)
-    best = _log(pairs.by_token(pairs.count))
-    rows += [_max(pairs, np.roll(best, -1)), _max(pairs, np.roll(best, 1))]
-    for side in (0, 1):
-        word = terms.at[pairs.first_token + side]
-        rows += [_log(terms.count)[word], words[2][word]]
-        if "nostack" not in X:
-            rows += [np.log(expected[word]), batch.is_content[pairs.first_token + side]]
-        if "wordn" in X:
-            rows += [words[0][word]]
-    if "nostack" not in X:
-        p = expected[terms.at] * batch.is_content
-        mean = batch.sentence_sums(p) / (1 + batch.sentence_sums(batch.is_content))
-        rows += [
-            _max(pairs, mean[batch.token_sentences]),
-            pairs.totals(_nearby(batch, p)) / pairs.count,
+    def __init__(self, batch: Batch, corpus: list[np.ndarray]) -> None:
+        self._batch, self._corpus = batch, corpus
+        terms, pairs, marks = batch.unigrams, batch.bigrams, batch.words.marks
+        ratios = corpus[0][2].take(terms.at)
+        after_mark = marks & tokens.AFTER_PUNCTUATION > 0
+        after_mark[batch.token_offsets[:-1][batch.sentences.lengths > 0]] = True
+        by_sentence = [
+            _log(batch.values["full_sentences_before"]),
+            _log(batch.sentences.lengths),
+            _log(batch.by_sentence(np.diff(batch.words.offsets))),
+            batch.values["relative_position"],
+            batch.sentence_means(ratios),
+            *(batch.values[name] for name in _SENTENCE_VALUES),
         ]
-    return np.array(rows, np.float32)
-
-
-def _common(batch, ngrams, corpus, words, n):
-    terms, marks = batch.unigrams, batch.words.marks
-    first, count = ngrams.first_sentence, ngrams.count.astype(np.float32)
-    document = batch.sentence_documents[first]
-    sentences = np.diff(batch.sentences.offsets)[document]
-    position = batch.positions
-    mean = lambda v: ngrams.totals(v) / count
-    after = marks & tokens.AFTER_PUNCTUATION > 0
-    after[batch.token_offsets[:-1][batch.sentences.lengths > 0]] = True
-    content = batch.is_content
-    lsf = (np.log(terms.frequency, dtype=np.float32))[terms.at] * content
-    r = words[2][terms.at]
-    v = batch.values
-    ts = batch.token_sentences
-    before = np.roll(after, -n)
-    before[batch.words.offsets[1:][np.diff(batch.words.offsets) > 0] - n] = True
-    rows = [
-        _log(count),
-        _log(ngrams.frequency),
-        _log(position[first]),
-        _log(ngrams.first_token - batch.words.offsets[document]),
-        _log(ngrams.first_token - batch.token_offsets[first]),
-        _log(batch.sentences.lengths[first]),
-        _log(np.where(ngrams.frequency > 1, position[ngrams.second_sentence], sentences)),
-        _log(np.diff(batch.words.offsets)[document]),
-        *corpus,
-        mean(batch.is_name),
-        mean(marks & tokens.QUOTED > 0),
-        mean(after),
-        mean(before),
-        mean(_nearby(batch, lsf)),
-        mean(_nearby(batch, r)),
-    ]
-    if "last" in X:
-        rows += [_log(v["sentences_after"][ngrams.last_sentence]), v["relative_position"][first]]
-    if "sent" in X:
-        rows += [
-            _max(ngrams, v[k][ts])
-            for k in (
-                "centroid_similarity",
-                "highest_later_similarity",
-                "repeated_bigram_share",
-                "title_similarity",
-            )
+        by_token = [
+            batch.is_name,
+            *(marks & mark > 0 for mark in (tokens.QUOTED, tokens.BRACKETED, tokens.NUMBER)),
+            after_mark,
+            np.roll(after_mark, -1),
+            self._nearby(_log(terms.frequency - 1).take(terms.at) * batch.is_content),
+            self._nearby(ratios),
         ]
-        rows += [mean(batch.sentence_means(r)[ts])]
-    if "sent1" in X:
-        rows += [
-            v[k][first]
-            for k in (
-                "centroid_similarity",
-                "highest_later_similarity",
-                "repeated_bigram_share",
-                "title_similarity",
-                "new_word_share",
-                "stop_word_share",
-            )
-        ]
-        rows += [batch.sentence_means(r)[first]]
-    if "marks" in X:
-        rows += [
-            mean(marks & tokens.BRACKETED > 0),
-            mean(marks & tokens.NUMBER > 0),
-            mean(marks & tokens.JOINED > 0),
-        ]
-    if "cue" in X:
-        pairs = batch.bigrams
-        r2 = pairs.by_token(batch.__dict__["r2"])
-        rows += [
-            mean(_nearby(batch, r2)),
-            _max(ngrams, batch.sentence_means(r2)[ts] + 3),
-            _max(ngrams, r2 + 3),
-            _max(ngrams, np.roll(r2, 1) + 3),
-        ]
-    if "sal" in X:
-        s = batch.__dict__["sal"]
-        rows += [_max(ngrams, s[ts] + 3), s[first], _log(ngrams.totals(np.maximum(s, 0)[ts]))]
-    return rows
+        self._around = _Surroundings(
+            np.array(by_sentence, np.float32),
+            np.stack(by_token, axis=1, dtype=np.float32),
+            pairs.by_token(_log(pairs.count)),
+        )
+
+    def of_words(self) -> np.ndarray:
+        batch, terms = self._batch, self._batch.unigrams
+        inputs = self._common(terms, 1, WORD_INPUTS)
+        inputs[_COMMON] = batch.is_content.take(terms.first_token)
+        inputs[_COMMON + 1] = batch.vocabulary.in_title
+        return inputs
+
+    def of_pairs(self, expected: np.ndarray) -> np.ndarray:
+        """`expected` is each word's probability, from the first network."""
+        batch, terms, pairs = self._batch, self._batch.unigrams, self._batch.bigrams
+        inputs = self._common(pairs, 2, PAIR_INPUTS)
+        left, right, (sentence, nearby) = np.split(inputs[_COMMON:], [4, 8])
+        is_content = batch.is_content.take(terms.first_token)
+        by_word = np.array([_log(terms.count), self._corpus[0][2], np.log(expected), is_content])
+        for side, rows in enumerate((left, right)):
+            by_word.take(terms.at.take(pairs.first_token + side), 1, rows, "clip")
+        likely = expected.take(terms.at) * batch.is_content
+        density = batch.sentence_sums(likely) / (1 + batch.values["content_length"])
+        sentence[:] = pairs.totals(ragged.spread(density, batch.token_offsets))
+        nearby[:] = pairs.totals(self._nearby(likely))
+        inputs[-2:] /= pairs.count.astype(np.float32)
+        return inputs
+
+    def _common(self, ngrams: Ngrams, order: int, size: int) -> np.ndarray:
+        batch, around = self._batch, self._around
+        inputs = np.empty((size, len(ngrams.count)), np.float32)
+        bounds = np.cumsum([_OWN, _CORPUS, _SENTENCE, _CONTEXT, _EXTENSIONS])
+        own, corpus, sentence, context, extensions, _ = np.split(inputs, bounds)
+        values = batch.values
+        places = values["position"], values["sentences_after"], values["words_before"]
+        _fill_own(ngrams, batch.token_offsets, *places, own)
+        np.log(own, out=own)
+        corpus[:] = self._corpus[order - 1]
+        around.by_sentence.take(ngrams.first_sentence, 1, sentence, "clip")
+        totals = np.zeros((len(ngrams.count) + 1, _CONTEXT + _EXTENSIONS), np.float32)
+        _gather(ngrams.at, order, around, totals)
+        np.divide(totals[:-1, :_CONTEXT].T, ngrams.count.astype(np.float32), out=context)
+        extensions[:] = totals[:-1, _CONTEXT:].T
+        return inputs
+
+    def _nearby(self, by_token: np.ndarray) -> np.ndarray:
+        """The sum over the neighbouring tokens of the same sentence."""
+        sums = np.empty_like(by_token)
+        _sum_windows(by_token, self._batch.token_offsets, sums)
+        return sums
 
 
-def _max(ngrams, values):
-    out = np.zeros(len(ngrams.count) + 1, np.float32)
-    np.maximum.at(out, ngrams.at, values.astype(np.float32))
-    return out[:-1]
-
-
-def _nearby(batch, values):
-    out = np.zeros(len(values), np.float32)
-    _window(values.astype(np.float32), batch.token_offsets, out)
-    return out
+def _log(counts: np.ndarray) -> np.ndarray:
+    return np.log(counts + 1, dtype=np.float32)
 
 
 @kernel
-def _window(values, offsets, out):
-    for s in range(len(offsets) - 1):
-        for t in range(offsets[s], offsets[s + 1]):
-            total = np.float32(0)
-            for o in range(max(offsets[s], t - NEARBY), min(offsets[s + 1], t + NEARBY + 1)):
-                total += values[o]
-            out[t] = total - values[t]
+def _fill_own(
+    ngrams: Ngrams,
+    token_offsets: np.ndarray,
+    position: np.ndarray,
+    sentences_after: np.ndarray,
+    words_before: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """How often an n-gram occurs and where, each plus one."""
+    for ngram in range(len(ngrams.count)):
+        first = ngrams.first_sentence[ngram]
+        within = ngrams.first_token[ngram] - token_offsets[first]
+        never_again = (ngrams.frequency[ngram] == 1) * (sentences_after[first] + 1)
+        out[0, ngram] = 1 + ngrams.count[ngram]
+        out[1, ngram] = 1 + ngrams.frequency[ngram]
+        out[2, ngram] = 1 + within
+        out[3, ngram] = 1 + within + words_before[first]
+        out[4, ngram] = 1 + position[ngrams.second_sentence[ngram]] + never_again
+        out[5, ngram] = 1 + sentences_after[ngrams.last_sentence[ngram]]
+
+
+@kernel
+def _gather(at: np.ndarray, order: int, around: _Surroundings, out: np.ndarray) -> None:
+    """Sum the context, and find the commonest bigram that extends each n-gram to either side."""
+    for token in range(len(at)):
+        ngram = at[token]
+        if ngram < 0:
+            continue
+        for column in range(_CONTEXT):
+            out[ngram, column] += around.by_token[token, column]
+        left, right = around.pair_counts[token - 1], around.pair_counts[token + order - 1]
+        out[ngram, _CONTEXT] = max(out[ngram, _CONTEXT], left)
+        out[ngram, _CONTEXT + 1] = max(out[ngram, _CONTEXT + 1], right)
+
+
+@kernel
+def _sum_windows(values: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+    for sentence in range(len(offsets) - 1):
+        start, stop = offsets[sentence], offsets[sentence + 1]
+        window = np.float32(0)
+        for token in range(start, min(stop, start + NEARBY)):
+            window += values[token]
+        for token in range(start, stop):
+            entering = values[token + NEARBY] if token + NEARBY < stop else np.float32(0)
+            leaving = values[token - NEARBY - 1] if token - NEARBY > start else np.float32(0)
+            window += entering - leaving
+            out[token] = window - values[token]

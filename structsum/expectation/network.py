@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.compiled import vector_kernel
-
 HIDDEN = 32
 STEPS = 4
-_BLOCK = 256  # items; their inputs stay in the first-level cache
+_RATES = (0.01, 0.003, 0.0005)  # one pass at each
+_PENALTY = 30.0
+_FEWEST_UPDATES = 400  # in a pass
+_BLOCK = 96  # items in one product: too few for BLAS to start threads
+_AT_ONCE = 15 * _BLOCK  # they stay in the processor's cache
 
 
 class Network(NamedTuple):
@@ -21,84 +23,57 @@ class Network(NamedTuple):
     def probabilities(self, inputs: np.ndarray) -> np.ndarray:
         """By step and item, from inputs by value and item.
 
-        A matrix product would be simpler, but its rounding depends on the size of the batch.
+        The rounding of a matrix product depends on its shape. So every product here has the same
+        shape, and an item gets the same bits in any batch.
         """
-        logits = np.empty((len(self.output), inputs.shape[1]), np.float32)
-        scratch = np.ones((2, max(self.hidden.shape) + 4, _BLOCK), np.float32)
-        _forward(self, inputs, scratch[0], scratch[1], logits)
-        np.exp(np.negative(np.maximum(logits, -30, out=logits), out=logits), out=logits)
-        return np.reciprocal(np.add(logits, 1, out=logits), out=logits)
+        width, count = inputs.shape
+        logits = np.empty((STEPS, count), np.float32)
+        given, hidden, output = (
+            np.ones((rows, _AT_ONCE), np.float32) for rows in (width + 1, HIDDEN + 1, STEPS)
+        )
+        for start in range(0, count, _AT_ONCE):
+            size = min(_AT_ONCE, count - start)
+            given[:-1, :size] = inputs[:, start : start + size]
+            np.matmul(self.hidden, _blocks(given), out=_blocks(hidden[:-1]))
+            np.matmul(self.output, _blocks(np.maximum(hidden, 0, out=hidden)), out=_blocks(output))
+            logits[:, start : start + size] = output[:, :size]
+        return 1 / (1 + np.exp(-np.maximum(logits, -30, out=logits), out=logits))
 
 
-def fit_network(inputs: np.ndarray, reached: np.ndarray, seed: int, updates: int = 4000) -> Network:
-    """Fit by log loss. `inputs` is by item and value, and is overwritten; `reached` by item and step."""
+def _blocks(rows: np.ndarray) -> np.ndarray:
+    return rows.reshape(len(rows), -1, _BLOCK).swapaxes(0, 1)
+
+
+def fit_network(inputs: np.ndarray, reached: np.ndarray, weights: np.ndarray, seed: int) -> Network:
+    """Fit by log loss, to one weighted example a row. `inputs` is overwritten."""
     from sklearn.neural_network import MLPClassifier
 
-    mean, spread = inputs.mean(axis=0, dtype=np.float64), inputs.std(axis=0, dtype=np.float64)
+    if not len(inputs):  # no training sentence has two words
+        return Network(
+            np.zeros((HIDDEN, inputs.shape[1] + 1), np.float32),
+            np.zeros((STEPS, HIDDEN + 1), np.float32),
+        )
+    mean = inputs.mean(axis=0, dtype=np.float64)
+    inputs -= mean.astype(np.float32)
+    spread = np.sqrt(np.einsum("ij,ij->j", inputs, inputs, dtype=np.float64) / len(inputs))
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-3)
-    inputs -= mean
-    inputs *= scale
-    batch = int(np.clip(len(inputs) // 500, 1, 1024))
-    epochs = 1
+    inputs *= scale.astype(np.float32)
+    batch = int(np.clip(len(inputs) // _FEWEST_UPDATES, min(32, len(inputs)), 1024))
     learner = MLPClassifier(
         (HIDDEN,),
+        alpha=_PENALTY * batch / len(inputs),
         batch_size=batch,
-        max_iter=epochs,
-        alpha=ALPHA * batch / len(inputs),
+        max_iter=1,
         warm_start=True,
         random_state=np.random.RandomState(seed),
     )
     with warnings.catch_warnings(action="ignore"):  # it stops when we say, converged or not
-        for rate in RATES:
-            learner.set_params(learning_rate_init=rate).fit(inputs, reached)
+        for rate in _RATES:
+            learner.set_params(learning_rate_init=rate)
+            learner.fit(inputs, reached, sample_weight=weights.astype(np.float32))
     (first, second), (first_bias, second_bias) = learner.coefs_, learner.intercepts_
     hidden = first.T * scale  # standardizing becomes part of the first layer
     return Network(
         np.column_stack([hidden, first_bias - hidden @ mean]).astype(np.float32, order="C"),
         np.column_stack([second.T, second_bias]).astype(np.float32, order="C"),
     )
-
-
-ALPHA = 30
-RATES = (0.01, 0.003, 0.0005)
-
-
-@vector_kernel
-def _forward(
-    network: Network, inputs: np.ndarray, block: np.ndarray, hidden: np.ndarray, out: np.ndarray
-) -> None:
-    for start in range(0, inputs.shape[1], _BLOCK):
-        size = min(_BLOCK, inputs.shape[1] - start)
-        for row in range(len(inputs)):
-            source, target = inputs[row, start : start + size], block[row]
-            for item in range(size):
-                target[item] = source[item]
-        _layer(network.hidden, block, np.float32(0), hidden)
-        _layer(network.output, hidden, np.float32(-np.inf), block)
-        for row in range(len(out)):
-            source, target = block[row], out[row, start : start + size]
-            for item in range(size):
-                target[item] = source[item]
-
-
-@vector_kernel
-def _layer(weights: np.ndarray, inputs: np.ndarray, floor: float, out: np.ndarray) -> None:
-    """Whole blocks only, so that every item goes through the very same instructions."""
-    width = weights.shape[1] - 1
-    for unit in range(len(weights)):
-        w, total = weights[unit], out[unit]
-        for item in range(_BLOCK):
-            total[item] = w[width]
-        for row in range(0, width - 3, 4):
-            a, b, c, d = inputs[row], inputs[row + 1], inputs[row + 2], inputs[row + 3]
-            wa, wb, wc, wd = w[row], w[row + 1], w[row + 2], w[row + 3]
-            for item in range(_BLOCK):
-                total[item] = (
-                    total[item] + wa * a[item] + wb * b[item] + wc * c[item] + wd * d[item]
-                )
-        for row in range(width // 4 * 4, width):
-            a, wa = inputs[row], w[row]
-            for item in range(_BLOCK):
-                total[item] += wa * a[item]
-        for item in range(_BLOCK):
-            total[item] = max(total[item], floor)

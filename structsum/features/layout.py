@@ -7,8 +7,9 @@ from structsum.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.family import Family, Source, Values
 from structsum.text import tokens
-from structsum.text.characters import WORD, Characters
+from structsum.text.characters import QUOTE, WORD, Characters
 
+FULL_SENTENCE = 8  # tokens; bylines and headings are shorter, and should not move the rest down
 FINISHED, QUESTION, LEADS_ON, UNFINISHED = range(4)
 _FULL_STOPS, _QUESTION_MARKS, _COLONS = (
     tuple(map(ord, marks)) for marks in (".!…。！।۔", "?？؟", ":：")
@@ -21,17 +22,17 @@ def _compute(batch: Batch, source: Source) -> Values:
     spans = source.spans
     endings = np.empty(len(position), np.uint8)
     _find_endings(source.characters, spans.starts, spans.ends, endings)
-    breaks = np.flatnonzero(source.characters.codes == ord("\n"))
-    gap = np.searchsorted(breaks, spans.starts) - np.searchsorted(breaks, np.roll(spans.ends, 1))
-    paragraphs = np.append(np.flatnonzero((gap > 1) | (position == 0)), len(position))
+    quotes = np.empty(len(position), np.int32)
+    _count_quotes(source.characters, spans.starts, spans.ends, quotes)
+    full_before = ragged.offsets_of(sentences.lengths >= FULL_SENTENCE)
     return {
+        "full_sentences_before": full_before[:-1]
+        - batch.by_sentence(full_before[sentences.offsets]),
         "position": position,
         "relative_position": position / count,
         "sentences_after": count - 1 - position,
         "words_before": batch.token_offsets[:-1] - batch.by_sentence(batch.words.offsets),
         "document_sentences": count,
-        "position_in_paragraph": ragged.places(paragraphs),
-        "paragraph_sentences": ragged.spread(np.diff(paragraphs), paragraphs),
         "length": sentences.lengths,
         "length_rank": ragged.ranks(sentences.lengths, sentences.offsets),
         "content_length": batch.sentence_sums(batch.is_content),
@@ -42,6 +43,7 @@ def _compute(batch: Batch, source: Source) -> Values:
         "upper_case_words": batch.sentence_sums(batch.is_name),
         "numbers": batch.sentence_sums(marks & tokens.NUMBER > 0),
         "quoted_share": batch.sentence_means(marks & tokens.QUOTED > 0),
+        "open_quotation": quotes % 2,
         "bracketed_share": batch.sentence_means(marks & tokens.BRACKETED > 0),
         "punctuation_share": batch.sentence_means(marks & tokens.AFTER_PUNCTUATION > 0),
     }
@@ -66,14 +68,24 @@ def _find_endings(text: Characters, starts: np.ndarray, ends: np.ndarray, out: n
         out[sentence] = ending
 
 
+@kernel
+def _count_quotes(text: Characters, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+    for sentence in range(len(starts)):
+        count = 0
+        for code in text.codes[starts[sentence] : ends[sentence]]:
+            count += text.kinds[code] & QUOTE > 0
+        out[sentence] = count
+
+
 LAYOUT = Family(
     "layout_v1",
     (
         *("position", "relative_position", "sentences_after", "words_before"),
-        *("document_sentences", "position_in_paragraph", "paragraph_sentences"),
+        "full_sentences_before",
+        "document_sentences",
         *("length", "length_rank", "content_length", "previous_length", "word_length", "ending"),
         *("stop_word_share", "upper_case_words", "numbers"),
-        *("quoted_share", "bracketed_share", "punctuation_share"),
+        *("quoted_share", "open_quotation", "bracketed_share", "punctuation_share"),
     ),
     _compute,
 )

@@ -1,21 +1,19 @@
 """How a sentence's words are used in the rest of its document."""
 
-from functools import cache
-
 import numpy as np
 
 from structsum import ragged
 from structsum.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.family import Family, Source, Values
-from structsum.text.tokens import stem_ids
+from structsum.features.phrases import Phrases
 
 THEMATIC_WORDS = 10
-INDICATOR_PHRASES = (
-    *("in conclusion", "in summary", "in short", "in brief", "to conclude", "to summarize"),
-    *("to sum", "this paper", "this article", "this report", "this study", "this work"),
-    *("we conclude", "we propose", "we present", "we describe", "we introduce", "we show"),
-    *("we find", "we found", "results show", "our results", "most important", "the main"),
+INDICATOR_PHRASES = Phrases(
+    "in conclusion, in summary, in short, in brief, to conclude, to summarize, to sum, this paper,"
+    " this article, this report, this study, this work, we conclude, we propose, we present,"
+    " we describe, we introduce, we show, we find, we found, results show, our results,"
+    " most important, the main"
 )
 
 
@@ -54,19 +52,8 @@ def _compute(batch: Batch, source: Source) -> Values:
         "later_frequency": later_frequency,
         "later_frequency_rank": ragged.ranks(later_frequency, batch.sentences.offsets),
         "repeated_bigram_share": batch.sentence_means(pairs.by_token(pairs.frequency > 1)),
-        "indicator_phrase": batch.sentence_sums(pairs.by_token(_is_indicator(batch))) > 0,
+        "indicator_phrase": INDICATOR_PHRASES.anywhere(batch),
     }
-
-
-def _is_indicator(batch: Batch) -> np.ndarray:
-    stems, first = batch.vocabulary.stems.take(batch.unigrams.at), batch.bigrams.first_token
-    return np.isin(stems[first] - (stems[first + 1] >> 1), _indicator_keys())
-
-
-@cache
-def _indicator_keys() -> np.ndarray:
-    stems = stem_ids(" ".join(INDICATOR_PHRASES))
-    return stems[::2] - (stems[1::2] >> 1)
 
 
 @kernel

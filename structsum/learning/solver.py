@@ -12,9 +12,9 @@ import numpy as np
 from structsum.learning.qp import solve_dual
 
 MOST_ROUNDS = 60
-TOLERANCE = 0.01
+TOLERANCE = 0.02
 _NEGLIGIBLE = 1e-7
-STEP = dict(first=0.1, up=1.0, down=1.0, lo=0.01, hi=1.0)
+STEP = 0.05
 
 
 class Cut(NamedTuple):
@@ -50,18 +50,11 @@ def solve(
     gram = np.empty((most_rounds, most_rounds))
     point = best = np.zeros_like(start)
     at_zero = lowest = np.inf
-    step = STEP["first"]
     for count in range(1, most_rounds + 1):
         cut = past[count - 1] if count <= len(past) else cut_at(point)
         value = cut.weights @ cut.weights / 2 + c * (cut.loss - cut.direction @ cut.weights)
         if count == 1:
             at_zero = value
-        if count > 1:
-            step = (
-                min(STEP["hi"], step * STEP["up"])
-                if value < lowest
-                else max(STEP["lo"], step * STEP["down"])
-            )
         if value < lowest:
             best, lowest = cut.weights, value
         directions[count - 1], losses[count - 1] = cut.direction, cut.loss
@@ -74,4 +67,4 @@ def solve(
         yield Round(cut, best, float(lowest), float(gap), lowest < at_zero * (1 - _NEGLIGIBLE))
         if gap <= tolerance:
             return
-        point = start if count == 1 and start.any() else best + step * (optimum - best)
+        point = start if count == 1 and start.any() else best + STEP * (optimum - best)

@@ -14,7 +14,6 @@ from structsum.learning.shard import Corpus, Shard
 from structsum.learning.solver import Cut, solve
 
 LATENT_SOLVES = 2
-OPT = dict(most_rounds=60, tolerance=0.01)
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +48,7 @@ def solve_next(
         return Cut(weights, basis.T @ (plane.direction / scale), plane.loss / scale)
 
     curve = []
-    for number, last in enumerate(solve(cut_at, state.c, state.start, tuple(state.cuts), **OPT), 1):
+    for number, last in enumerate(solve(cut_at, state.c, state.start, tuple(state.cuts)), 1):
         curve.append((last.objective, last.gap))
         if number > len(state.cuts):
             state.cuts.append(last.cut)

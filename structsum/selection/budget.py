@@ -10,12 +10,14 @@ from structsum import ragged
 from structsum.errors import StructsumError, UsageError
 from structsum.features.batch import Batch
 
+FULL = 0.8  # of a limit on length; only scraps would fit in the rest
 _LARGEST = 2**53
 
 
 class Allowance(NamedTuple):
     costs: np.ndarray  # by sentence
     limits: np.ndarray  # by document
+    enough: np.ndarray  # by document: the cost at which a summary is full
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,9 @@ class Budget:
             limits = np.floor(whole * self.amount + 1e-9)  # 0.29 × 100 is not quite 29
         else:
             limits = np.full(len(batch), self.amount + (self.unit == "characters"))
-        return Allowance(costs, np.minimum(limits, whole).astype(np.int64))
+        in_sentences = self.unit in ("sentences", "gold")
+        enough = np.where(in_sentences | (limits >= whole), limits, np.ceil(FULL * limits))
+        return Allowance(costs, *(np.minimum(x, whole).astype(np.int64) for x in (limits, enough)))
 
     def costs(self, batch: Batch) -> np.ndarray:
         if self.unit == "characters":

@@ -38,9 +38,10 @@ class Arrangement(NamedTuple):
     own_rungs: np.ndarray
 
     def coverage(self, steps: np.ndarray) -> Coverage:
-        steps = np.append(steps, 0).astype(np.float32)
-        own = ragged.sums(steps.take(self.own_rungs), self.own_offsets)
-        return Coverage(self.entries, steps.take(self.rungs), own)
+        padded = np.zeros(steps.size + 1, np.float32)
+        padded[:-1].reshape(steps.shape)[:] = steps
+        own = ragged.sums(padded.take(self.own_rungs), self.own_offsets)
+        return Coverage(self.entries, padded.take(self.rungs), own)
 
 
 class _Items(NamedTuple):

@@ -132,8 +132,8 @@ def change(
 
 
 @inner
-def projected_length(length: int, cost: int, limit: int) -> float:
-    return length * max(1.0, limit / max(cost, 1))
+def projected_length(length: int, cost: int, enough: int) -> float:
+    return length * max(1.0, enough / max(cost, 1))
 
 
 @inner
@@ -141,13 +141,14 @@ def values_with_each(
     goal: Objective, field: Candidates, progress: Progress, document: int, out: np.ndarray
 ) -> None:
     """For each sentence outside the summary, F(summary + sentence) less the summary's scores."""
-    costs, limit = field.allowance.costs, field.allowance.limits[document]
+    costs = field.allowance.costs
+    limit, enough = field.allowance.limits[document], field.allowance.enough[document]
     for sentence in range(field.offsets[document], field.offsets[document + 1]):
         cost = progress.spent[COST] + costs[sentence]
         if field.standing[sentence] == NEVER or cost > limit:
             out[sentence] = -np.inf
             continue
-        length = projected_length(progress.spent[LENGTH] + field.lengths[sentence], cost, limit)
+        length = projected_length(progress.spent[LENGTH] + field.lengths[sentence], cost, enough)
         value = goal.scores[sentence]
         for term in range(len(goal.weights)):
             # Unsigned indices spare numba its check for negative ones, in the hottest loop.

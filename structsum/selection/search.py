@@ -24,6 +24,7 @@ from structsum.selection.objective import (
 # Past this many picks, gains are refreshed ever more rarely and nothing is swapped, so that the
 # search stays near linear in the length of a document even when the summary grows with it.
 EXACT_PICKS = 32
+COST_POWER = 0.75  # did best on validation data under budgets in words
 _IMPROVEMENT = 1e-6
 
 
@@ -92,7 +93,7 @@ def _fill(goal: Objective, field: Candidates, state: Progress, work: _Work, docu
     """Add the best sentences that fit. The unwelcome ones come only when no others are left."""
     start, stop = field.offsets[document], field.offsets[document + 1]
     limit, choosy = field.allowance.limits[document], True
-    while state.spent[COST] < limit:
+    while state.spent[COST] < field.allowance.enough[document]:
         values_with_each(goal, field, state, document, work.values)
         _weigh_by_cost(work, start, stop)
         size, before = _heap_above(work, start, stop, -np.inf), state.spent[COUNT]

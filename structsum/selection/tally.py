@@ -60,13 +60,13 @@ def _replay(
 ) -> None:
     for document in range(len(field.offsets) - 1):
         start_document(state)
-        first, limit = out.picks.offsets[document], field.allowance.limits[document]
+        first, enough = out.picks.offsets[document], field.allowance.enough[document]
         for pick in range(first, out.picks.offsets[document + 1]):
             sentence = out.picks.sentences[pick]
             if goal.subtopics.loss != NO_LOSS:
                 out.subtopic_losses[document] = loss_with(goal.subtopics, sentence, state.subtopics)
             change(goal, field, state, sentence, np.int64(1))
-            length = projected_length(state.spent[LENGTH], state.spent[COST], limit)
+            length = projected_length(state.spent[LENGTH], state.spent[COST], enough)
             for term in range(len(goal.weights)):
                 size = goal.per_token[term] * length + goal.norms[term, document]
                 value = state.covered[term] / size

@@ -26,6 +26,7 @@ QUOTED = 64
 BRACKETED = 128
 
 _STOP_IDS = np.sort([hash_of(word) for word in STOP_WORDS])
+_WORD_OR_IDEOGRAPH = kind.WORD | kind.IDEOGRAPH
 _LONGEST_STEMMED = 1000
 _MEMO_SIZE = 2**15
 _APOSTROPHE = ord("'")  # two of them close a quotation
@@ -78,13 +79,12 @@ def stem_ids(text: str) -> np.ndarray:
 def words_of(text: str) -> list[str]:
     """The tokens of a short text, as they are written."""
     characters, tokens = _tokenize_one(text)
-    words = []
-    for start in tokens.positions:
-        end = start + 1
-        while end < len(text) and _continues.py_func(characters, start, end):  # type: ignore[attr-defined]
-            end += 1
-        words.append(text[start:end])
-    return words
+    kinds = characters.kinds[characters.codes]
+    ideographs = kinds & kind.IDEOGRAPH > 0
+    goes_on = (kinds[1:] & _WORD_OR_IDEOGRAPH == kind.WORD) & ~ideographs[:-1]
+    ends = np.append(np.flatnonzero(~goes_on) + 1, len(text))
+    starts = tokens.positions
+    return [text[a:b] for a, b in zip(starts, ends[np.searchsorted(ends, starts + 1)], strict=True)]
 
 
 def _tokenize_one(text: str) -> tuple[Characters, Tokens]:
@@ -113,12 +113,17 @@ def _scan_spans(
                 continue
             start = position
             word, every, some = EMPTY_HASH, 255, 0
-            while position == start or (position < end and _continues(text, start, position)):
-                code = text.codes[position]
+            alone = text.kinds[code] & kind.IDEOGRAPH
+            while True:
                 word = extended(word, text.lower[code])
                 every &= text.kinds[code]
                 some |= text.kinds[code]
                 position += 1
+                if alone or position == end:
+                    break
+                code = text.codes[np.uint64(position)]
+                if text.kinds[code] & _WORD_OR_IDEOGRAPH != kind.WORD:
+                    break
             slot = word >> 20 & len(memo.words) - 1
             if memo.words[slot] != word:
                 memo.words[slot] = word
@@ -135,12 +140,6 @@ def _scan_spans(
             context &= QUOTED | BRACKETED
             count += 1
         out.offsets[span + 1] = count
-
-
-@inner
-def _continues(text: Characters, start: int, position: int) -> bool:
-    kinds = text.kinds[text.codes[position]] | text.kinds[text.codes[start]] & kind.IDEOGRAPH
-    return kinds & (kind.WORD | kind.IDEOGRAPH) == kind.WORD
 
 
 @inner

@@ -30,7 +30,7 @@ class ExtractProblem:
         self.in_target = target_extracts(batch, task.budget, task.labels)
         self.targets = Picks.of(self.in_target, offsets)
         limits = ragged.sums(costs * self.in_target, offsets).astype(np.int64)
-        self.field = task.method.rules.candidates(batch, Allowance(costs, limits))
+        self.field = task.method.rules.candidates(batch, Allowance(costs, limits, limits))
         self.effort = task.method.rules.effort
         self.encoded = task.encoder.encode(batch)
 
