@@ -13,7 +13,7 @@ from structsum import ragged
 from structsum.errors import UsageError
 from structsum.evaluation.extracts import share, with_fmeasure
 from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
-from structsum.text.characters import Characters, encode
+from structsum.text.characters import encode
 from structsum.text.sentences import sentence_spans
 from structsum.text.tokens import Tokens, tokenize
 from structsum.version import __version__
@@ -89,13 +89,12 @@ def signature(stem: bool, split_summaries: bool) -> str:
 
 
 def has_unsplit_sentences(summaries: Sequence[str]) -> np.ndarray:
-    """Which summaries hold several sentences on a line, and so need `split_summaries`."""
-    characters = encode(summaries)
-    lines = _cuts(characters, split_summaries=False)
-    starts = sentence_spans(characters).starts
-    line_of_sentence = np.searchsorted(lines, starts, "right")
-    unsplit = starts[1:][np.diff(line_of_sentence) == 0]
-    return np.diff(np.searchsorted(unsplit, characters.offsets)) > 0
+    """Which summaries are one line of several sentences, and so need `split_summaries`.
+
+    One with line breaks is taken to be split already, even if our splitter would cut more.
+    """
+    lines = ["" if "\n" in summary.strip() else summary for summary in summaries]
+    return np.diff(sentence_spans(encode(lines)).offsets) > 1
 
 
 def tokenize_sentences(
@@ -103,7 +102,10 @@ def tokenize_sentences(
 ) -> tuple[Tokens, np.ndarray]:
     """The tokens of each sentence (some have none), and the offsets of each summary's sentences."""
     characters = encode(summaries)
-    cuts = _cuts(characters, split_summaries)
+    starts = [characters.offsets, np.flatnonzero(characters.codes == ord("\n"))]
+    if split_summaries:
+        starts.append(sentence_spans(characters).starts)
+    cuts = np.unique(np.concatenate(starts))  # no word is lost: each lies between two cuts
     tokens = tokenize(characters, cuts[:-1], cuts[1:], stem)
     return tokens, np.searchsorted(cuts, characters.offsets)
 
@@ -119,14 +121,6 @@ def _lay_out(
     owners = np.repeat(np.arange(len(candidates)), [len(texts) for texts in references])
     pairs = np.column_stack([owners, len(candidates) + np.arange(len(owners))])
     return _Texts(_renumber(tokens.stems), tokens.offsets, texts, pairs)
-
-
-def _cuts(characters: Characters, split_summaries: bool) -> np.ndarray:
-    """Where one sentence ends and the next begins. Every character lies between two cuts."""
-    cuts = [characters.offsets, np.flatnonzero(characters.codes == ord("\n"))]
-    if split_summaries:
-        cuts.append(sentence_spans(characters).starts)
-    return np.unique(np.concatenate(cuts))
 
 
 def _renumber(values: np.ndarray) -> np.ndarray:

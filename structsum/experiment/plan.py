@@ -139,8 +139,7 @@ def _warnings(request: Request, study: Study, tools: Mapping[str, Sequence[str]]
     written = [text for summaries in tools.values() for text in summaries]
     if labels == "summaries":
         written += [text for index in study.tested for text in documents[index].summaries]
-    one_line = [text for text in written if "\n" not in text.strip()]
-    if not request.split_summaries and (unsplit := has_unsplit_sentences(one_line).sum()):
+    if not request.split_summaries and (unsplit := has_unsplit_sentences(written).sum()):
         yield (
             f"{unsplit:,} references or other tools' summaries hold several sentences on one "
             "line, which skews ROUGE-Lsum, ROUGE-W and redundancy; add --split-summaries"
