@@ -6,6 +6,7 @@ A zip file's checksums stop nearly every change to its bytes, so most inputs are
 the header and the arrays of a real model, which is then packed again.
 """
 
+import inspect
 import io
 import json
 import logging
@@ -22,16 +23,14 @@ from typing import Any
 import atheris
 import numpy as np
 
-# Not the modules that hold kernels: numba cannot compile instrumented bytecode.
-LOADER = ["archive", "encoding.stored", "methods", "model_file", "selection.budget"]
-with atheris.instrument_imports(include=[f"structsum.{name}" for name in LOADER]):
-    import structsum
-    from structsum import model_file
-    from structsum.corpus.demo import write_demo_corpus
-    from structsum.model import Model
-    from structsum.printable import printable
+import structsum
+from structsum import archive, methods, model_file
+from structsum.corpus.demo import write_demo_corpus
+from structsum.encoding import stored
+from structsum.model import Model
+from structsum.printable import printable
 
-METHODS = ["structsum:c=10", "indstr-svm:c=1", "svm-rank:c=1", "lr:c=1", "hmm"]
+METHODS = ["structsum:c=10", "indstr-svm:c=1,slack=separate", "svm-rank:c=1", "lr:c=1", "hmm"]
 TEXT = (
     "The ferry ran aground on Monday. Nobody was hurt.\n\nIt floated at dawn, and crowds cheered."
 )
@@ -48,16 +47,16 @@ def seed_models() -> list[Members]:
     models = [structsum.load("lsa"), *(structsum.train(papers, method) for method in METHODS)]
     seeds = []
     for model in models:
-        with zipfile.ZipFile(io.BytesIO(model_file.to_bytes(model.parts))) as archive:
-            seeds.append({name: archive.read(name) for name in archive.namelist()})
+        with zipfile.ZipFile(io.BytesIO(model_file.to_bytes(model.parts))) as file:
+            seeds.append({name: file.read(name) for name in file.namelist()})
     return seeds
 
 
 def packed(members: Members) -> bytearray:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with zipfile.ZipFile(buffer, "w") as file:
         for name, data in members.items():
-            archive.writestr(
+            file.writestr(
                 zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED if len(data) < 999 else None
             )
     return bytearray(buffer.getvalue())
@@ -124,9 +123,18 @@ def load_and_summarize(seeds: list[Members], data: bytes) -> None:
     assert message == printable(message)
 
 
+def instrument_loader() -> None:
+    """Only the loader's own functions: numba cannot compile instrumented bytecode."""
+    for module in (archive, methods, model_file, stored):
+        for _, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__:
+                atheris.instrument_func(function)
+
+
 def main() -> None:
     logging.disable()
     seeds = seed_models()
+    instrument_loader()
     warnings.simplefilter("error", RuntimeWarning)  # an overflow is a finding too
     atheris.Setup([*sys.argv, "-len_control=0", "-max_len=128"], partial(load_and_summarize, seeds))
     atheris.Fuzz()
