@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from structsum.errors import StructsumError
+from structsum.evaluation.rouge import TITLES as ROUGE_TITLES
 from structsum.evaluation.significance import Moments
 from structsum.reports.pages import render
 from structsum.reports.run_limits import Check
@@ -20,13 +21,7 @@ from structsum.version import __version__
 
 FORMAT_VERSION = 1
 SYSTEMS = {"model": "Model", "lead": "LEAD", "oracle": "Oracle"}
-TITLES = {
-    "rouge1": "ROUGE-1",
-    "rouge2": "ROUGE-2",
-    "rougeL": "ROUGE-L",
-    "rougeLsum": "ROUGE-Lsum",
-    "extract_f1": "Extract F1",
-}
+TITLES = {**ROUGE_TITLES, "extract_f1": "Extract F1"}
 
 Report = dict[str, Any]
 

@@ -118,9 +118,7 @@ def _lengths(summaries: Sequence[Summary]) -> dict[str, np.ndarray]:
 
 
 def _count_unsplit(documents: Sequence[Document]) -> int:
-    """One with line breaks is taken to be split already, even if our splitter would cut more."""
-    firsts = [document.summaries[0].strip() for document in documents]
-    return int(has_unsplit_sentences([text for text in firsts if "\n" not in text]).sum())
+    return int(has_unsplit_sentences([document.summaries[0] for document in documents]).sum())
 
 
 def _by_measure(scores: list[list[float]]) -> Rouge:
