@@ -18,8 +18,6 @@ from structsum.errors import StructsumError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-
 log = logging.getLogger(__name__)
 
 
@@ -33,21 +31,45 @@ def inner(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It may call the compiled code of its own folder."""
+    """Compile a function that Python calls. It may call the compiled code of its own folder.
+
+    It may not allocate or return an array. In exchange numba counts no references to its
+    arguments, which would cost more than the work.
+    """
+    return _cached(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A `kernel` that makes arrays of its own."""
+    return _cached(function, _nrt=True)
+
+
+def inner(function: Function) -> Function:
+    """A `kernel` that only other kernels call."""
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    compiler = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)
+    return cast(Function, compiler(function))
+
+
+def _cached(function: Function, **options: Any) -> Function:
     # numba sees a change to a kernel's own file, but not to a kernel that it calls in another.
     folder = _cache_root() / _digest(Path(inspect.getfile(function)).parent)
-    configured, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
+    config: Any = numba.config
+    configured, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return _compiled(function, cache=True, nogil=True, **options)
     finally:
-        numba.config.CACHE_DIR = configured  # type: ignore[attr-defined]
+        config.CACHE_DIR = configured
 
 
 @cache
 def _digest(folder: Path) -> str:
     sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
     kernels = b"".join(source for source in sources if b"structsum.compiled" in source)
-    return hashlib.sha256(kernels).hexdigest()[:12]
+    return hashlib.sha256(Path(__file__).read_bytes() + kernels).hexdigest()[:12]
 
 
 @cache

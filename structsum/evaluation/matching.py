@@ -6,13 +6,13 @@ the numbers of two texts: a candidate, then a reference.
 
 import numpy as np
 
-from structsum.compiled import inner, kernel
+from structsum.compiled import allocating_kernel, inner
 
 # A table of more cells than this is traced in strips.
 TABLE_CELLS = 1 << 22
 
 
-@kernel
+@allocating_kernel
 def count_shared(
     ngrams: np.ndarray, starts: np.ndarray, ends: np.ndarray, pairs: np.ndarray
 ) -> np.ndarray:
@@ -32,7 +32,7 @@ def count_shared(
     return shared
 
 
-@kernel
+@allocating_kernel
 def count_in_order(
     words: np.ndarray,
     sentences: np.ndarray,
@@ -86,7 +86,7 @@ def _clip(
     return hits, run_worth
 
 
-@kernel
+@allocating_kernel
 def _mark_subsequence(
     reference: np.ndarray,
     candidate: np.ndarray,

@@ -27,17 +27,22 @@ class Network(NamedTuple):
         shape, and an item gets the same bits in any batch.
         """
         width, count = inputs.shape
-        logits = np.empty((STEPS, count), np.float32)
+        probabilities = np.empty((STEPS, count), np.float32)
         given, hidden, output = (
             np.ones((rows, _AT_ONCE), np.float32) for rows in (width + 1, HIDDEN + 1, STEPS)
         )
+        zeros = np.zeros_like(hidden)  # numpy's maximum is four times slower with a scalar
         for start in range(0, count, _AT_ONCE):
             size = min(_AT_ONCE, count - start)
             given[:-1, :size] = inputs[:, start : start + size]
             np.matmul(self.hidden, _blocks(given), out=_blocks(hidden[:-1]))
-            np.matmul(self.output, _blocks(np.maximum(hidden, 0, out=hidden)), out=_blocks(output))
-            logits[:, start : start + size] = output[:, :size]
-        return 1 / (1 + np.exp(-np.maximum(logits, -30, out=logits), out=logits))
+            np.matmul(
+                self.output, _blocks(np.maximum(hidden, zeros, out=hidden)), out=_blocks(output)
+            )
+            probabilities[:, start : start + size] = (1 / (1 + np.exp(-output.clip(-30, 30))))[
+                :, :size
+            ]
+        return probabilities
 
 
 def _blocks(rows: np.ndarray) -> np.ndarray:
