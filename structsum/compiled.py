@@ -21,15 +21,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
 
 
-def inner(function: Function) -> Function:
-    """Compile a function that only kernels call. It may not allocate or return an array.
-
-    In exchange numba counts no references to its arguments, which would cost more than the work.
-    """
-    compiler = numba.njit(no_cpython_wrapper=True, **_OPTIONS | {"_nrt": False})
-    return cast(Function, compiler(function))
-
-
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It may call the compiled code of its own folder.
 
