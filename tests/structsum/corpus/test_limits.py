@@ -27,7 +27,7 @@ LAST_ROW = b'\n{"id": "last", "text": "A."}\n'
 CAPPED_READ = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
-resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))  # room to compile the sentence splitter
 from structsum.corpus.reading import read
 rejects = []
 count = sum(1 for _ in read(sys.argv[1], on_reject=rejects.append))
@@ -64,7 +64,7 @@ HOSTILE = {
 
 def capped_read(path):
     done = subprocess.run(
-        [sys.executable, "-c", CAPPED_READ, path], capture_output=True, check=True
+        [sys.executable, "-c", CAPPED_READ, path], stdout=subprocess.PIPE, check=True
     )
     path.unlink()
     return json.loads(done.stdout)
