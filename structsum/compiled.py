@@ -30,6 +30,11 @@ def kernel(function: Function) -> Function:
     return _cached(function, _nrt=False)
 
 
+def fused_kernel(function: Function) -> Function:
+    """A `kernel` that may multiply and add in one instruction."""
+    return _cached(function, _nrt=False, fastmath={"contract"})
+
+
 def allocating_kernel(function: Function) -> Function:
     """A `kernel` that makes arrays of its own."""
     return _cached(function, _nrt=True)

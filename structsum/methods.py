@@ -40,10 +40,10 @@ _LI = {
 _LI_AS_PRINTED = {"losses": "printed", "slack": "shared", "graph": "path", "mu": 0.5, "eta": 0.4}
 METHODS = {
     "structsum": _Kind("rouge", {"c": None, "features": "rich"}, True, 0.5),
-    "indstr-svm": _Kind("indstr", _LI, True, 2),
-    "indstr-svm-paper": _Kind("indstr", _LI | _LI_AS_PRINTED, True, 2),
-    "svm-map": _Kind("ranking", {"c": None, "features": "wu"}, True, 100),
-    "svm-rank": _Kind("ranking", {"c": None, "features": "wu"}, True, 100),
+    "indstr-svm": _Kind("indstr", _LI, True, 2.0),
+    "indstr-svm-paper": _Kind("indstr", _LI | _LI_AS_PRINTED, True, 2.0),
+    "svm-map": _Kind("ranking", {"c": None, "features": "wu"}, True, 100.0),
+    "svm-rank": _Kind("ranking", {"c": None, "features": "wu"}, True, 100.0),
     "nb": _Kind("naive_bayes", {"features": "wu-all"}),
     "lr": _Kind("logistic", {"c": None, "features": "wu-all"}, first_c=0.5),
     "svm": _Kind("svm", {"c": None, "features": "wu-all"}, first_c=0.05),
@@ -82,6 +82,10 @@ class Method:
     @property
     def is_default(self) -> bool:
         return self.name == DEFAULT_METHOD
+
+    def learns_from_rouge(self, labels: str | None) -> bool:
+        """Whether it has the ROUGE loss, latent targets and an expected reference."""
+        return self.is_default and labels == "summaries"
 
     @property
     def counts_concepts_once(self) -> bool:

@@ -94,7 +94,7 @@ def _parts(header: _Header, arrays: Arrays) -> Parts:
         raise DamagedArchive("it needs features that this structsum lacks, perhaps a later one's")
     scorer: Scorer = UntrainedScorer(method.name)
     if method.trained:
-        encoder = encoder_from(arrays, method, views=1)
+        encoder = encoder_from(arrays, method, header.labels, views=1)
         chain = checked(arrays, "chain", CHAIN_SHAPE, np.float64) if "chain" in arrays else None
         scorer = LinearScorer(
             encoder, checked(arrays, "weights", (encoder.space.size,), np.float64), chain

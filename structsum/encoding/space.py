@@ -33,6 +33,7 @@ _FIXED_EDGES = {
     "sentences_after": (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 45, 70, 120),
     "indicator_phrase": (0,),
     "open_quotation": (0,),
+    "preamble_sentences": (0, 1, 3),
     "ending": (0, 1, 2),
 }
 

@@ -26,10 +26,10 @@ def encoder_arrays(encoder: Encoder) -> Arrays:
     return arrays
 
 
-def encoder_from(arrays: Arrays, method: Method, views: int) -> Encoder:
+def encoder_from(arrays: Arrays, method: Method, labels: str | None, views: int) -> Encoder:
     space = Space(FEATURE_SETS[method.settings["features"]])
     edges = checked(arrays, "edges", (len(space.features.values), BINS - 1), largest=np.inf)
-    expected = _expected_from(arrays, views) if "counts" in arrays and method.is_default else None
+    expected = _expected_from(arrays, views) if method.learns_from_rouge(labels) else None
     return Encoder(space, edges, method.counts_concepts_once, expected)
 
 

@@ -15,7 +15,7 @@ _SENTENCE_VALUES = (
     *("centroid_similarity", "highest_later_similarity"),
     *("repeated_bigram_share", "title_similarity"),
 )
-_OWN, _CORPUS, _SENTENCE, _CONTEXT, _EXTENSIONS = 6, 3, 5 + len(_SENTENCE_VALUES), 8, 2
+_OWN, _CORPUS, _SENTENCE, _CONTEXT, _EXTENSIONS = 6, 3, 6 + len(_SENTENCE_VALUES), 8, 2
 _COMMON = _OWN + _CORPUS + _SENTENCE + _CONTEXT + _EXTENSIONS
 WORD_INPUTS, PAIR_INPUTS = _COMMON + 2, _COMMON + 10
 
@@ -37,6 +37,7 @@ class Inputs:
         after_mark[batch.token_offsets[:-1][batch.sentences.lengths > 0]] = True
         by_sentence = [
             _log(batch.values["full_sentences_before"]),
+            _log(batch.values["preamble_sentences"]),
             _log(batch.sentences.lengths),
             _log(batch.by_sentence(np.diff(batch.words.offsets))),
             batch.values["relative_position"],

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from structsum.compiled import fused_kernel
+
 HIDDEN = 32
 STEPS = 4
 _RATES = (0.01, 0.003, 0.0005)  # one pass at each
 _PENALTY = 30.0
 _FEWEST_UPDATES = 400  # in a pass
-_BLOCK = 96  # items in one product: too few for BLAS to start threads
-_AT_ONCE = 15 * _BLOCK  # they stay in the processor's cache
+_BLOCK = 160  # items; their inputs stay in the first-level cache
 
 
 class Network(NamedTuple):
@@ -23,30 +24,17 @@ class Network(NamedTuple):
     def probabilities(self, inputs: np.ndarray) -> np.ndarray:
         """By step and item, from inputs by value and item.
 
-        The rounding of a matrix product depends on its shape. So every product here has the same
-        shape, and an item gets the same bits in any batch.
+        BLAS would be simpler, but it rounds an item differently by its place in the batch.
         """
-        width, count = inputs.shape
-        probabilities = np.empty((STEPS, count), np.float32)
-        given, hidden, output = (
-            np.ones((rows, _AT_ONCE), np.float32) for rows in (width + 1, HIDDEN + 1, STEPS)
+        logits = np.empty((STEPS, inputs.shape[1]), np.float32)
+        hidden, output = (np.pad(layer, ((0, 0), (0, -layer.shape[1] % 4))) for layer in self)
+        # Rows that nothing is written to stay 1: the first is the bias's input.
+        rows = (hidden.shape[1], output.shape[1], STEPS)
+        _forward(
+            hidden, output, inputs, tuple(np.ones((n, _BLOCK), np.float32) for n in rows), logits
         )
-        zeros = np.zeros_like(hidden)  # numpy's maximum is four times slower with a scalar
-        for start in range(0, count, _AT_ONCE):
-            size = min(_AT_ONCE, count - start)
-            given[:-1, :size] = inputs[:, start : start + size]
-            np.matmul(self.hidden, _blocks(given), out=_blocks(hidden[:-1]))
-            np.matmul(
-                self.output, _blocks(np.maximum(hidden, zeros, out=hidden)), out=_blocks(output)
-            )
-            probabilities[:, start : start + size] = (1 / (1 + np.exp(-output.clip(-30, 30))))[
-                :, :size
-            ]
-        return probabilities
-
-
-def _blocks(rows: np.ndarray) -> np.ndarray:
-    return rows.reshape(len(rows), -1, _BLOCK).swapaxes(0, 1)
+        odds_against = np.exp(logits.clip(-30, 30, out=logits) * -1, out=logits)
+        return 1 / (1 + odds_against)
 
 
 def fit_network(inputs: np.ndarray, reached: np.ndarray, weights: np.ndarray, seed: int) -> Network:
@@ -82,3 +70,41 @@ def fit_network(inputs: np.ndarray, reached: np.ndarray, weights: np.ndarray, se
         np.column_stack([hidden, first_bias - hidden @ mean]).astype(np.float32, order="C"),
         np.column_stack([second.T, second_bias]).astype(np.float32, order="C"),
     )
+
+
+@fused_kernel
+def _forward(
+    hidden: np.ndarray, output: np.ndarray, inputs: np.ndarray, blocks: tuple, out: np.ndarray
+) -> None:
+    given, units, logits = blocks
+    for start in range(0, inputs.shape[1], _BLOCK):
+        size = min(_BLOCK, inputs.shape[1] - start)
+        for row in range(len(inputs)):
+            source, target = inputs[row, start:], given[row]
+            for item in range(size):
+                target[item] = source[item]
+        _layer(hidden, given, np.float32(0), units)
+        _layer(output, units, np.float32(-np.inf), logits)
+        for row in range(len(out)):
+            source, target = logits[row], out[row, start:]
+            for item in range(size):
+                target[item] = source[item]
+
+
+@fused_kernel
+def _layer(weights: np.ndarray, inputs: np.ndarray, floor: np.float32, out: np.ndarray) -> None:
+    """Whole blocks only, so that every item meets the very same instructions."""
+    for unit in range(0, len(weights), 2):  # two units by four inputs fill the registers
+        one, other = out[unit], out[unit + 1]
+        for item in range(_BLOCK):
+            one[item] = other[item] = 0
+        for row in range(0, weights.shape[1], 4):
+            u, v = weights[unit, row:], weights[unit + 1, row:]
+            u0, u1, u2, u3, v0, v1, v2, v3 = u[0], u[1], u[2], u[3], v[0], v[1], v[2], v[3]
+            x0, x1, x2, x3 = inputs[row], inputs[row + 1], inputs[row + 2], inputs[row + 3]
+            for item in range(_BLOCK):
+                a, b, c, d = x0[item], x1[item], x2[item], x3[item]
+                one[item] = one[item] + u0 * a + u1 * b + u2 * c + u3 * d
+                other[item] = other[item] + v0 * a + v1 * b + v2 * c + v3 * d
+        for item in range(_BLOCK):
+            one[item], other[item] = max(one[item], floor), max(other[item], floor)

@@ -69,6 +69,10 @@ def _find_phrases(batch: Batch) -> list[Concepts]:
     return [Concepts(phrases, _extent(batch, phrases))]
 
 
+def _phrase_features() -> np.ndarray:
+    return _reaching((_EXTENTS,))
+
+
 def _only(batch: Batch, ngrams: Ngrams, kept: np.ndarray) -> Ngrams:
     return ngrams_of(np.where(kept, ngrams.at, -1), batch.token_sentences, ngrams.offsets)
 
@@ -88,4 +92,4 @@ def _reaching(shape: tuple[int, ...]) -> np.ndarray:
 WORD_LEVELS = Scheme(
     _find_word_levels, int(np.prod(_PLAIN_SHAPE) + np.prod(_RAISED_SHAPE)), _word_level_features
 )
-PHRASES = Scheme(_find_phrases, _EXTENTS, lambda: _reaching((_EXTENTS,)))
+PHRASES = Scheme(_find_phrases, _EXTENTS, _phrase_features)

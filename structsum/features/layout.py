@@ -9,7 +9,7 @@ from structsum.features.family import Family, Source, Values
 from structsum.text import tokens
 from structsum.text.characters import QUOTE, WORD, Characters
 
-FULL_SENTENCE = 8  # tokens; bylines and headings are shorter, and should not move the rest down
+FULL_SENTENCE = 5  # content words; bylines and headings have fewer, and are not the lead
 FINISHED, QUESTION, LEADS_ON, UNFINISHED = range(4)
 _FULL_STOPS, _QUESTION_MARKS, _COLONS = (
     tuple(map(ord, marks)) for marks in (".!…。！।۔", "?？؟", ":：")
@@ -24,10 +24,13 @@ def _compute(batch: Batch, source: Source) -> Values:
     _find_endings(source.characters, spans.starts, spans.ends, endings)
     quotes = np.empty(len(position), np.int32)
     _count_quotes(source.characters, spans.starts, spans.ends, quotes)
-    full_before = ragged.offsets_of(sentences.lengths >= FULL_SENTENCE)
+    plain_words = batch.sentence_sums(marks & (tokens.STOP_WORD | tokens.NUMBER) == 0)
+    full = ragged.offsets_of(plain_words >= FULL_SENTENCE)
+    full_before = full[:-1] - batch.by_sentence(full[sentences.offsets])
+    preamble = ragged.sums((full_before == 0) & (plain_words < FULL_SENTENCE), sentences.offsets)
     return {
-        "full_sentences_before": full_before[:-1]
-        - batch.by_sentence(full_before[sentences.offsets]),
+        "full_sentences_before": full_before,
+        "preamble_sentences": batch.by_sentence(preamble),
         "position": position,
         "relative_position": position / count,
         "sentences_after": count - 1 - position,
@@ -81,8 +84,7 @@ LAYOUT = Family(
     "layout_v1",
     (
         *("position", "relative_position", "sentences_after", "words_before"),
-        "full_sentences_before",
-        "document_sentences",
+        *("full_sentences_before", "preamble_sentences", "document_sentences"),
         *("length", "length_rank", "content_length", "previous_length", "word_length", "ending"),
         *("stop_word_share", "upper_case_words", "numbers"),
         *("quoted_share", "open_quotation", "bracketed_share", "punctuation_share"),

@@ -46,13 +46,13 @@ class Checkpoint:
         self._run: dict[str, str] = {}
         self._due = 0.0
 
-    def open(self, run: dict[str, str], method: Method) -> State | None:
+    def open(self, run: dict[str, str], method: Method, labels: str) -> State | None:
         """The state to go on from, if any. `run` says what is trained, and on what."""
         self._run = run
         if not (self._resume and files.exists(self.path)):
             return None
         try:
-            return self._read(method)
+            return self._read(method, labels)
         except UnknownVersion as version:
             cause = f"has format version {version}, which this structsum does not read"
         except DamagedArchive as error:
@@ -79,14 +79,14 @@ class Checkpoint:
     def remove(self) -> None:
         files.remove(self.path)
 
-    def _read(self, method: Method) -> State:
+    def _read(self, method: Method, labels: str) -> State:
         data = files.read_bytes(self.path)
         header, arrays = archive.unpack(data, KIND, FORMAT_VERSION, _Header, _LARGEST)
         if different := [
             name for name, value in self._run.items() if header.run.get(name) != value
         ]:
             raise _OtherRun(" and ".join(different))
-        encoder = encoder_from(arrays, method, FOLDS)
+        encoder = encoder_from(arrays, method, labels, FOLDS)
         size = encoder.space.basis().shape[1]
         stored = checked(arrays, "cuts", (len(header.losses), 2, size), np.float64)
         cuts = [Cut(*pair, loss) for pair, loss in zip(stored, header.losses, strict=True)]  # type: ignore[call-arg]

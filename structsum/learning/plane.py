@@ -62,7 +62,7 @@ class Task:
 
     @property
     def has_latent_targets(self) -> bool:
-        return self.method.is_default and self.labels == "summaries"
+        return self.method.learns_from_rouge(self.labels)
 
     def problem(self, batch: Batch) -> Problem:
         module = import_module(f"structsum.learning.problems.{self.method.kind.learner}")

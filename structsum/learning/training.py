@@ -121,7 +121,7 @@ class _Training:
         return Model(Parts(self.method, scorer, self.stored_budget, self.labels, record))
 
     def _fit_structural(self, checkpoint: Checkpoint | None) -> tuple[LinearScorer, Record]:
-        state = checkpoint.open(self._identity(), self.method) if checkpoint else None
+        state = checkpoint.open(self._identity(), self.method, self.labels) if checkpoint else None
         if state:
             log.info("resuming at solve %d, round %d", len(state.solves) + 1, len(state.cuts) + 1)
         else:

@@ -124,7 +124,7 @@ def _scan_spans(
                 code = text.codes[np.uint64(position)]
                 if text.kinds[code] & _WORD_OR_IDEOGRAPH != kind.WORD:
                     break
-            slot = word >> 20 & len(memo.words) - 1
+            slot = (word ^ word >> 36) & len(memo.words) - 1
             if memo.words[slot] != word:
                 memo.words[slot] = word
                 memo.stems[slot] = _stem_id(text, start, position, word, memo.letters)

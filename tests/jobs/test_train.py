@@ -1,0 +1,79 @@
+"""The train command, on real Ray."""
+
+import subprocess
+import sys
+
+import pytest
+
+import structsum
+from jobs import train
+from pipelines import featurize
+from tests.support.runs import flags, write_articles, write_lines
+
+METHOD = "structsum:c=2"
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """Enough documents for several row groups, so that each of two workers gets some."""
+    folder = tmp_path_factory.mktemp("corpus")
+    write_articles(folder / "train.jsonl", range(600))
+    assert featurize.main(flags(input=folder / "train.jsonl", output=folder / "features")) == 0
+    return folder
+
+
+def run(**values):
+    command = [sys.executable, "-m", "jobs.train", *flags(**values)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+
+def test_the_model_is_the_same_in_process_and_with_one_or_two_workers(corpus, tmp_path):
+    expected = structsum.train(structsum.read(corpus / "train.jsonl"), METHOD).model_id
+    stored, raw = {"features": corpus / "features"}, {"input": corpus / "train.jsonl"}
+    for workers, source in ((1, stored), (2, stored), (2, raw)):
+        result = run(**source, output=tmp_path / "model", method=METHOD, workers=workers)
+        assert result.returncode == 0, result.stderr
+        assert structsum.load(tmp_path / "model").model_id == expected
+    assert "round 1: objective" in result.stderr
+    assert "LEAD" in result.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_bad_rows_are_left_out_and_a_damaged_file_gives_status_3(tmp_path, capsys):
+    good = write_articles(tmp_path / "in/train.jsonl", range(12))
+    good.write_text(good.read_text() + "{broken\n")
+    (tmp_path / "in/test.jsonl.gz").write_bytes(b"\x1f\x8b cut")
+    assert train.main(flags(input=tmp_path / "in", output=tmp_path / "model", method="nb")) == 3
+    log = capsys.readouterr().err
+    assert "train.jsonl, row 13" in log
+    assert "damaged file test.jsonl.gz" in log
+    assert "mixes train.jsonl with test.jsonl.gz" in log
+    assert structsum.load(tmp_path / "model").method == "nb"
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "message"),
+    [
+        ({"input": "missing.jsonl"}, 1, "no file found"),
+        ({"text_field": "nope"}, 1, "nope"),
+        ({}, 1, "none of the 1 documents has summaries"),
+        ({"resume": True}, 2, "fits in one process"),
+        ({"output": "."}, 2, "is a folder"),
+    ],
+)
+def test_mistakes_get_one_line(tmp_path, monkeypatch, capsys, changes, status, message):
+    monkeypatch.chdir(tmp_path)
+    write_lines("bare.jsonl", [{"id": "1", "text": "No reference here."}])
+    assert (
+        train.main(flags(**{"input": "bare.jsonl", "output": "m", "method": "lr"} | changes))
+        == status
+    )
+    assert message in capsys.readouterr().err.splitlines()[-1]
+
+
+def test_missing_features_are_an_error_that_gives_the_command(corpus, tmp_path, capsys):
+    method = "indstr-svm:features=li-themes"
+    assert (
+        train.main(flags(features=corpus / "features", output=tmp_path / "m", method=method)) == 1
+    )
+    assert "--feature-set li-themes" in capsys.readouterr().err

@@ -1,0 +1,138 @@
+import logging
+import random
+
+import numpy as np
+import pytest
+
+import structsum
+from structsum import Document, StructsumError
+from structsum.api import local_corpus
+from structsum.errors import CollapseError
+from structsum.learning.checkpoint import Checkpoint
+from structsum.learning.held_out import choose_factor
+from structsum.learning.training import Recipe, train_corpus
+from structsum.methods import parse_method
+from tests.support.tiny import articles
+
+METHOD = "structsum:c=0.5"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return structsum.train(articles(60), METHOD)
+
+
+def test_it_learns_what_the_references_prefer(model):
+    for summary in model.summarize_many(articles(10, start=100)):
+        assert [line.split()[0] for line in summary.text.split("\n")] == ["Officials"] * 2
+
+
+def test_the_held_out_score_is_the_public_rouge():
+    held_out = articles(8, start=100)
+    model = structsum.train(articles(20), METHOD, sentences=3, validation=held_out)
+    for name, system in (("model", model), ("lead", structsum.load("lead"))):
+        scores = [structsum.rouge(system.summarize(each).text, each.summaries) for each in held_out]
+        for measure, mean in model.record["held_out"][name].items():
+            assert mean == pytest.approx(np.mean([each[measure].fmeasure for each in scores]))
+
+
+def test_the_order_of_the_documents_does_not_matter_but_the_seed_does(model):
+    shuffled = random.Random(0).sample(articles(60), 60)
+    assert structsum.train(shuffled, METHOD).model_id == model.model_id
+    assert structsum.train(shuffled, METHOD, seed=1).model_id != model.model_id
+
+
+@pytest.mark.parametrize("budget", [{"words": 30}, {"characters": 170}, {"ratio": 0.25}])
+def test_it_trains_under_a_budget_of_length_and_keeps_it(budget):
+    model = structsum.train(articles(30), METHOD, **budget)
+    [document] = articles(1, start=100)
+    assert model.summarize(document) == model.summarize(document, **budget)
+    assert model.summarize(document).text.count("Officials") == 2
+
+
+def test_a_collapse_is_an_error():
+    lines = ["ant bee", "cow dog", "elk fox"]
+    contradictory = [Document(sentences=lines, extract=[index]) for index in range(3)]
+    with pytest.raises(CollapseError, match="w = 0"):
+        structsum.train(contradictory, "indstr-svm:c=1,constraints=none")
+
+
+def test_a_tiny_c_is_no_collapse():
+    model = structsum.train(articles(12, with_extract=True), "structsum:c=0.0001")
+    assert model.parts.scorer.table.any()
+
+
+def test_a_model_no_better_than_lead_is_a_warning(caplog):
+    leading = [
+        Document(sentences=d.sentences, extract=[0, 1]) for d in articles(20, with_extract=True)
+    ]
+    logger = logging.getLogger("structsum.learning.training")
+    logger.addHandler(caplog.handler)
+    structsum.train(leading, "lr:c=1")
+    logger.removeHandler(caplog.handler)
+    assert "no better than LEAD" in caplog.text
+
+
+def test_c_leaves_its_start_only_on_clear_evidence_or_a_collapse():
+    noise = np.random.default_rng(0).normal(size=(3, 50, 1))
+
+    def scores(bonus, collapsed=()):
+        def at(factor):
+            if factor in collapsed:
+                raise CollapseError
+            return noise[[1, 0.25, 4].index(factor)] + bonus * (factor == 4)
+
+        return at
+
+    assert choose_factor(scores(0.1)) == 1
+    assert choose_factor(scores(2)) == 4
+    assert choose_factor(scores(2, collapsed=(1, 4))) == 0.25
+
+
+class Killed(Exception):
+    pass
+
+
+class Fatal(Checkpoint):
+    """Dies in the second solve, just after saving."""
+
+    def save(self, state):
+        if state.solves and len(state.cuts) == 2:
+            super().save(state)
+            raise Killed
+
+
+def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path):
+    path, recipe = str(tmp_path / "checkpoint"), Recipe(parse_method(METHOD))
+
+    def train(count, checkpoint):
+        return train_corpus(
+            local_corpus(articles(count), recipe.method.families), recipe, None, checkpoint
+        )
+
+    with pytest.raises(Killed):
+        train(60, Fatal(path, resume=False))
+    with pytest.raises(StructsumError, match="other data"):
+        train(61, Checkpoint(path, resume=True))
+    assert train(60, Checkpoint(path, resume=True)).model_id == model.model_id
+
+
+@pytest.mark.parametrize(
+    ("documents", "options", "message"),
+    [
+        ([Document("No reference.")], {}, "none of the 1 documents has summaries"),
+        ([], {}, "none of the 0 documents"),
+        (articles(3), {"labels": "extract"}, "--extract-field"),
+        (articles(3), {"sentences": "gold"}, "needs extracts"),
+        (articles(3), {"validation": [Document("Bare.")]}, "no validation document"),
+        (articles(3), {"method": "lead"}, "needs no training"),
+        (articles(3), {"method": "bert"}, "choose from structsum, indstr-svm"),
+        (articles(3), {"method": "lr:depth=2"}, "its settings are c, features"),
+        (articles(3), {"method": "indstr-svm:graph=tree"}, "path, clique, off"),
+        (articles(3), {"method": "lr:c=nan"}, "must be a number"),
+        (articles(3), {"method": "lr", "sentences": 50}, "nothing to tell apart"),
+    ],
+)
+def test_mistakes_are_named(documents, options, message):
+    with pytest.raises(StructsumError, match=message):
+        structsum.train(documents, **options)

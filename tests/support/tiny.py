@@ -1,0 +1,60 @@
+"""Tiny made-up documents, and the plain Python view of them that the kernels' twins work on."""
+
+import random
+
+import numpy as np
+
+from structsum import Document
+from structsum.encoding.encoder import Encoder
+from structsum.encoding.space import Space, fit_edges
+from structsum.features.featurizer import featurize
+from structsum.features.sets import FEATURE_SETS, families_of
+from structsum.learning.plane import Task
+from structsum.methods import parse_method
+from structsum.selection.budget import GOLD
+from tests.support.runs import article
+
+CONTENT = ["ant", "bee", "cow", "dog", "elk", "fox", "gnu", "hen", "jay", "koi", "owl", "pig"]
+WORDS = [*CONTENT, "the", "of"]
+FAMILIES = families_of(["rich", "wu-all"])
+
+
+def tiny_documents(seed, count=8, sentences=(1, 7), extract=2):
+    """Words are too short to be stemmed, so `split()` is a faithful tokenizer."""
+    chance = random.Random(seed)
+
+    def phrase(longest):
+        return " ".join(chance.choices(WORDS, k=chance.randint(1, longest)))
+
+    documents = []
+    for _ in range(count):
+        lines = [phrase(9) for _ in range(chance.randint(*sentences))]
+        chosen = chance.sample(range(len(lines)), min(extract, len(lines)))
+        documents.append(Document(sentences=lines, extract=chosen, summaries=f"{phrase(9)} a yak"))
+    return documents
+
+
+def articles(count, start=0, **fields):
+    return [Document(**article(number, **fields)) for number in range(start, start + count)]
+
+
+def batch_of(documents):
+    return featurize(documents, FAMILIES)
+
+
+def content(sentence):
+    return [word for word in sentence.split() if word in CONTENT]
+
+
+def chosen(picks, batch):
+    """Each document's picks as indices of its own sentences, in order of choice."""
+    return [
+        each.tolist() for each in np.split(batch.positions[picks.sentences], picks.offsets[1:-1])
+    ]
+
+
+def task_of(method, batch, budget=GOLD, labels="extract"):
+    method = parse_method(method)
+    features = FEATURE_SETS[method.feature_set]
+    encoder = Encoder(Space(features), fit_edges(features, [batch]), method.counts_concepts_once)
+    return Task(method, encoder, budget, labels)
