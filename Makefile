@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PINS := -c constraints.txt
+
+.PHONY: demo test test-integration test-install lint quality bench models constraints
+
+demo: .venv/product
+	$(BIN)/structsum demo
+
+test: .venv/dev
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-integration: .venv/dev
+	tests/integration/install-tools
+	$(BIN)/pytest -q -m integration
+
+test-install: .venv/product
+	UV=$(abspath $(BIN)/uv) tests/install/check $(SOURCES)
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# These three take CORPORA=folder; docs/results.md says what it holds.
+quality: .venv/bench
+	$(BIN)/python -m benchmarks.quality $(or $(CORPORA),$(error set CORPORA))
+
+bench: .venv/bench
+	$(BIN)/python -m benchmarks.speed $(or $(CORPORA),$(error set CORPORA))
+
+models: .venv/product
+	$(BIN)/python -m benchmarks.bundle $(or $(CORPORA),$(error set CORPORA))
+
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q uv
+
+.venv/product .venv/dev .venv/bench: .venv/%: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install -q --python .venv --compile-bytecode $(PINS) \
+		-e '.$(if $(filter product,$*),,[$*])'
+	touch $@
