@@ -4,6 +4,7 @@ The job service and the worker pool are processes of their own, in another curre
 share only the object store with the command.
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -23,9 +24,11 @@ def runner(s3, tmp_path_factory):
     python = [sys.executable, Path(__file__).with_name("on_loopback.py")]
     jobs = ["apache_beam.runners.portability.local_job_service_main", f"--port={job_port}"]
     pool = ["apache_beam.runners.worker.worker_pool_main", f"--service_port={pool_port}"]
+    # The pool starts each worker with whichever `python` is first on the path.
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     with (
         server([*python, *jobs], folder / "jobs.log", lambda: listens(job_port)),
-        server([*python, *pool], folder / "pool.log", lambda: listens(pool_port)),
+        server([*python, *pool], folder / "pool.log", lambda: listens(pool_port), env=environment),
     ):
         yield [
             "--runner=PortableRunner",
