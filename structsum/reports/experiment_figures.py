@@ -38,6 +38,8 @@ def plot(table: Record) -> bytes:
             _curve(panel, place, label, {row["c"]: row["cells"][column] for row in rows})
         panel.set(xscale="log", xlabel="c", ylabel=title_of(measure))
         panel.margins(y=0.2)
+        if not any(row["cells"][column]["score"] for row in table["rows"]):
+            panel.set_yticks([])
         panel.spines[["top", "right"]].set_visible(False)
     legend = figure.axes[0].get_legend_handles_labels()
     figure.legend(*legend, loc="outside upper center", ncols=4, frameon=False)
