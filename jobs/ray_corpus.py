@@ -28,7 +28,7 @@ class _Worker:
         return self._skipped
 
     def answer(self, question: Callable[..., Any], arguments: tuple, preparation: list) -> Any:
-        """`preparation` is a reference inside a list, so that Ray sends it only if it is asked for."""
+        """`preparation` is a reference in a list, so that Ray sends it only when asked to."""
         shard = self._loaded()
         if preparation and not shard.is_prepared:
             shard.prepare(*_writable(ray.get(preparation[0])))

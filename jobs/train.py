@@ -56,7 +56,8 @@ def _parser() -> Parser:
 def _train(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     from structsum.learning.checkpoint import Checkpoint
-    from structsum.learning.training import Recipe, train_corpus
+    from structsum.learning.recipe import Recipe
+    from structsum.learning.training import train_corpus
     from structsum.methods import parse_method
     from structsum.reports.model_text import held_out_lines
 

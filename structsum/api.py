@@ -53,7 +53,8 @@ def train(
 
     A tenth of them, or else `validation`, is held out to choose c and to score the model.
     """
-    from structsum.learning.training import Recipe, train_corpus
+    from structsum.learning.recipe import Recipe
+    from structsum.learning.training import train_corpus
 
     recipe = Recipe(
         parse_method(method), Budget.of(sentences, words, characters, ratio), labels, seed

@@ -46,8 +46,8 @@ def inner(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    compiler = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(Function, compiler(function))
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def _cached(function: Function, **options: Any) -> Function:

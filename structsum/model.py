@@ -73,7 +73,7 @@ class Model:
         return self._summarize(documents, budget, explain)
 
     def score(self, document: str | Document) -> tuple[Sentence, ...]:
-        """Every sentence in document order, with its score when taken alone and its rank by that."""
+        """Every sentence in document order, scored as if taken alone, and ranked by that."""
         documents = list(as_documents([document]))
         batch = featurize(documents, self.families)
         return score_batch(self, documents, batch, self.budget)[0].sentences

@@ -1,7 +1,7 @@
 """What a model consists of, and its file: arrays plus JSON, never a pickle."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 import msgspec
 import numpy as np
@@ -45,7 +45,7 @@ class Parts:
     method: Method
     scorer: Scorer
     budget: Budget = DEFAULT_BUDGET
-    labels: Literal["extract", "summaries"] | None = None
+    labels: str | None = None
     record: Record = field(default_factory=Record)
 
 
@@ -54,7 +54,7 @@ class _Header(msgspec.Struct):
     text: dict[str, str]
     families: tuple[str, ...]
     budget: tuple[str, int | float]
-    labels: Literal["extract", "summaries"] | None
+    labels: str | None
     record: Record
 
 
@@ -70,8 +70,8 @@ def from_bytes(data: bytes, name: str) -> Parts:
     try:
         return _parts(*archive.unpack(data, KIND, FORMAT_VERSION, _Header, LARGEST_MODEL))
     except UnknownVersion as version:
-        message = f"{name} has model format version {version}, and this structsum reads {FORMAT_VERSION}: upgrade structsum"
-        raise StructsumError(printable(message)) from None
+        versions = f"format version {version}, and this structsum reads {FORMAT_VERSION}"
+        raise StructsumError(printable(f"{name} has {versions}: upgrade structsum")) from None
     except (DamagedArchive, UsageError) as error:
         message = f"{name} is not a model, or is damaged ({error}): copy or train it again"
         raise StructsumError(printable(message)) from error

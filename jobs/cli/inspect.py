@@ -30,11 +30,12 @@ def _folder_lines(folder: str) -> Iterator[str]:
     from structsum.reports.run import read_report, score_table
 
     manifest, report = read_manifest(folder), read_report(folder)
-    counts = manifest.counts
+    counts, size = manifest.counts, sum(each.size for each in manifest.inputs)
+    shards = (f"{len(names)} of {kind}" for kind, names in manifest.files.items())
     yield f"run       {manifest.run_id}, finished {manifest.finished_at}"
-    yield f"inputs    {len(manifest.inputs):,} files, {sum(x.size for x in manifest.inputs):,} bytes"
-    yield f"counts    {counts.read:,} read = {counts.written:,} written + {counts.rejected:,} rejected"
-    yield f"files     {', '.join(f'{len(names)} of {kind}' for kind, names in manifest.files.items())}"
+    yield f"inputs    {len(manifest.inputs):,} files, {size:,} bytes"
+    yield f"counts    {counts.read} read = {counts.written} written + {counts.rejected} rejected"
+    yield f"files     {', '.join(shards)}"
     for name, value in manifest.settings.items():
         yield f"  {name} = {json.dumps(value, ensure_ascii=False)}"
     yield from (f"warning: {warning}" for warning in report["warnings"])

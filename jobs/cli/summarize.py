@@ -79,7 +79,7 @@ def _lines(summary: "Summary") -> Iterator[str]:
         reasons = summary.explanation[index]
         shown = reasons.contributions[:_CONTRIBUTIONS_SHOWN]
         rest = reasons.contributions[_CONTRIBUTIONS_SHOWN:]
-        yield f"    sentence {sentence.index + 1}, choice {sentence.rank}, score {sentence.score:.3f}"
+        yield f"    index {sentence.index}, rank {sentence.rank}, score {sentence.score:.3f}"
         yield from (f"    {each.value:+8.3f}  {each.name}" for each in shown)
         if rest:
             yield f"    {sum(each.value for each in rest):+8.3f}  {len(rest)} others"

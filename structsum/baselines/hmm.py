@@ -8,7 +8,7 @@ from structsum.baselines.chain import CHAIN_SHAPE, START
 from structsum.baselines.examples import Examples, Fitted
 
 
-def fit(examples: Examples, c: None) -> Fitted:
+def fit(examples: Examples, c: float) -> Fitted:
     labels = examples.labels.astype(np.int64)
     previous = np.where(ragged.places(examples.offsets) == 0, START, np.roll(labels, 1))
     counts = np.ones(CHAIN_SHAPE)

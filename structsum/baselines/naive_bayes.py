@@ -6,7 +6,7 @@ from sklearn.naive_bayes import MultinomialNB
 from structsum.baselines.examples import Examples, Fitted
 
 
-def fit(examples: Examples, c: None) -> Fitted:
+def fit(examples: Examples, c: float) -> Fitted:
     seen = np.flatnonzero(examples.slots.sum(axis=0))
     outside, inside = (
         MultinomialNB().fit(examples.slots[:, seen], examples.labels).feature_log_prob_

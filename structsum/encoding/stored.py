@@ -1,4 +1,4 @@
-"""An encoder as named arrays. Kernels trust their indices, so every shape is checked on the way in."""
+"""An encoder as named arrays. Kernels trust their indices, so every shape is checked."""
 
 import numpy as np
 

@@ -59,7 +59,9 @@ def fit_expected_reference(sample: Sequence[Batch], counts: Counts, seed: int) -
             rows.append(rows_of(Inputs(batch, counts.look_up(batch))).T[kept])
             reached.append(steps[kept])
             weights.append(1 / chances[kept])
-        return fit_network(*map(np.concatenate, (rows, reached, weights)), seed)
+        return fit_network(
+            np.concatenate(rows), np.concatenate(reached), np.concatenate(weights), seed
+        )
 
     words = fit(0, Inputs.of_words)
     pairs = fit(1, lambda inputs: inputs.of_pairs(words.probabilities(inputs.of_words())[0]))

@@ -5,6 +5,7 @@ Each level of a batch is a struct of lists, and so is each family, under its ver
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -28,7 +29,7 @@ _DOCUMENT_FIELDS = {
     "sentences_given": pa.bool_(),
     "kept": pa.string(),  # JSON
 }
-_LEVELS = {
+_LEVELS: dict[str, tuple[Any, tuple]] = {
     "sentences": (Sentences, (*[pa.int32()] * 5, pa.int64(), pa.bool_())),
     "words": (Words, (pa.int32(), pa.uint8())),
     "vocabulary": (Vocabulary, (pa.int64(), pa.bool_())),

@@ -15,9 +15,9 @@ _REFERS_BACK = Phrases(
     " this means, and, but, so, yet, however, also, then, instead, both, neither, such"
 )
 _POINTS_ELSEWHERE = Phrases(
-    "see also, read more, read the, read about, watch the, watch how, watch a, watch as, watch more,"
-    " scroll down, click here, follow us, sign up, subscribe to, editor's, the opinions, photo by,"
-    " photo credit, related stories, all rights, advertisement"
+    "see also, read more, read the, read about, watch the, watch how, watch a, watch as,"
+    " watch more, scroll down, click here, follow us, sign up, subscribe to, editor's,"
+    " the opinions, photo by, photo credit, related stories, all rights, advertisement"
 )
 _CREDITS = Phrases("solely those, rights reserved")
 

@@ -51,14 +51,16 @@ def link(bags: Bags, weights: np.ndarray, first: np.ndarray, stop: np.ndarray) -
 def pagerank(graph: Graph, groups: np.ndarray) -> np.ndarray:
     """Li's Eq. 10 in each group of sentences, normalized by degree so that it converges."""
     ranks = np.ones(groups[-1], np.float32)
-    _pagerank(graph, groups, *np.zeros((3, len(ranks)), np.float32), ranks)
+    degrees, shares, inflow = np.zeros((3, len(ranks)), np.float32)
+    _pagerank(graph, groups, degrees, shares, inflow, ranks)
     return ranks
 
 
 def authorities(graph: Graph, groups: np.ndarray) -> np.ndarray:
     """HITS where each sentence points to the earlier ones. The best of a group scores 1."""
     scores = np.ones(groups[-1], np.float32)
-    _hits(graph, groups, *np.zeros((2, len(scores)), np.float32), scores)
+    hubs, inflow = np.zeros((2, len(scores)), np.float32)
+    _hits(graph, groups, hubs, inflow, scores)
     return scores
 
 

@@ -17,7 +17,7 @@ class Phrases:
     def _stems(self) -> tuple[np.ndarray, np.ndarray]:
         """The first and second stem of each phrase. A single word has -1 for a second."""
         pairs = [[*stem_ids(phrase), -1][:2] for phrase in self._listed.split(",")]
-        return tuple(np.array(pairs).T)  # type: ignore[return-value]
+        return tuple(np.array(pairs).T)
 
     def at(self, batch: Batch, tokens: np.ndarray) -> np.ndarray:
         """Whether a phrase starts at each of these tokens, and ends in the same sentence."""

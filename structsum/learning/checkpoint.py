@@ -64,7 +64,7 @@ class Checkpoint:
         )
 
     def save(self, state: State) -> None:
-        """Write the state, unless that would spend more than a small share of the time on writing."""
+        """Write the state, unless writing would then take over a small share of the time."""
         began = time.monotonic()
         if began < self._due:
             return

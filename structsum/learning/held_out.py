@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from structsum.baselines.untrained import UntrainedScorer
 from structsum.errors import CollapseError
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.rouge import rouge_scores
 from structsum.evaluation.significance import estimate
 from structsum.features.batch import END_OF_REFERENCE, Batch
+from structsum.model_file import HeldOut
 from structsum.scorers import Scorer
 from structsum.selection.budget import Budget
 from structsum.selection.rules import Rules
@@ -24,17 +27,40 @@ SIGNIFICANCE = 0.05
 log = logging.getLogger(__name__)
 
 
-def held_out_scores(
-    scorer: Scorer, rules: Rules, batches: Sequence[Batch], budget: Budget, labels: str
-) -> np.ndarray:
-    """By document and measure: the F scores that `MEASURES` names."""
-    score = _extract_f1 if labels == "extract" else _rouge
-    fresh = map(Batch.bare, batches)
-    return np.concatenate([score(batch, choose(scorer, rules, batch, budget)) for batch in fresh])
+@dataclass(frozen=True)
+class Judge:
+    batches: Sequence[Batch]
+    rules: Rules
+    budget: Budget
+    labels: str
+
+    @property
+    def documents(self) -> int:
+        return sum(map(len, self.batches))
+
+    def scores(self, scorer: Scorer) -> np.ndarray:
+        """By document and measure: the F scores that `MEASURES` names."""
+        score = _extract_f1 if self.labels == "extract" else _rouge
+        batches = map(Batch.bare, self.batches)
+        return np.concatenate(
+            [score(b, choose(scorer, self.rules, b, self.budget)) for b in batches]
+        )
+
+    def verdict(self, scorer: Scorer) -> HeldOut:
+        ours = self.scores(scorer).mean(axis=0)
+        lead = replace(self, rules=Rules()).scores(UntrainedScorer("lead")).mean(axis=0)
+        if ours.mean() <= lead.mean():
+            log.warning(
+                "the model is no better than LEAD on the %d held-out documents:"
+                " give it more references, or use the model `lead`",
+                self.documents,
+            )
+        named = [dict(zip(MEASURES[self.labels], x.tolist(), strict=True)) for x in (ours, lead)]
+        return HeldOut(documents=self.documents, model=named[0], lead=named[1])
 
 
 def choose_factor(scores_at: Callable[[float], np.ndarray]) -> float:
-    """What to multiply the first c by: 1, unless another factor is clearly better or 1 collapses."""
+    """What to multiply the first c by: 1, unless another is clearly better or 1 collapses."""
     scores = {}
     for factor in C_FACTORS:
         try:

@@ -23,7 +23,7 @@ class Point(NamedTuple):
 
 @dataclass
 class Plane:
-    """The documents' slacks add up to at least `(loss - direction · table) / ONE`, for any table."""
+    """For any table, the slacks add up to at least `(loss - direction · table) / ONE`."""
 
     direction: np.ndarray  # by slot: the targets' Ψ less the most violating rivals'
     loss: int = 0

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from structsum import ragged
+from structsum.errors import StructsumError
 from structsum.features.batch import Batch
 from structsum.learning.shard import Corpus, Part, Shard, lowest_rows
 
@@ -34,6 +35,8 @@ def draw(corpus: Corpus, labelled: Part, size: int, validation: Corpus | None) -
         training, size = labelled._replace(low=line), size - sum(map(len, held_out))
     else:
         held_out, training = _first(validation, labelled, *MOST_HELD_OUT), labelled
+        if not held_out:
+            raise StructsumError(f"no validation document has {labelled.labels}: check its fields")
     return Draw(training, size, _first(corpus, training, *MOST_SAMPLED), held_out)
 
 
@@ -49,7 +52,7 @@ def _lowest(
     lots, sizes = lowest_rows(
         list(corpus.ask(Shard.lowest_lots, part, documents + 1)), documents + 1
     ).T
-    count = min(documents, np.searchsorted(np.cumsum(sizes), tokens, side="right"))
+    count = min(documents, int(np.sum(np.cumsum(sizes) <= tokens)))
     line = int(lots[count]) if count < len(lots) else part.high
     if at_least_one and len(lots):
         line = max(line, int(lots[0]) + 1)

@@ -1,20 +1,17 @@
 """A share of the training documents, and the questions that the coordinator can put to it."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from structsum import ragged
 from structsum.expectation import counts
 from structsum.features.batch import Batch
+from structsum.learning.census import Census, is_labelled
 from structsum.learning.plane import Plane, Point, Problem, Task
 from structsum.text.hashing import scrambled
 
 Answer = TypeVar("Answer")
-LABELS = ("extract", "summaries")
 
 
 class Part(NamedTuple):
@@ -36,49 +33,6 @@ class Part(NamedTuple):
         lots = self.lots(batch)
         kept = is_labelled(batch, self.labels) & (lots >= self.low) & (lots <= self.high - 1)
         return batch.bare() if kept.all() else batch.take(np.flatnonzero(kept))
-
-
-def is_labelled(batch: Batch, labels: str) -> np.ndarray:
-    if labels == "extract":
-        return batch.extract_sizes > 0
-    has_words = np.diff(batch.references.offsets) > batch.reference_counts
-    return has_words & (np.diff(batch.words.offsets) > 0)
-
-
-@dataclass
-class Census:
-    documents: int = 0
-    digest: int = 0  # of the texts and their labels, in any order
-    sizes: dict[str, Counter[int]] = field(default_factory=lambda: {x: Counter() for x in LABELS})
-
-    @classmethod
-    def of(cls, batch: Batch) -> "Census":
-        references, sentences = batch.references, batch.sentences
-        written = ragged.sums(references.opens_sentence, references.offsets)
-        sizes = {
-            "extract": batch.extract_sizes,
-            "summaries": np.rint(written / np.maximum(batch.reference_counts, 1)).astype(int),
-        }
-        labelled = ragged.sums(references.terms + 3, references.offsets) + ragged.sums(
-            sentences.in_extract * (batch.positions + 1), sentences.offsets
-        )
-        return cls(
-            len(batch),
-            sum(scrambled(batch.digests ^ labelled.astype(np.int64)).tolist()),
-            {x: Counter(sizes[x][is_labelled(batch, x)].tolist()) for x in LABELS},
-        )
-
-    def __add__(self, other: "Census") -> "Census":
-        sizes = {labels: self.sizes[labels] + other.sizes[labels] for labels in LABELS}
-        return Census(self.documents + other.documents, self.digest + other.digest, sizes)
-
-    def labelled(self, labels: str) -> int:
-        return self.sizes[labels].total()
-
-    def median_size(self, labels: str) -> int:
-        """The references' median number of sentences."""
-        sizes, times = zip(*sorted(self.sizes[labels].items()), strict=True)
-        return max(1, sizes[np.searchsorted(np.cumsum(times), sum(times) / 2)])
 
 
 class Shard:

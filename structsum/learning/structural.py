@@ -1,17 +1,19 @@
 """The coordinator of the structural learners: it turns the workers' planes into weights."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import add
 
 import numpy as np
 
 from structsum.errors import CollapseError
-from structsum.learning.checkpoint import State
+from structsum.features.batch import Batch
+from structsum.learning.checkpoint import Checkpoint, State
 from structsum.learning.plane import ONE, Point, Task
-from structsum.learning.shard import Corpus, Shard
-from structsum.learning.solver import Cut, solve
+from structsum.learning.shard import Corpus, LocalCorpus, Part, Shard
+from structsum.learning.solver import Cut, Round, solve
+from structsum.scorers import LinearScorer
 
 LATENT_SOLVES = 2
 
@@ -23,20 +25,38 @@ def first_state(task: Task, c: float) -> State:
 
 
 def solve_all(
-    corpus: Corpus, task: Task, state: State, after_round: Callable[[State], None]
+    corpus: Corpus, task: Task, state: State, checkpoint: Checkpoint | None
 ) -> np.ndarray:
     """Advance `state` to the end of training on a prepared corpus, and return the table."""
+
+    def after_round(last: Round) -> None:
+        if checkpoint:
+            checkpoint.save(state)
+        place = len(state.solves) + 1, len(state.cuts)
+        log.info(
+            "solve %d, round %d: objective %.5g, gap %.1f%%", *place, last.objective, 100 * last.gap
+        )
+
     while len(state.solves) < 1 + LATENT_SOLVES * task.has_latent_targets:
-        solve_next(corpus, task, state, after_round)
+        _solve_next(corpus, task, state, after_round)
     return task.encoder.space.basis() @ state.start
 
 
-def solve_next(
-    corpus: Corpus,
-    task: Task,
-    state: State,
-    after_round: Callable[[State], None],
-    level: int = logging.INFO,
+def trials(sample: Sequence[Batch], part: Part, task: Task) -> Callable[[float], LinearScorer]:
+    """A quick fit for any c: one solve, on the sample."""
+    corpus, encoder = LocalCorpus(sample), task.encoder.for_prediction()
+    corpus.prepare(part, task)
+
+    def fit(c: float) -> LinearScorer:
+        state = first_state(task, c)
+        _solve_next(corpus, task, state, after_round=lambda last: None)
+        return LinearScorer(encoder, encoder.space.basis() @ state.start)
+
+    return fit
+
+
+def _solve_next(
+    corpus: Corpus, task: Task, state: State, after_round: Callable[[Round], None]
 ) -> None:
     """One solve, from the last solution and against the targets that it prefers."""
     basis = task.encoder.space.basis()
@@ -52,15 +72,7 @@ def solve_next(
         curve.append((last.objective, last.gap))
         if number > len(state.cuts):
             state.cuts.append(last.cut)
-            after_round(state)
-            log.log(
-                level,
-                "solve %d, round %d: objective %.5g, gap %.1f%%",
-                len(state.solves) + 1,
-                number,
-                last.objective,
-                100 * last.gap,
-            )
+            after_round(last)
     if not last.improved and not state.solves:
         raise CollapseError(_collapse_message(task, state.c))
     state.solves.append(curve)

@@ -41,9 +41,9 @@ def held_out_lines(record: Record) -> Iterator[str]:
     held_out = record["held_out"]
     yield f"on {held_out['documents']:,} held-out documents:"
     for measure, score in held_out["model"].items():
-        lead = held_out["lead"].get(measure, np.nan)
+        ours, lead = 100 * score, 100 * held_out["lead"].get(measure, np.nan)
         title = _TITLES.get(measure, measure)
-        yield f"  {title:<11}{100 * score:6.2f}   LEAD {100 * lead:.2f}   gain {100 * (score - lead):+.2f}"
+        yield f"  {title:<11}{ours:6.2f}   LEAD {lead:.2f}   gain {ours - lead:+.2f}"
 
 
 def _solve_lines(record: Record) -> Iterator[str]:

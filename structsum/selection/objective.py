@@ -64,6 +64,7 @@ class Progress(NamedTuple):
 
 
 COST, LENGTH, COUNT = range(3)
+ADD, REMOVE = np.array([1, -1])  # for each plain int, numba would compile `change` anew
 
 
 def objective(
@@ -116,7 +117,7 @@ def start_document(progress: Progress) -> None:
 def change(
     goal: Objective, field: Candidates, progress: Progress, sentence: int, sign: int
 ) -> None:
-    """Add a sentence to the summary, or with sign -1 take it out."""
+    """Add a sentence to the summary, or with REMOVE take it out."""
     for term in range(len(goal.weights)):
         base = goal.offsets[term, 0]
         earned = np.float64(goal.own[term, sentence])

@@ -8,9 +8,11 @@ from structsum import ragged
 from structsum.compiled import inner, kernel
 from structsum.selection.independence import admits
 from structsum.selection.objective import (
+    ADD,
     COST,
     COUNT,
     NEVER,
+    REMOVE,
     WELCOME,
     Candidates,
     Objective,
@@ -42,7 +44,7 @@ class Picks(NamedTuple):
     @classmethod
     def of(cls, chosen: np.ndarray, sentence_offsets: np.ndarray) -> "Picks":
         sentences = np.flatnonzero(chosen)
-        return cls(np.searchsorted(sentences, sentence_offsets), sentences.astype(np.int32))
+        return cls(np.searchsorted(sentences, sentence_offsets), sentences)
 
 
 class Effort(NamedTuple):
@@ -64,7 +66,9 @@ def search(goal: Objective, field: Candidates, effort: Effort) -> Picks:
     """A summary of each document that has a high value and never exceeds its limit."""
     size = len(field.lengths)
     thrift = np.maximum(field.allowance.costs, 1.0) ** -float(effort.cost_power)
-    work = _Work(np.empty(size), *np.full((2, size), -1, np.int32), field.standing, thrift)
+    work = _Work(
+        np.empty(size), np.empty(size, np.int64), np.full(size, -1), field.standing, thrift
+    )
     _search(
         goal,
         field._replace(standing=field.standing.copy()),
@@ -103,7 +107,7 @@ def _fill(goal: Objective, field: Candidates, state: Progress, work: _Work, docu
             fits = state.spent[COST] + field.allowance.costs[sentence] <= limit
             if fits and (not choosy or _is_welcome(field, work, sentence, start, end)):
                 work.picks[end], field.standing[sentence] = sentence, NEVER
-                change(goal, field, state, sentence, np.int64(1))
+                change(goal, field, state, sentence, ADD)
         if state.spent[COUNT] == before:
             if not choosy or (before and _any_welcome(field, work, start, stop, start + before)):
                 return
@@ -118,7 +122,7 @@ def _swap(goal: Objective, field: Candidates, state: Progress, work: _Work, docu
     for place in range(start, end):
         best = work.picks[place]
         work.picks[place], field.standing[best] = -1, work.standing[best]
-        change(goal, field, state, np.int32(best), np.int64(-1))
+        change(goal, field, state, best, REMOVE)
         values_with_each(goal, field, state, document, work.values)
         size = _heap_above(work, start, stop, work.values[best] + _IMPROVEMENT)
         while size:
@@ -127,7 +131,7 @@ def _swap(goal: Objective, field: Candidates, state: Progress, work: _Work, docu
                 best, swapped = sentence, True
                 break
         work.picks[place], field.standing[best] = best, NEVER
-        change(goal, field, state, np.int32(best), np.int64(1))
+        change(goal, field, state, best, ADD)
     return swapped
 
 
@@ -141,7 +145,7 @@ def _is_welcome(field: Candidates, work: _Work, sentence: int, start: int, end: 
 @inner
 def _any_welcome(field: Candidates, work: _Work, start: int, stop: int, end: int) -> bool:
     sentence = start
-    while sentence < stop and not _is_welcome(field, work, np.int32(sentence), start, end):
+    while sentence < stop and not _is_welcome(field, work, sentence, start, end):
         sentence += 1
     return sentence < stop
 
@@ -171,7 +175,7 @@ def _heap_above(work: _Work, start: int, stop: int, floor: float) -> int:
 @inner
 def _pop(work: _Work, start: int, size: int) -> int:
     best, work.heap[start] = work.heap[start], work.heap[start + size - 1]
-    _sink(work, start, size - 1, np.int64(0))
+    _sink(work, start, size - 1, 0)
     return best
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from structsum import ragged
 from structsum.compiled import kernel
 from structsum.selection.objective import (
+    ADD,
     COST,
     LENGTH,
     Candidates,
@@ -65,7 +66,7 @@ def _replay(
             sentence = out.picks.sentences[pick]
             if goal.subtopics.loss != NO_LOSS:
                 out.subtopic_losses[document] = loss_with(goal.subtopics, sentence, state.subtopics)
-            change(goal, field, state, sentence, np.int64(1))
+            change(goal, field, state, sentence, ADD)
             length = projected_length(state.spent[LENGTH], state.spent[COST], enough)
             for term in range(len(goal.weights)):
                 size = goal.per_token[term] * length + goal.norms[term, document]

@@ -27,7 +27,7 @@ class RankingProblem:
         scores, offsets = self.encoded.scores(point.table), self.encoded.offsets
         shares, losses = most_violated(scores, self.positive, offsets, self.by_precision)
         times = np.rint(ONE * shares).astype(np.int64)
-        self.encoded.add_sentences(plane.direction, np.arange(len(scores), dtype=np.int32), times)
+        self.encoded.add_sentences(plane.direction, np.arange(len(scores)), times)
         plane.add_losses(losses, np.full(len(losses), ONE))
         plane.documents += len(losses)
 

@@ -23,12 +23,12 @@ def article(tmp_path):
 
 
 def test_standard_input_is_summarized_without_the_heavy_libraries():
-    program = "import sys, jobs.cli; jobs.cli.main(['summarize', '--sentences', '1']); print(*sys.modules)"
+    program = "import sys, jobs.cli; jobs.cli.main(['summarize']); print(*sys.modules)"
     result = subprocess.run(
         [sys.executable, "-c", program], input=TEXT, capture_output=True, text=True
     )
-    summary, modules = result.stdout.splitlines()
-    assert summary == structsum.summarize(TEXT, sentences=1).text
+    summary, _, modules = result.stdout.strip().rpartition("\n")
+    assert summary == structsum.summarize(TEXT).text
     assert not HEAVY & set(modules.split())
 
 

@@ -10,7 +10,8 @@ from structsum.api import local_corpus
 from structsum.errors import CollapseError
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.held_out import choose_factor
-from structsum.learning.training import Recipe, train_corpus
+from structsum.learning.recipe import Recipe
+from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
 from tests.support.tiny import articles
 
@@ -66,7 +67,7 @@ def test_a_model_no_better_than_lead_is_a_warning(caplog):
     leading = [
         Document(sentences=d.sentences, extract=[0, 1]) for d in articles(20, with_extract=True)
     ]
-    logger = logging.getLogger("structsum.learning.training")
+    logger = logging.getLogger("structsum.learning.held_out")
     logger.addHandler(caplog.handler)
     structsum.train(leading, "lr:c=1")
     logger.removeHandler(caplog.handler)
