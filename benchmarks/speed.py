@@ -112,7 +112,7 @@ def beam(corpora, scratch):
     summarize_all(texts(corpora, "validation"))
     in_library = seconds(lambda: summarize_all(documents))
     print(f"\nThe library summarizes {len(lines):,} documents in memory in {in_library:.1f} s.")
-    del documents
+    documents.clear()
     jobs = {
         "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),
         "featurize": ("pipelines.featurize", "--feature-set", "rich"),

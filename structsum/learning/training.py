@@ -116,8 +116,7 @@ class _Training:
         if self.method.settings["c"] is not None:
             return self.method.settings["c"]
         c = self._first_c(self.drawn.size)
-        if self.judge.documents >= LARGEST_FIRST_C = 200.0  # beyond it a solve would need more rounds than it gets
-FEWEST_TO_CHOOSE_C:
+        if self.judge.documents >= FEWEST_TO_CHOOSE_C:
             log.info("choosing c on %d documents", self.drawn.sample_size)
             fit, first = trials(), self._first_c(self.drawn.sample_size)
             c *= choose_factor(lambda factor: self.judge.scores(fit(factor * first)))
@@ -126,7 +125,9 @@ FEWEST_TO_CHOOSE_C:
 
     def _first_c(self, documents: int) -> float:
         grows = self.method.learns_from_rouge(self.labels)
-        return min(documents / DOCUMENTS_PER_C, LARGEST_FIRST_C) if grows else self.method.kind.first_c
+        return (
+            min(documents / DOCUMENTS_PER_C, LARGEST_FIRST_C) if grows else self.method.kind.first_c
+        )
 
     def _task(self, encoder: Encoder) -> Task:
         return Task(self.method, encoder, self.budget, self.labels)
