@@ -38,8 +38,8 @@ def _parser() -> Parser:
     example = "structsum train --features features --output desk.model --sentences 3"
     parser = Parser("train", __doc__, example)
     source = parser.add_mutually_exclusive_group(required=True).add_argument
-    source("--features", nargs="+", metavar="DIR", help="folders that featurize wrote")
-    source("--input", nargs="+", metavar="PATH", help="a corpus, which the workers featurize")
+    source("--features", nargs="+", action="extend", metavar="DIR", help="written by featurize")
+    source("--input", nargs="+", action="extend", metavar="PATH", help="a corpus to featurize")
     flag = parser.add_argument
     flag("--output", required=True, metavar="MODEL", help="the model file to write")
     flag("--method", default="structsum", help="a name with settings, such as lr:features=rich")
