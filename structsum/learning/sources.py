@@ -1,5 +1,7 @@
 """Where training documents come from. Worker i of n reads its own share, and nothing else."""
 
+import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -8,15 +10,20 @@ from typing import Protocol
 from structsum.corpus.document import Document, Reject
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
-from structsum.corpus.splits import Split
+from structsum.corpus.splits import Split, plan_splits
+from structsum.corpus.survey import mixed_parts_warning
 from structsum.features.arrow import batch_columns, batch_from
 from structsum.features.batch import Batch
 from structsum.features.featurizer import featurize
-from structsum.features.folder import open_shard
+from structsum.features.folder import open_shard, read_feature_manifest
 from structsum.features.sets import THEME_FAMILY
 from structsum.model import batches_for
+from structsum.storage.files import is_folder, list_files
+from structsum.storage.manifest import find_manifest, path_in
 
 OnReject = Callable[[Reject], None]
+
+log = logging.getLogger(__name__)
 
 
 class Source(Protocol):
@@ -27,6 +34,16 @@ class Source(Protocol):
 class StoredFeatures:
     paths: Sequence[str]
     families: tuple[str, ...]
+
+    @classmethod
+    def in_folders(cls, folders: Sequence[str], families: tuple[str, ...]) -> "StoredFeatures":
+        inputs, shards = [], []
+        for folder in folders:
+            manifest = read_feature_manifest(folder, families)
+            inputs += [os.path.basename(each.path) for each in manifest.inputs]
+            shards += [path_in(folder, name) for name in manifest.files["features"]]
+        _warn_of_mixing(inputs)
+        return cls([file.path for file in list_files(shards)], families)
 
     def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]:
         """Row groups are dealt out in turn, each file starting with the next worker."""
@@ -44,6 +61,14 @@ class RawCorpus:
     options: ReadOptions
     families: tuple[str, ...]
 
+    @classmethod
+    def at(
+        cls, paths: Sequence[str], options: ReadOptions, families: tuple[str, ...], workers: int
+    ) -> "RawCorpus":
+        files = list_files(paths)
+        _warn_of_mixing([file.name for file in files])
+        return cls(plan_splits(files, options, workers), options, families)
+
     def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]:
         if len(self.splits) >= workers and THEME_FAMILY not in self.families:
             share = batches_for(self.families, self._read(self.splits[worker::workers], on_reject))
@@ -60,6 +85,18 @@ class RawCorpus:
                 yield item
 
 
+def source_at(path: str, options: ReadOptions, families: tuple[str, ...]) -> Source:
+    """A folder of features if it has a manifest, and otherwise a corpus."""
+    if is_folder(path) and find_manifest(path):
+        return StoredFeatures.in_folders([path], families)
+    return RawCorpus.at([path], options, families, workers=1)
+
+
+def _warn_of_mixing(names: Sequence[str]) -> None:
+    if warning := mixed_parts_warning(names):
+        log.warning("%s", warning)
+
+
 @dataclass
 class Skipped:
     """The rows that could not be read: how many, the first, and every damaged file."""
@@ -73,3 +110,13 @@ class Skipped:
             self.damage += (reject,)
         else:
             self.rows, self.first = self.rows + 1, self.first or reject
+
+    def merge(self, other: "Skipped") -> None:
+        self.rows, self.first = self.rows + other.rows, self.first or other.first
+        self.damage += other.damage
+
+    def warn(self) -> None:
+        for reject in self.damage:
+            log.warning("damaged file %s", reject)
+        if self.rows:
+            log.warning("%d rows cannot be read; the first is %s", self.rows, self.first)
