@@ -7,11 +7,11 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends wget \
     && rm -rf /var/lib/apt/lists/*
 
-COPY pyproject.toml README.md /src/
+COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY structsum /src/structsum
 COPY pipelines /src/pipelines
 COPY jobs /src/jobs
-RUN pip install --no-cache-dir /src && rm -rf /src
+RUN pip install --no-cache-dir -c /src/constraints.txt /src && rm -rf /src
 
 RUN useradd --create-home --uid 10001 structsum
 USER 10001
