@@ -29,6 +29,7 @@ from structsum.evaluation.pairing import candidates_for, read_summaries
 from structsum.experiment.lineup import System
 from structsum.experiment.plan import OWN_FIELDS, Request, plan_experiment
 from structsum.experiment.results import Outcomes
+from structsum.learning.census import LABELS
 from structsum.methods import parse_method
 from structsum.printable import printable
 from structsum.reports.experiment_folder import claim_folder, write_experiment
@@ -88,7 +89,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         help="another tool's summaries of the tested documents, as records or plain lines",
     )
     flag("--report-by", metavar="FIELD", help="add columns for each value of this field")
-    flag("--labels", choices=("extract", "summaries"), help="what to learn from and score against")
+    flag("--labels", choices=LABELS, help="what to learn from and score against")
     flag("--seed", type=at_least(0), default=0, metavar="N", help="of the folds and the training")
     add_budget_flags(parser)
     add_rouge_flags(parser)

@@ -23,12 +23,11 @@ from pipelines.shared_model import SharedModel
 from structsum.corpus.flags import add_input_flags, read_options
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
+from structsum.learning.census import LABELS
 from structsum.reports.run_scores import Scoring
 from structsum.selection.budget import GOLD
 from structsum.storage.files import list_files
 from structsum.summarizing import summarize_batch
-
-LABELS = ("extract", "summaries")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
