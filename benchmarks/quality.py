@@ -64,9 +64,13 @@ def rouge(texts, documents):
     return np.column_stack([scores, [len(text.split()) for text in texts]])
 
 
+def loaded(model):
+    return model if isinstance(model, structsum.Model) else structsum.load(model)
+
+
 def scores(model, documents, **budget):
-    model = model if isinstance(model, structsum.Model) else structsum.load(model)
-    return rouge([each.text for each in model.summarize_many(documents, **budget)], documents)
+    summaries = loaded(model).summarize_many(documents, **budget)
+    return rouge([each.text for each in summaries], documents)
 
 
 def gain(ours, theirs):
@@ -75,6 +79,7 @@ def gain(ours, theirs):
 
 
 def over_lead(model, documents, **budget):
+    budget = budget or {"sentences": loaded(model).budget.amount}  # LEAD must have it too
     ours, lead = scores(model, documents, **budget), scores(LEAD, documents, **budget)
     return gain(ours, lead), f"{ours[:, 2].mean():.0f} / {lead[:, 2].mean():.0f}"
 

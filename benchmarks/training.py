@@ -24,7 +24,7 @@ from benchmarks.commands import header, python, row
 from benchmarks.processes import end_session, ray_actors
 
 BASE_DOCUMENTS = 36_491
-METHOD = "structsum:c=180"  # what the default comes to on cnndm
+METHOD = "structsum:c=60"  # what the default comes to on cnndm
 
 
 class Cost(NamedTuple):

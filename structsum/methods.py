@@ -9,7 +9,7 @@ from structsum.errors import UsageError
 from structsum.features.sets import FAMILIES, FEATURE_SETS, families_of
 from structsum.selection.independence import CLIQUE, NEAR_COPIES, NEAR_COPY_JACCARD, OFF, PATH
 from structsum.selection.rules import Rules
-from structsum.selection.search import COST_POWER, Effort
+from structsum.selection.search import Effort
 
 DEFAULT_METHOD = "structsum"
 CONSTRAINTS = ("diversity", "coverage", "balance")
@@ -105,10 +105,12 @@ class Method:
     @property
     def rules(self) -> Rules:
         if self.is_default:
-            return Rules(Effort(1, COST_POWER), NEAR_COPIES, NEAR_COPY_JACCARD, for_readers=True)
+            return Rules(
+                Effort(sweeps=1, per_cost=True), NEAR_COPIES, NEAR_COPY_JACCARD, for_readers=True
+            )
         if self.kind.learner == "indstr":
             graph = _GRAPHS[self.settings["graph"]]
-            return Rules(Effort(0, COST_POWER), graph, self.settings["eta"])
+            return Rules(Effort(per_cost=True), graph, self.settings["eta"])
         return Rules()
 
 

@@ -25,8 +25,9 @@ _CREDITS = Phrases("solely those, rights reserved")
 def flaw_penalties(batch: Batch) -> np.ndarray:
     """How much more ROUGE a sentence must promise, to be chosen in spite of its flaws."""
     values = batch.values
+    past_the_lead = values["full_sentences_before"] > 1  # the lead itself is usually chosen
     return (
-        0.0015 * (_REFERS_BACK.opening(batch) & (values["full_sentences_before"] > 0))
+        0.0015 * (_REFERS_BACK.opening(batch) & past_the_lead)
         + 0.003 * (values["open_quotation"] > 0)
         + 0.003 * (values["content_length"] <= THIN)
         + 0.003 * (values["ending"] != FINISHED)

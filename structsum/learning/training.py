@@ -31,7 +31,7 @@ from structsum.scorers import LinearScorer
 from structsum.selection.budget import Budget
 
 DOCUMENTS_PER_C = 200  # with the ROUGE loss, the best c grows with the corpus
-LARGEST_FIRST_C = 200.0  # beyond it a solve would need more rounds than it gets
+LARGEST_FIRST_C = 60.0  # a larger one takes more rounds, and scores no better
 FEWEST_TO_CHOOSE_C = 10  # held-out documents
 
 Fitter = Callable[[float], LinearScorer]

@@ -5,9 +5,9 @@ import numpy as np
 from structsum.features.batch import Batch
 from structsum.selection.objective import Candidates, objective
 from structsum.selection.reference import rouge_terms
-from structsum.selection.search import COST_POWER, Effort, Picks, search
+from structsum.selection.search import Effort, Picks, search
 
-ORACLE_EFFORT = Effort(sweeps=2, cost_power=COST_POWER)
+ORACLE_EFFORT = Effort(sweeps=2, per_cost=True)
 
 
 def best_against_references(batch: Batch, field: Candidates) -> Picks:

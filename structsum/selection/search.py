@@ -26,7 +26,6 @@ from structsum.selection.objective import (
 # Past this many picks, gains are refreshed ever more rarely and nothing is swapped, so that the
 # search stays near linear in the length of a document even when the summary grows with it.
 EXACT_PICKS = 32
-COST_POWER = 0.75  # did best on validation data under budgets in words
 _IMPROVEMENT = 1e-6
 
 
@@ -49,35 +48,28 @@ class Picks(NamedTuple):
 
 class Effort(NamedTuple):
     sweeps: int = 0  # of single swaps
-    cost_power: float = 0.0  # a gain counts as divided by its cost to this power
+    per_cost: bool = False  # whether a gain counts against what the sentence costs
 
 
 class _Work(NamedTuple):
-    """By sentence. A document's picks and heap start at its first sentence's place."""
+    """A document's picks and heap start at its first sentence's place."""
 
     values: np.ndarray
     heap: np.ndarray
     picks: np.ndarray
     standing: np.ndarray  # as given, whereas the search marks its picks NEVER
-    thrift: np.ndarray
+    per_cost: bool
 
 
 def search(goal: Objective, field: Candidates, effort: Effort) -> Picks:
     """A summary of each document that has a high value and never exceeds its limit."""
     size = len(field.lengths)
-    thrift = np.maximum(field.allowance.costs, 1.0) ** -float(effort.cost_power)
-    work = _Work(
-        np.empty(size), np.empty(size, np.int64), np.full(size, -1), field.standing, thrift
-    )
-    _search(
-        goal,
-        field._replace(standing=field.standing.copy()),
-        new_progress(goal),
-        work,
-        effort.sweeps,
-    )
-    picked = work.picks >= 0
-    return Picks(ragged.offsets_of(picked)[field.offsets], work.picks[picked])
+    picks = np.full(size, -1)
+    work = _Work(np.empty(size), np.empty_like(picks), picks, field.standing, effort.per_cost)
+    marked = field._replace(standing=field.standing.copy())
+    _search(goal, marked, new_progress(goal), work, effort.sweeps)
+    picked = picks >= 0
+    return Picks(ragged.offsets_of(picked)[field.offsets], picks[picked])
 
 
 @kernel
@@ -99,7 +91,8 @@ def _fill(goal: Objective, field: Candidates, state: Progress, work: _Work, docu
     limit, choosy = field.allowance.limits[document], True
     while state.spent[COST] < field.allowance.enough[document]:
         values_with_each(goal, field, state, document, work.values)
-        _weigh_by_cost(work, start, stop)
+        if work.per_cost:
+            _divide_by_cost(work.values, field.allowance.costs, start, stop)
         size, before = _heap_above(work, start, stop, -np.inf), state.spent[COUNT]
         while size and state.spent[COUNT] <= before + before // EXACT_PICKS:
             sentence, size = _pop(work, start, size), size - 1
@@ -151,14 +144,14 @@ def _any_welcome(field: Candidates, work: _Work, start: int, stop: int, end: int
 
 
 @inner
-def _weigh_by_cost(work: _Work, start: int, stop: int) -> None:
-    """Gains count from the worst that fits, since a model's scores have no natural zero."""
-    worst = np.inf
+def _divide_by_cost(values: np.ndarray, costs: np.ndarray, start: int, stop: int) -> None:
+    """Gains count from the average sentence's, since a model's scores have no natural zero."""
+    fitting, total = 0, 0.0
+    for value in values[start:stop]:
+        if value > -np.inf:
+            fitting, total = fitting + 1, total + value
     for sentence in range(start, stop):
-        if work.values[sentence] > -np.inf:
-            worst = min(worst, work.values[sentence])
-    for sentence in range(start, stop):
-        work.values[sentence] = (work.values[sentence] - worst) * work.thrift[sentence]
+        values[sentence] = (values[sentence] - total / max(fitting, 1)) / max(costs[sentence], 1)
 
 
 @inner

@@ -17,7 +17,7 @@ from structsum.selection.reference import rouge_terms
 from structsum.selection.search import search
 from structsum.selection.tally import Tally, tally
 
-ROUGE_WEIGHTS = (1.1, 1.9)  # of ROUGE-1 and ROUGE-2
+ROUGE_WEIGHTS = (1.4, 1.6)  # of ROUGE-1 and ROUGE-2
 
 
 def build(batch: Batch, task: Task) -> Problem:

@@ -46,9 +46,9 @@ def slow_search(value, costs, limit, enough, effort):
     def fill(summary):
         while sum(costs[index] for index in summary) < enough and fitting(summary):
             values = {index: value([*summary, index]) for index in fitting(summary)}
-            worst = min(values.values())
+            mean = sum(values.values()) / len(values)
             summary.append(
-                max(values, key=lambda i: (values[i] - worst) / costs[i] ** effort.cost_power)
+                max(values, key=lambda i: (values[i] - mean) / costs[i] ** effort.per_cost)
             )
         return summary
 
@@ -62,7 +62,7 @@ def slow_search(value, costs, limit, enough, effort):
 
 
 @pytest.mark.parametrize("budget", BUDGETS, ids=str)
-@pytest.mark.parametrize("effort", [Effort(), Effort(sweeps=2, cost_power=0.75)])
+@pytest.mark.parametrize("effort", [Effort(), Effort(sweeps=2, per_cost=True)])
 def test_search_and_tally_agree_with_the_slow_twin(budget, effort):
     documents = tiny_documents(0, count=60)
     batch = batch_of(documents)
