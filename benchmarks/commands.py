@@ -9,27 +9,31 @@ from typing import NamedTuple
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
+# A child's peak memory starts at its parent's, so a small parent stands between.
+MEASURED = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
+
+
 class Run(NamedTuple):
     seconds: float
     peak_bytes: int  # of its largest process
-    output: str
 
 
 def python(*arguments) -> Run:
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+    command, began = [sys.executable, *map(str, arguments)], time.perf_counter()
+    result = subprocess.run(
+        [sys.executable, "-S", "-c", MEASURED, *command],
+        capture_output=True,
         text=True,
         env=os.environ | ONE_THREAD,
     )
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{process.args} failed:\n{output}")
-    return Run(time.perf_counter() - began, usage.ru_maxrss * 1024, output)
+    if result.returncode:
+        sys.exit(f"{command} failed:\n{result.stderr}")
+    return Run(time.perf_counter() - began, int(result.stdout) * 1024)
 
 
 def row(*cells) -> None:

@@ -115,7 +115,7 @@ def beam(corpora, scratch):
     documents.clear()
     jobs = {
         "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),
-        "featurize": ("pipelines.featurize", "--feature-set", "rich"),
+        "featurize": ("pipelines.featurize",),
     }
 
     def run(job, corpus, workers):

@@ -94,7 +94,8 @@ def _fill(goal: Objective, field: Candidates, state: Progress, work: _Work, docu
         if work.per_cost:
             _divide_by_cost(work.values, field.allowance.costs, start, stop)
         size, before = _heap_above(work, start, stop, -np.inf), state.spent[COUNT]
-        while size and state.spent[COUNT] <= before + before // EXACT_PICKS:
+        wanted = before + 1 if before < EXACT_PICKS else before + before // 8
+        while size and state.spent[COUNT] < wanted:
             sentence, size = _pop(work, start, size), size - 1
             end = start + state.spent[COUNT]
             fits = state.spent[COST] + field.allowance.costs[sentence] <= limit
