@@ -132,17 +132,21 @@ def beam(corpora, scratch):
     row("predict, scoring every document", f"{scored:.1f} s", f"{in_library / scored:.0%}", "", "")
 
 
-def training(corpora, scratch):
+def rounds(corpora, scratch):
     features = featurized(corpora, BASE_DOCUMENTS, scratch)
-    one, two = train(features, workers=1), train(features, workers=2, rounds=12)
+    one, two = (train(features, workers, rounds=20).round_seconds for workers in (1, 2))
+    header("A training round on one worker", "On two", "Ratio")
+    row(f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}x")
+
+
+def training(corpora, scratch):
+    one = train(featurized(corpora, BASE_DOCUMENTS, scratch), workers=1)
     small = train(featurized(corpora, BASE_DOCUMENTS // 4, scratch), workers=1, rounds=3)
     logistic = logistic_seconds(corpora)
     per_document = (one.worker_bytes - small.worker_bytes) / (BASE_DOCUMENTS * 3 / 4)
     header("Training on cnndm", "")
     row("One worker, start to end", f"{one.seconds:.0f} s in {one.rounds} rounds")
     row("scikit-learn's fit alone", f"{logistic:.0f} s; ratio {one.seconds / logistic:.2f}")
-    rounds = f"{one.round_seconds:.2f} s and {two.round_seconds:.2f} s"
-    row("A round, one worker and two", f"{rounds}; {one.round_seconds / two.round_seconds:.2f}x")
     row("A worker's memory for a document", f"{per_document / 1000:.1f} KB")
 
 
@@ -161,7 +165,7 @@ def logistic_seconds(corpora):
     return seconds(lambda: LogisticRegression().fit(matrix, examples.labels))
 
 
-SECTIONS = (library, profile, start, long_documents, rouge, beam, training)
+SECTIONS = (library, profile, start, long_documents, rouge, beam, rounds, training)
 
 
 def main():

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +41,8 @@ def featurized(corpora, size, scratch):
     with gzip.open(corpora / "cnndm/train.jsonl.gz") as file:
         originals = file.readlines()
     corpus, features = scratch / "corpus.jsonl", scratch / f"features-{size}"
+    if features.exists():
+        return features
     with corpus.open("w") as file:
         for number in range(size):
             copy, index = divmod(number, len(originals))
@@ -65,7 +68,7 @@ def train(features, workers, rounds=None) -> Cost:
     """Run the train command and watch its log. With `rounds`, end it after so many."""
     flags = ["--features", features, "--output", f"{features}.model", "--method", METHOD]
     command = [sys.executable, "-m", "jobs.train", *flags, "--sentences", 3, "--workers", workers]
-    began, times, log = time.perf_counter(), [], []
+    began, times, log, actors = time.perf_counter(), [], [], []
     job = subprocess.Popen(
         list(map(str, command)),
         stdout=subprocess.PIPE,
@@ -78,7 +81,9 @@ def train(features, workers, rounds=None) -> Cost:
             log.append(line)
             if line.startswith("solve"):
                 times.append(time.perf_counter())
-                worker_bytes = sum(peak_bytes(actor.pid) for actor in ray_actors(job))
+                actors = actors or ray_actors(job)
+                with suppress(OSError, TypeError):  # after the last round, they may be gone
+                    worker_bytes = sum(peak_bytes(actor.pid) for actor in actors)
                 coordinator = sum(psutil.Process(job.pid).cpu_times()[:2]), peak_bytes(job.pid)
             if len(times) == rounds:
                 job.terminate()

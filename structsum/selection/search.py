@@ -23,9 +23,9 @@ from structsum.selection.objective import (
     values_with_each,
 )
 
-# Past this many picks, gains are refreshed ever more rarely and nothing is swapped, so that the
-# search stays near linear in the length of a document even when the summary grows with it.
-EXACT_PICKS = 32
+# These keep the search linear in the length of a document, even when the summary grows with it.
+SCANS = 16  # gains are refreshed only once another such part of the budget has been spent
+MOST_SWAPPED = 32  # picks
 _IMPROVEMENT = 1e-6
 
 
@@ -78,7 +78,7 @@ def _search(goal: Objective, field: Candidates, state: Progress, work: _Work, sw
         start_document(state)
         for sweep in range(sweeps + 1):
             if sweep and (
-                state.spent[COUNT] > EXACT_PICKS or not _swap(goal, field, state, work, document)
+                state.spent[COUNT] > MOST_SWAPPED or not _swap(goal, field, state, work, document)
             ):
                 break
             _fill(goal, field, state, work, document)
@@ -88,14 +88,15 @@ def _search(goal: Objective, field: Candidates, state: Progress, work: _Work, sw
 def _fill(goal: Objective, field: Candidates, state: Progress, work: _Work, document: int) -> None:
     """Add the best sentences that fit. The unwelcome ones come only when no others are left."""
     start, stop = field.offsets[document], field.offsets[document + 1]
-    limit, choosy = field.allowance.limits[document], True
-    while state.spent[COST] < field.allowance.enough[document]:
+    limit, enough = field.allowance.limits[document], field.allowance.enough[document]
+    choosy = True
+    while state.spent[COST] < enough:
         values_with_each(goal, field, state, document, work.values)
         if work.per_cost:
             _divide_by_cost(work.values, field.allowance.costs, start, stop)
         size, before = _heap_above(work, start, stop, -np.inf), state.spent[COUNT]
-        wanted = before + 1 if before < EXACT_PICKS else before + before // 8
-        while size and state.spent[COUNT] < wanted:
+        refresh_at = min(enough, state.spent[COST] + enough // SCANS)
+        while size and (state.spent[COUNT] == before or state.spent[COST] < refresh_at):
             sentence, size = _pop(work, start, size), size - 1
             end = start + state.spent[COUNT]
             fits = state.spent[COST] + field.allowance.costs[sentence] <= limit
