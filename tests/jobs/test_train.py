@@ -46,7 +46,7 @@ def test_bad_rows_are_left_out_and_a_damaged_file_gives_status_3(tmp_path, capsy
     assert train.main(flags(input=tmp_path / "in", output=tmp_path / "model", method="nb")) == 3
     log = capsys.readouterr().err
     assert "train.jsonl, row 13" in log
-    assert "damaged file test.jsonl.gz" in log
+    assert f"damaged file {tmp_path}/in/test.jsonl.gz" in log
     assert "mixes train.jsonl with test.jsonl.gz" in log
     assert structsum.load(tmp_path / "model").method == "nb"
 

@@ -43,7 +43,9 @@ def test_offsets_give_back_the_sentences_and_the_budget_holds(name, text, budget
     assert summary.text == "\n".join(" ".join(each.text.split()) for each in sentences)
     assert (summary.status == "ok") == bool(sentences)
     if unit == "ratio":
-        unit, amount = "words", amount * count_words([text])[0] + 1e-6
+        # Counted by sentence: "one.Two" is two words once it has been split.
+        whole = count_words([each.text for each in structsum.load("lead").score(text)]).sum()
+        unit, amount = "words", amount * whole + 1e-6
     used = {
         "sentences": len(sentences),
         "words": least_words(summary.text),
