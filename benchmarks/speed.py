@@ -29,6 +29,10 @@ from sumy.parsers.plaintext import PlaintextParser
 from benchmarks.peers import sumy
 print(sumy("LexRank")(open(sys.argv[1]).read().split(". "), 3))
 """
+JOBS = {
+    "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),
+    "featurize": ("pipelines.featurize", "--feature-set", "rich"),
+}
 OURS_ONCE = "import sys, jobs.cli; sys.exit(jobs.cli.main())"
 
 
@@ -100,53 +104,53 @@ def rouge(corpora, scratch):
     rouge_speed.main(corpora / "cnn")
 
 
-def beam(corpora, scratch):
-    whole, tenth = scratch / "whole.jsonl", scratch / "tenth.jsonl"
+def uncompressed(corpora, scratch, step=1):
     parts = sorted((corpora / "cnndm").glob("*.jsonl.gz"))
-    lines = list(
-        chain.from_iterable(gzip.decompress(p.read_bytes()).splitlines(True) for p in parts)
-    )
-    whole.write_bytes(b"".join(lines))
-    tenth.write_bytes(b"".join(lines[::10]))
+    lines = chain.from_iterable(gzip.decompress(p.read_bytes()).splitlines(True) for p in parts)
+    path = scratch / f"every-{step}.jsonl"
+    path.write_bytes(b"".join(islice(lines, 0, None, step)))
+    return path
+
+
+def run_job(job, corpus, workers):
+    with tempfile.TemporaryDirectory(dir=corpus.parent) as output:
+        return python("-m", *job, "--input", corpus, "--output", output, "--workers", workers)
+
+
+def beam(corpora, scratch):
+    whole = uncompressed(corpora, scratch)
     documents = list(structsum.read(whole, summary_field="none"))
     summarize_all(texts(corpora, "validation"))
     in_library = seconds(lambda: summarize_all(documents))
-    print(f"\nThe library summarizes {len(lines):,} documents in memory in {in_library:.1f} s.")
-    documents.clear()
-    jobs = {
-        "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),
-        "featurize": ("pipelines.featurize",),
-    }
-
-    def run(job, corpus, workers):
-        with tempfile.TemporaryDirectory(dir=scratch) as output:
-            return python("-m", *job, "--input", corpus, "--output", output, "--workers", workers)
-
-    header("Command", "One worker", "Of the library's rate", "Two against one", "Memory at 10x")
-    for name, job in jobs.items():
-        small, one, two = run(job, tenth, 1), run(job, whole, 1), run(job, whole, 2)
-        memory = f"{one.peak_bytes / small.peak_bytes:.2f}x ({one.peak_bytes / 1e6:.0f} MB)"
-        rate = f"{in_library / one.seconds:.0%}"
-        row(name, f"{one.seconds:.1f} s", rate, f"{one.seconds / two.seconds:.2f}x", memory)
-    scored = run(jobs["predict"][:3], whole, 1).seconds
-    row("predict, scoring every document", f"{scored:.1f} s", f"{in_library / scored:.0%}", "", "")
+    print(f"\nThe library summarizes {len(documents):,} documents in memory in {in_library:.1f} s.")
+    header("Command", "One worker", "Of the library's rate", "Two against one")
+    for name, job in JOBS.items():
+        one, two = (run_job(job, whole, workers).seconds for workers in (1, 2))
+        row(name, f"{one:.1f} s", f"{in_library / one:.0%}", f"{one / two:.2f}x")
+    scored = run_job(JOBS["predict"][:3], whole, 1).seconds
+    row("predict, scoring every document", f"{scored:.1f} s", f"{in_library / scored:.0%}", "")
 
 
-def rounds(corpora, scratch):
-    features = featurized(corpora, BASE_DOCUMENTS, scratch)
-    one, two = (train(features, workers, rounds=20).round_seconds for workers in (1, 2))
-    header("A training round on one worker", "On two", "Ratio")
-    row(f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}x")
+def memory(corpora, scratch):
+    sizes = [uncompressed(corpora, scratch, step) for step in (30, 3)]
+    header("Command", "Peak memory", "At 10x the corpus")
+    for name, job in JOBS.items():
+        run_job(job, sizes[0], 1)  # compiling would raise the first peak
+        small, large = (run_job(job, corpus, 1).peak_bytes for corpus in sizes)
+        row(name, f"{small / 1e6:.0f} MB", f"{large / small:.2f}x")
 
 
 def training(corpora, scratch):
-    one = train(featurized(corpora, BASE_DOCUMENTS, scratch), workers=1)
+    features = featurized(corpora, BASE_DOCUMENTS, scratch)
+    one, two = train(features, workers=1), train(features, workers=2, rounds=12)
     small = train(featurized(corpora, BASE_DOCUMENTS // 4, scratch), workers=1, rounds=3)
     logistic = logistic_seconds(corpora)
     per_document = (one.worker_bytes - small.worker_bytes) / (BASE_DOCUMENTS * 3 / 4)
     header("Training on cnndm", "")
     row("One worker, start to end", f"{one.seconds:.0f} s in {one.rounds} rounds")
     row("scikit-learn's fit alone", f"{logistic:.0f} s; ratio {one.seconds / logistic:.2f}")
+    rounds = f"{one.round_seconds:.2f} s and {two.round_seconds:.2f} s"
+    row("A round, one worker and two", f"{rounds}; {one.round_seconds / two.round_seconds:.2f}x")
     row("A worker's memory for a document", f"{per_document / 1000:.1f} KB")
 
 
@@ -165,7 +169,7 @@ def logistic_seconds(corpora):
     return seconds(lambda: LogisticRegression().fit(matrix, examples.labels))
 
 
-SECTIONS = (library, profile, start, long_documents, rouge, beam, rounds, training)
+SECTIONS = (library, profile, start, long_documents, rouge, beam, memory, training)
 
 
 def main():

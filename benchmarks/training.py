@@ -41,8 +41,6 @@ def featurized(corpora, size, scratch):
     with gzip.open(corpora / "cnndm/train.jsonl.gz") as file:
         originals = file.readlines()
     corpus, features = scratch / "corpus.jsonl", scratch / f"features-{size}"
-    if features.exists():
-        return features
     with corpus.open("w") as file:
         for number in range(size):
             copy, index = divmod(number, len(originals))
