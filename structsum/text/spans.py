@@ -10,8 +10,6 @@ from structsum.compiled import kernel
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended
 
-_NEWLINE = ord("\n")
-
 
 class Spans(NamedTuple):
     """Text i has the spans from `offsets[i]` to `offsets[i + 1]`, placed in `Characters.codes`."""
@@ -27,16 +25,6 @@ class Sizes(NamedTuple):
     words: np.ndarray  # separated by white space; each Han or kana character is one
     characters: np.ndarray
     fingerprints: np.ndarray  # equal for repeats, whatever their letter case
-
-
-def line_spans(characters: Characters) -> Spans:
-    """The lines of each text that are not blank."""
-    breaks = np.flatnonzero(characters.codes == _NEWLINE)
-    starts = np.sort(np.concatenate([characters.offsets[:-1], breaks + 1]))
-    ends = np.sort(np.concatenate([characters.offsets[1:], breaks]))
-    filled = measure(characters, starts, ends).words > 0
-    starts, ends = starts[filled], ends[filled]
-    return Spans(np.searchsorted(starts, characters.offsets), starts, ends)
 
 
 def joined_spans(characters: Characters, texts: Sequence[Sequence[str]]) -> Spans:

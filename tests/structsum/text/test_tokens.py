@@ -7,7 +7,7 @@ from nltk.stem.porter import PorterStemmer
 
 from structsum.text import tokens
 from structsum.text.characters import encode
-from structsum.text.spans import count_words, joined_spans, line_spans, measure
+from structsum.text.spans import count_words, joined_spans, measure
 
 PIECES = """a e i o u y b c l ll s ss t tt w x z 7 ies ied eed ed ing at bl iz ational tional enci
 anci izer bli alli entli eli ousli ization ation ator alism iveness fulness ousness aliti iviti
@@ -53,17 +53,13 @@ def test_other_scripts_are_words_and_each_ideograph_is_one():
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text("ab é.\n\t\u2003", max_size=12), max_size=5))
 def test_sizes_and_lines_agree_with_python(texts):
-    characters, whole = encode(texts), "".join(texts)
+    characters = encode(texts)
     sizes = measure(characters, characters.offsets[:-1], characters.offsets[1:])
     assert sizes.words.tolist() == [len(text.split()) for text in texts]
     assert sizes.characters.tolist() == [len(" ".join(text.split())) for text in texts]
 
     lines = [[line for line in text.split("\n") if line.strip()] for text in texts]
-    spans = line_spans(characters)
-    assert np.diff(spans.offsets).tolist() == [len(each) for each in lines]
     flat = [line for each in lines for line in each]
-    assert [whole[a:b] for a, b in zip(spans.starts, spans.ends, strict=True)] == flat
-
     joined = ["\n".join(each) for each in lines]
     spans = joined_spans(encode(joined), lines)
     assert ["".join(joined)[a:b] for a, b in zip(spans.starts, spans.ends, strict=True)] == flat
