@@ -15,6 +15,7 @@ if __name__ == "__main__":
         gcs_server_port=int(port),
         include_dashboard=True,
         dashboard_port=int(dashboard_port),
+        dashboard_agent_listen_port=0,  # another Ray on this machine may hold the usual one
         **node,
     )
     for _ in range(3):
