@@ -13,13 +13,13 @@ from structsum.compiled import inner, kernel
 def offsets_of(sizes: ArrayLike) -> np.ndarray:
     sizes = np.asarray(sizes)
     offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, dtype=np.int64, out=offsets[1:])
+    sizes.cumsum(dtype=np.int64, out=offsets[1:])
     return offsets
 
 
 def spread(by_group: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Each group's value, once for each of its members."""
-    return np.repeat(by_group, offsets[1:] - offsets[:-1])
+    return by_group.repeat(offsets[1:] - offsets[:-1])
 
 
 def owners(offsets: np.ndarray) -> np.ndarray:
@@ -39,9 +39,8 @@ def members(offsets: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    totals = np.zeros(len(offsets) - 1, np.result_type(values, np.float32))
-    filled = offsets[:-1] < offsets[1:]
-    totals[filled] = np.add.reduceat(values, offsets[:-1][filled], dtype=totals.dtype)
+    totals = np.empty(len(offsets) - 1, np.result_type(values, np.float32))
+    _sum(values.astype(totals.dtype, copy=False), offsets, totals)
     return totals
 
 
@@ -75,6 +74,15 @@ def _table(offsets: np.ndarray) -> np.ndarray:
     """A hash table of positions. One from an earlier group counts as empty, so none is cleared."""
     largest = int(np.diff(offsets).max(initial=0))
     return np.full(4 << largest.bit_length(), -1, np.int32)
+
+
+@kernel
+def _sum(values: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+    for group in range(len(out)):
+        total = 0.0
+        for member in range(np.uint64(offsets[group]), np.uint64(offsets[group + 1])):
+            total += values[member]
+        out[group] = total
 
 
 @inner

@@ -108,8 +108,9 @@ def _count_bins(
     bins: np.ndarray, sentences: np.ndarray, times: np.ndarray, out: np.ndarray
 ) -> None:
     for pick in range(len(sentences)):
-        for value in range(bins.shape[1]):
-            out[FIRST_BIN + BINS * value + bins[sentences[pick], value]] += times[pick]
+        own, count = bins[sentences[pick]], times[pick]
+        for value in range(len(own)):
+            out[np.uint32(FIRST_BIN + BINS * value + own[value])] += count
 
 
 @kernel
@@ -117,5 +118,6 @@ def _count_lists(
     lists: SlotLists, sentences: np.ndarray, times: np.ndarray, out: np.ndarray
 ) -> None:
     for pick in range(len(sentences)):
-        for entry in range(lists.offsets[sentences[pick]], lists.offsets[sentences[pick] + 1]):
-            out[lists.slots[entry]] += times[pick]
+        sentence, count = sentences[pick], times[pick]
+        for slot in lists.slots[lists.offsets[sentence] : lists.offsets[sentence + 1]]:
+            out[slot] += count

@@ -27,7 +27,7 @@ class Network(NamedTuple):
         BLAS would be simpler, but it rounds an item differently by its place in the batch.
         """
         logits = np.empty((STEPS, inputs.shape[1]), np.float32)
-        hidden, output = (np.pad(layer, ((0, 0), (0, -layer.shape[1] % 4))) for layer in self)
+        hidden, output = map(_in_fours, self)
         # Rows that nothing is written to stay 1: the first is the bias's input.
         rows = (hidden.shape[1], output.shape[1], STEPS)
         _forward(
@@ -35,6 +35,11 @@ class Network(NamedTuple):
         )
         odds_against = np.exp(logits.clip(-30, 30, out=logits) * -1, out=logits)
         return 1 / (1 + odds_against)
+
+
+def _in_fours(layer: np.ndarray) -> np.ndarray:
+    """The layer, with zeros for as many more inputs as `_layer` needs."""
+    return np.hstack([layer, np.zeros((len(layer), -layer.shape[1] % 4), np.float32)])
 
 
 def fit_network(inputs: np.ndarray, reached: np.ndarray, weights: np.ndarray, seed: int) -> Network:

@@ -1,11 +1,22 @@
-"""Lists of cue phrases of one or two words, and where they occur."""
+"""Lists of cue phrases of one or two words, and which sentences hold them."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from structsum.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.text.tokens import stem_ids
+
+_SIEVE = 2**12 - 1
+_NO_WORD = -1
+
+
+class _Stems(NamedTuple):
+    firsts: np.ndarray
+    seconds: np.ndarray
+    may_start: np.ndarray  # by the low bits of a stem: a quick test that lets few others through
 
 
 class Phrases:
@@ -13,42 +24,43 @@ class Phrases:
         """Phrases are separated by commas, and match by their stems."""
         self._listed = listed
 
-    @cached_property
-    def _stems(self) -> tuple[np.ndarray, np.ndarray]:
-        """The first and second stem of each phrase. A single word has -1 for a second."""
-        pairs = [[*stem_ids(phrase), -1][:2] for phrase in self._listed.split(",")]
-        return tuple(np.array(pairs).T)
-
-    def at(self, batch: Batch, tokens: np.ndarray) -> np.ndarray:
-        """Whether a phrase starts at each of these tokens, and ends in the same sentence."""
-        firsts, seconds = self._stems
-        stems, terms = batch.vocabulary.stems, batch.unigrams.at
-        found = np.zeros(len(tokens), np.bool_)
-        likely = np.flatnonzero(self._may_start(stems.take(terms.take(tokens))))
-        here = tokens[likely, None]
-        following = np.where(
-            batch.bigrams.at[here] < 0, -1, stems[terms.take(here + 1, mode="clip")]
-        )
-        matches = (stems[terms[here]] == firsts) & ((following == seconds) | (seconds < 0))
-        found[likely] = matches.any(axis=1)
-        return found
-
     def opening(self, batch: Batch) -> np.ndarray:
         """Which sentences open with a phrase."""
-        filled = batch.sentences.lengths > 0
-        filled[filled] = self.at(batch, batch.token_offsets[:-1][filled])
-        return filled
+        return self._within(batch, 1)
 
     def anywhere(self, batch: Batch) -> np.ndarray:
         """Which sentences hold a phrase."""
-        terms = batch.unigrams.at
-        tokens = np.flatnonzero(self._may_start(batch.vocabulary.stems).take(terms))
+        return self._within(batch, len(batch.words.terms))
+
+    def _within(self, batch: Batch, reach: int) -> np.ndarray:
         holds = np.zeros(len(batch.positions), np.bool_)
-        holds[batch.token_sentences[tokens[self.at(batch, tokens)]]] = True
+        stems, terms = batch.vocabulary.stems, batch.unigrams.at
+        _mark(self._stems, stems, terms, batch.token_offsets, reach, holds)
         return holds
 
-    def _may_start(self, stems: np.ndarray) -> np.ndarray:
-        """A quick test by the low bits of a stem, which lets few others through."""
-        sieve = np.zeros(2**12, np.bool_)
-        sieve[self._stems[0] & len(sieve) - 1] = True
-        return sieve.take(stems & len(sieve) - 1)
+    @cached_property
+    def _stems(self) -> _Stems:
+        pairs = [[*stem_ids(phrase), _NO_WORD][:2] for phrase in self._listed.split(",")]
+        firsts, seconds = np.array(pairs).T.copy()
+        return _Stems(firsts, seconds, np.isin(np.arange(_SIEVE + 1), firsts & _SIEVE))
+
+
+@kernel
+def _mark(
+    phrases: _Stems,
+    stems: np.ndarray,
+    terms: np.ndarray,
+    offsets: np.ndarray,
+    reach: int,
+    out: np.ndarray,
+) -> None:
+    """Mark the sentences in which a phrase starts among the first `reach` tokens."""
+    for sentence in range(len(out)):
+        start, stop = offsets[sentence], offsets[sentence + 1]
+        for token in range(start, min(stop, start + reach)):
+            stem = stems[terms[token]]
+            if phrases.may_start[stem & _SIEVE]:
+                following = stems[terms[token + 1]] if token + 1 < stop else _NO_WORD
+                for phrase in range(len(phrases.firsts)):
+                    goes_on = phrases.seconds[phrase] in (_NO_WORD, following)
+                    out[sentence] |= phrases.firsts[phrase] == stem and goes_on
