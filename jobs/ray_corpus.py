@@ -30,7 +30,7 @@ class _Worker:
     def answer(self, question: Callable[..., Any], arguments: tuple, preparation: list) -> Any:
         """`preparation` is a reference in a list, so that Ray sends it only when asked to."""
         shard = self._loaded()
-        if preparation and not shard.is_prepared:
+        if preparation and not shard.is_prepared():
             shard.prepare(*_writable(ray.get(preparation[0])))
         return question(shard, *_writable(arguments))
 
@@ -44,16 +44,20 @@ class RayCorpus:
     def __init__(self, source: Source, workers: int) -> None:
         self._actors = [_Worker.remote(source, index, workers) for index in range(workers)]  # type: ignore[attr-defined]
         self._preparation: list[ray.ObjectRef] = []
+        self._preparing: Iterator[object] = iter(())
 
     def skipped(self) -> list[Skipped]:
         return list(_results([actor.skipped.remote() for actor in self._actors]))
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
+        list(self._preparing)  # raises what went wrong with it
         sent = ray.put(arguments)
         return _results([a.answer.remote(question, sent, self._preparation) for a in self._actors])
 
     def prepare(self, part: Part, task: Task) -> None:
+        """The workers start on it at once, while the coordinator goes on with its sample."""
         self._preparation = [ray.put((part, task))]
+        self._preparing = self.ask(Shard.is_prepared)
 
     def close(self) -> None:
         for actor in self._actors:

@@ -64,7 +64,6 @@ class Shard:
     def count_folds(self, part: Part, kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
         return counts.count_folds(self.batches(part), kept, rates)
 
-    @property
     def is_prepared(self) -> bool:
         return self._problems is not None
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 
 import numpy as np
@@ -42,17 +42,29 @@ def solve_all(
     return task.encoder.space.basis() @ state.start
 
 
-def trials(sample: Sequence[Batch], part: Part, task: Task) -> Callable[[float], LinearScorer]:
-    """A quick fit for any c: one solve, on the sample."""
-    corpus, encoder = LocalCorpus(sample), task.encoder.for_prediction()
-    corpus.prepare(part, task)
+class Trials:
+    """Quick fits for any c: each is one solve, on the sample and in this process."""
 
-    def fit(c: float) -> LinearScorer:
-        state = first_state(task, c)
-        _solve_next(corpus, task, state, after_round=lambda last: None)
-        return LinearScorer(encoder, encoder.space.basis() @ state.start)
+    def __init__(self, sample: Sequence[Batch], part: Part, task: Task) -> None:
+        self._sample, self._part, self._task = sample, part, task
+        self._states: dict[float, State] = {}
 
-    return fit
+    def state(self, c: float) -> State:
+        if c not in self._states:
+            state = first_state(self._task, c)
+            _solve_next(self._corpus, self._task, state, after_round=lambda last: None)
+            self._states[c] = state
+        return self._states[c]
+
+    def scorer(self, c: float) -> LinearScorer:
+        encoder = self._task.encoder.for_prediction()
+        return LinearScorer(encoder, encoder.space.basis() @ self.state(c).start)
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        corpus = LocalCorpus(self._sample)
+        corpus.prepare(self._part, self._task)
+        return corpus
 
 
 def _solve_next(

@@ -17,7 +17,7 @@ from structsum.features.batch import Batch
 from structsum.features.featurizer import BATCH_DOCUMENTS
 from structsum.learning import structural
 from structsum.learning.census import Census
-from structsum.learning.checkpoint import Checkpoint
+from structsum.learning.checkpoint import Checkpoint, State
 from structsum.learning.held_out import Judge, choose_factor
 from structsum.learning.plane import Task
 from structsum.learning.preparation import fit_encoder
@@ -91,21 +91,28 @@ class _Training:
 
     def _fit_structural(self, checkpoint: Checkpoint | None) -> tuple[LinearScorer, Record]:
         state = checkpoint.open(self._identity(), self.method, self.labels) if checkpoint else None
+        task = self._task(state.encoder if state else self._fit_encoder())
+        self.corpus.prepare(self.drawn.training, task)
         if state:
             log.info("resuming at solve %d, round %d", len(state.solves) + 1, len(state.cuts) + 1)
         else:
-            task = self._task(fit_encoder(self.corpus, self.drawn, self.method))
-            trials = partial(structural.trials, self.drawn.sample, self.drawn.training, task)
-            state = structural.first_state(task, self._choose_c(trials))
-        task = self._task(state.encoder)
+            state = self._first_state(task)
         self.drawn.sample.clear()
-        self.corpus.prepare(self.drawn.training, task)
         table = structural.solve_all(self.corpus, task, state, checkpoint)
         scorer = LinearScorer(state.encoder.for_prediction(), table)
         return scorer, Record(c=state.c, solves=state.solves)
 
+    def _first_state(self, task: Task) -> State:
+        trials = structural.Trials(self.drawn.sample, self.drawn.training, task)
+        c = self._choose_c(lambda: trials.scorer)
+        if not task.has_latent_targets:
+            return structural.first_state(task, c)
+        # The first solve only has to choose the next targets, and a sample is enough for that.
+        log.info("the first solve is on %d documents", self.drawn.sample_size)
+        return replace(trials.state(self._for_sample(c)), c=c)
+
     def _fit_baseline(self) -> tuple[LinearScorer, Record]:
-        task = self._task(fit_encoder(self.corpus, self.drawn, self.method))
+        task = self._task(self._fit_encoder())
         has_c = "c" in self.method.settings
         c = self._choose_c(partial(_baseline_fitter, self.drawn.sample, task)) if has_c else 0.0
         [batches] = self.corpus.ask(Shard.batches, self.drawn.training)
@@ -118,7 +125,7 @@ class _Training:
         c = self._first_c(self.drawn.size)
         if self.judge.documents >= FEWEST_TO_CHOOSE_C:
             log.info("choosing c on %d documents", self.drawn.sample_size)
-            fit, first = trials(), self._first_c(self.drawn.sample_size)
+            fit, first = trials(), self._for_sample(c)
             c *= choose_factor(lambda factor: self.judge.scores(fit(factor * first)))
         log.info("c = %g", c)
         return c
@@ -128,6 +135,12 @@ class _Training:
         return (
             min(documents / DOCUMENTS_PER_C, LARGEST_FIRST_C) if grows else self.method.kind.first_c
         )
+
+    def _for_sample(self, c: float) -> float:
+        return c * (self._first_c(self.drawn.sample_size) / self._first_c(self.drawn.size))
+
+    def _fit_encoder(self) -> Encoder:
+        return fit_encoder(self.corpus, self.drawn, self.method)
 
     def _task(self, encoder: Encoder) -> Task:
         return Task(self.method, encoder, self.budget, self.labels)
