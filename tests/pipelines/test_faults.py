@@ -54,7 +54,12 @@ def has_ended(process):
 def running(arguments, out):
     """The command and its workers, once a shard is being written. None has a port open."""
     command = psutil.Popen(
-        [*PREDICT, *arguments], stderr=subprocess.PIPE, text=True, start_new_session=True
+        [*PREDICT, *arguments],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # Tests that a shell runs in the background would hand on its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
         wait_for(lambda: any(out.glob("_work/*/*.jsonl")) or command.poll() is not None)
