@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["structsum"]):
     from structsum.corpus.options import ReadOptions
     from structsum.corpus.reading import read_split
     from structsum.errors import StructsumError
-    from structsum.storage.files import list_files
+    from structsum.storage.listing import list_files
 
 from tests.support.corpus_files import COLUMNAR, COMPRESS, RECORDS, WRITERS
 

@@ -11,21 +11,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from jobs.ray_cluster import add_ray_flags, ray_session
-from pipelines.command import (
-    DONE,
-    PUBLISHED_WITH_PROBLEMS,
-    Parser,
-    add_budget_flags,
-    add_rouge_flags,
-    at_least,
-    budget_from,
-    run_command,
-)
+from pipelines.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
+from pipelines.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from structsum.corpus.document import Document, Reject
-from structsum.corpus.flags import add_input_flags, read_options
+from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
 from structsum.corpus.reading import read_files
 from structsum.errors import StructsumError, UsageError
-from structsum.evaluation.pairing import candidates_for, read_summaries
+from structsum.evaluation.pairing import candidates_for
+from structsum.evaluation.summary_files import read_summaries
 from structsum.experiment.lineup import System
 from structsum.experiment.plan import OWN_FIELDS, Request, plan_experiment
 from structsum.experiment.results import Outcomes
@@ -33,7 +26,7 @@ from structsum.learning.census import LABELS
 from structsum.methods import parse_method
 from structsum.printable import printable
 from structsum.reports.experiment_folder import claim_folder, write_experiment
-from structsum.storage.files import list_files
+from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
 
 log = logging.getLogger(__name__)
@@ -71,22 +64,21 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     parser = Parser("experiment", __doc__, example)
     flag = parser.add_argument
-    flag("--input", nargs="+", required=True, metavar="PATH", help="documents with references")
+    flag("--input", required=True, metavar="PATH", help="documents with references", **SEVERAL)
     flag("--output", required=True, metavar="DIR", help="new, or that of an earlier experiment")
     design = parser.add_mutually_exclusive_group().add_argument
     design("--folds", type=at_least(2), metavar="N", help="cross-validate (default: 10 folds)")
-    design("--test", nargs="+", metavar="PATH", help="train on --input, and test on these")
+    design("--test", metavar="PATH", help="train on --input, and test on these", **SEVERAL)
     flag("--group-field", metavar="NAME", help="keep documents with one value in one fold")
     flag("--validation", metavar="PATH", help="documents to choose c on (default: some of --input)")
-    flag("--methods", nargs="+", metavar="METHOD", help="compare these; the first is the baseline")
+    flag("--methods", metavar="METHOD", help="compare these; the first is the baseline", **SEVERAL)
     flag(
         "--system",
-        nargs="+",
-        action="extend",
         default=[],
         type=_named_path,
         metavar="NAME=PATH",
         help="another tool's summaries of the tested documents, as records or plain lines",
+        **SEVERAL,
     )
     flag("--report-by", metavar="FIELD", help="add columns for each value of this field")
     flag("--labels", choices=LABELS, help="what to learn from and score against")

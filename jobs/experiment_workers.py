@@ -6,10 +6,12 @@ from itertools import islice, product
 
 import ray
 
-from structsum.errors import StructsumError
+from jobs.ray_results import result_of
 from structsum.experiment.lineup import System
 from structsum.experiment.results import Outcomes
 from structsum.experiment.study import Outcome, Study
+
+_ADVICE = "give the workers more memory, or lower --workers"
 
 log = logging.getLogger(__name__)
 
@@ -30,21 +32,8 @@ def run_trials(study: Study, systems: Sequence[System], workers: int) -> Outcome
             running[_trial.remote(shared, *trial)] = trial
         [finished], _ = ray.wait(list(running))
         system, fold = running.pop(finished)
-        outcome = outcomes[system][fold] = _result(finished, system)
+        outcome = result_of(finished, f"the Ray worker that tried {system.name}", _ADVICE)
+        outcomes[system][fold] = outcome
         details = [f"fold {fold}", *["small"] * system.small, *["collapsed"] * (outcome is None)]
         log.info("%d of %d: %s (%s)", done, total, system.name, ", ".join(details))
     return outcomes
-
-
-def _result(trial: ray.ObjectRef, system: System) -> Outcome | None:
-    try:
-        return ray.get(trial)
-    except ray.exceptions.RayTaskError as error:
-        if isinstance(error.cause, StructsumError):
-            raise error.cause from None
-        raise
-    except ray.exceptions.RayError as error:
-        raise StructsumError(
-            f"Ray lost the trial of {system.name} ({type(error).__name__}); "
-            "give the workers more memory, or lower --workers"
-        ) from error

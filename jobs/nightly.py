@@ -13,13 +13,15 @@ import msgspec
 
 from jobs.nightly_config import DATE, Config, read_config
 from pipelines.chunks import Source
-from pipelines.command import DONE, FAILED, Parser, run_command
+from pipelines.command import DONE, FAILED, run_command
 from pipelines.corpus_source import CorpusSource
 from pipelines.feature_source import FeatureSource
-from pipelines.job import Job, absolute, log_problems, status_of
+from pipelines.flags import Parser
+from pipelines.job import Job, log_problems, status_of
 from structsum.errors import StructsumError, UsageError
 from structsum.reports.run import night_of, read_report
-from structsum.storage.files import exists, list_files
+from structsum.storage.files import absolute, exists
+from structsum.storage.listing import list_files
 from structsum.storage.manifest import MANIFEST, Manifest, find_manifest, path_in
 from structsum.storage.output import REPORT_JSON, OutputFolder, open_output
 

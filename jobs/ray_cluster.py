@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from pipelines.command import at_least
+from pipelines.flags import at_least
 from structsum.errors import StructsumError, UsageError
 
 # Ray reads these when it is imported.

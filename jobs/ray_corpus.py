@@ -6,7 +6,7 @@ from typing import Any
 
 import ray
 
-from structsum.errors import StructsumError
+from jobs.ray_results import result_of
 from structsum.learning.plane import Task
 from structsum.learning.shard import Answer, Part, Shard
 from structsum.learning.sources import Skipped, Source
@@ -66,19 +66,9 @@ class RayCorpus:
 
 def _results(pending: list[ray.ObjectRef]) -> Iterator[Any]:
     """One at a time, so that the coordinator can add them up without holding them all."""
+    advice = "check the cluster and its memory, then run again with --resume"
     while pending:
-        try:
-            yield _writable(ray.get(pending.pop(0)))
-        except ray.exceptions.RayTaskError as error:
-            if isinstance(error.cause, StructsumError):
-                raise error.cause from None
-            raise
-        except ray.exceptions.RayError as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise StructsumError(
-                f"a Ray worker was lost for good ({cause}); check the cluster and its memory,"
-                " then run again with --resume"
-            ) from error
+        yield _writable(result_of(pending.pop(0), "a Ray worker", advice))
 
 
 def _writable(value: Any) -> Any:

@@ -6,23 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from jobs.ray_cluster import add_ray_flags, ray_session
-from pipelines.command import (
-    DONE,
-    PUBLISHED_WITH_PROBLEMS,
-    Parser,
-    add_budget_flags,
-    at_least,
-    budget_from,
-    run_command,
-)
-from structsum.corpus.flags import add_input_flags, read_options
+from pipelines.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
+from pipelines.flags import Parser, add_budget_flags, at_least, budget_from
+from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
 from structsum.errors import UsageError
 from structsum.learning.census import LABELS
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.recipe import Recipe
 from structsum.learning.shard import Corpus, LocalCorpus
 from structsum.learning.sources import RawCorpus, Skipped, Source, StoredFeatures, source_at
-from structsum.learning.training import train_corpus
 from structsum.methods import DEFAULT_METHOD, parse_method
 from structsum.printable import printable
 from structsum.reports.model_text import held_out_lines
@@ -39,8 +31,8 @@ def _parser() -> Parser:
     example = "structsum train --features features --output desk.model --sentences 3"
     parser = Parser("train", __doc__, example)
     source = parser.add_mutually_exclusive_group(required=True).add_argument
-    source("--features", nargs="+", action="extend", metavar="DIR", help="written by featurize")
-    source("--input", nargs="+", action="extend", metavar="PATH", help="a corpus to featurize")
+    source("--features", metavar="DIR", help="written by featurize", **SEVERAL)
+    source("--input", metavar="PATH", help="a corpus to featurize", **SEVERAL)
     flag = parser.add_argument
     flag("--output", required=True, metavar="MODEL", help="the model file to write")
     flag("--method", default=DEFAULT_METHOD, help="a name with settings, such as lr:features=rich")
@@ -61,6 +53,8 @@ def _train(argv: Sequence[str]) -> int:
     if not method.kind.structural and (args.resume or args.ray_address):
         raise UsageError(f"{method.name} fits in one process: leave out --resume and --ray-address")
     _check_output(args.output)
+    from structsum.learning.training import train_corpus  # slow, so not for --help or a mistake
+
     source: Source
     if args.features:
         source = StoredFeatures.in_folders(args.features, method.families)

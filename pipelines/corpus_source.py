@@ -14,7 +14,7 @@ from structsum.corpus.reading import read_split
 from structsum.corpus.splits import plan_splits
 from structsum.features.featurizer import BATCH_DOCUMENTS, featurize, in_batches
 from structsum.features.themes import MAX_THEME_DOCUMENTS
-from structsum.storage.files import InputFile, list_files
+from structsum.storage.listing import InputFile, list_files
 from structsum.storage.manifest import inputs_of
 
 _REJECTS_AT_ONCE = 1024

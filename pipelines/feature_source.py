@@ -10,7 +10,7 @@ from pipelines.chunks import REJECTS, Chunk, Needs, Rejects, Task
 from structsum.errors import StructsumError
 from structsum.features.arrow import batch_from, documents_from, schema
 from structsum.features.folder import open_shard, read_feature_manifest
-from structsum.storage.files import list_files
+from structsum.storage.listing import list_files
 from structsum.storage.manifest import inputs_of, path_in
 
 _ROW_GROUPS_A_TASK = 64

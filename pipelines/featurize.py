@@ -6,17 +6,18 @@ import sys
 from collections.abc import Sequence
 
 from pipelines.chunks import Chunk, Needs
-from pipelines.command import Parser, run_command
+from pipelines.command import run_command
 from pipelines.corpus_source import CorpusSource
+from pipelines.flags import Parser
 from pipelines.job import Job, run_once
 from pipelines.runner import add_runner_flags, runner_from
 from pipelines.shards import Block
 from structsum.corpus.demo import write_demo_corpus
-from structsum.corpus.flags import add_input_flags, read_options
+from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
 from structsum.features.arrow import to_table
 from structsum.features.sets import DEFAULT_FEATURE_SETS, FEATURE_SETS, families_of
 from structsum.reports.run_tally import Tally
-from structsum.storage.files import list_files
+from structsum.storage.listing import list_files
 
 DEMO_FOLDER = "structsum-demo"
 
@@ -36,7 +37,7 @@ def _featurize(argv: Sequence[str]) -> int:
     if args.input is None or args.output is None:
         parser.error("give both --input and --output, or neither for the demo corpus")
 
-    families = families_of(args.feature_set)
+    families = families_of(args.feature_set or DEFAULT_FEATURE_SETS)
     job = Job(
         source=CorpusSource(list_files(args.input), read_options(args), Needs(families)),
         step=_feature_block,
@@ -63,14 +64,13 @@ def _parser() -> Parser:
         "featurize", __doc__, "structsum featurize --input train.jsonl --output features"
     )
     flag = parser.add_argument
-    flag("--input", nargs="+", action="extend", metavar="PATH", help="files, folders, globs, URLs")
+    flag("--input", metavar="PATH", help="files, folders, globs, URLs", **SEVERAL)
     flag("--output", metavar="DIR", help="the folder to write")
     flag(
         "--feature-set",
-        nargs="+",
-        default=DEFAULT_FEATURE_SETS,
         metavar="SET",
         help=f"of {', '.join(FEATURE_SETS)} (default: all but li-themes)",
+        **SEVERAL,
     )
     flag("--overwrite", action="store_true", help="replace another run's result")
     add_input_flags(parser)

@@ -21,7 +21,7 @@ from structsum.printable import printable
 from structsum.reports.run import build_report, read_report, report_files, score_table
 from structsum.reports.run_limits import Limits
 from structsum.reports.run_tally import Tally
-from structsum.storage.files import is_url, read_bytes
+from structsum.storage.files import absolute, read_bytes
 from structsum.storage.manifest import MANIFEST, Counts, Manifest, path_in, run_id_of
 from structsum.storage.output import REPORT_HTML, OutputFolder, open_output
 
@@ -154,13 +154,6 @@ def log_problems(report: Mapping[str, Any], output: str, prefix: str = "") -> No
     if report["rejects"]:
         codes = ", ".join(f"{each['count']:,} {code}" for code, each in report["rejects"].items())
         log.warning("%srejected %s; each is in %s", prefix, codes, path_in(output, REJECTS))
-
-
-def absolute(path: str) -> str:
-    """The path as a worker with another current folder needs it."""
-    if not path:  # an unset shell variable must not mean the current folder
-        raise UsageError("a path is empty; name a file or a folder")
-    return path if is_url(path) else os.path.abspath(os.path.expanduser(path))
 
 
 def _reject_block(rejects: Rejects) -> Block:

@@ -5,28 +5,22 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from pipelines.chunks import Chunk, Needs, Source
-from pipelines.command import (
-    Parser,
-    add_budget_flags,
-    add_rouge_flags,
-    at_least,
-    budget_from,
-    run_command,
-)
+from pipelines.command import run_command
 from pipelines.corpus_source import CorpusSource
 from pipelines.feature_source import FeatureSource
+from pipelines.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from pipelines.job import Job, run_once
 from pipelines.records import OUTPUT_FORMATS, RecordFormat
 from pipelines.runner import add_runner_flags, runner_from
 from pipelines.shards import Block
 from pipelines.shared_model import SharedModel
-from structsum.corpus.flags import add_input_flags, read_options
+from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
 from structsum.learning.census import LABELS
 from structsum.reports.run_scores import Scoring
 from structsum.selection.budget import GOLD
-from structsum.storage.files import list_files
+from structsum.storage.listing import list_files
 from structsum.summarizing import summarize_batch
 
 
@@ -122,9 +116,7 @@ def predict_parser() -> Parser:
     example = "structsum predict --input articles/ --model news --output out --sentences 3"
     parser = Parser("predict", __doc__, example)
     one_of = parser.add_mutually_exclusive_group(required=True).add_argument
-    one_of(
-        "--input", nargs="+", action="extend", metavar="PATH", help="files, folders, globs, URLs"
-    )
+    one_of("--input", metavar="PATH", help="files, folders, globs, URLs", **SEVERAL)
     one_of("--features", metavar="DIR", help="a folder that featurize wrote")
     flag = parser.add_argument
     flag("--model", required=True, help="a model file, or news, science, lead, lsa, hits, random")

@@ -13,7 +13,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
 from joblib import cpu_count
 
-from pipelines.command import Parser, at_least
+from pipelines.flags import Parser, at_least
 from pipelines.workers import run_in_workers
 from structsum.errors import StructsumError, UsageError
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from pipelines.job import absolute
 from structsum.errors import StructsumError
 from structsum.model import BUNDLED, UNTRAINED, Model, load
+from structsum.storage.files import absolute
 
 _loaded: dict[str, Model] = {}  # by model_id; a forked worker starts with the command's
 

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from pipelines.command import DONE, Parser, run_command
+from pipelines.command import DONE, run_command
+from pipelines.flags import Parser
 from structsum.printable import printable
 from structsum.storage import files
 from structsum.storage.manifest import read_manifest

@@ -10,18 +10,20 @@ from itertools import compress
 
 import numpy as np
 
-from pipelines.command import DONE, Parser, add_rouge_flags, run_command
+from pipelines.command import DONE, run_command
+from pipelines.flags import Parser, add_rouge_flags
 from structsum.errors import StructsumError
-from structsum.evaluation.pairing import pair, read_summaries
+from structsum.evaluation.pairing import pair
 from structsum.evaluation.rouge import (
     MEASURES,
-    TITLES,
     Score,
     has_unsplit_sentences,
     rouge_scores,
     signature,
 )
 from structsum.evaluation.significance import Estimate, estimate
+from structsum.evaluation.summary_files import read_summaries
+from structsum.reports.measures import TITLES
 
 FORMAT_VERSION = 1
 

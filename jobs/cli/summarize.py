@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from pipelines.command import DONE, FAILED, Parser, add_budget_flags, budget_from, run_command
+from pipelines.command import DONE, FAILED, run_command
+from pipelines.flags import Parser, add_budget_flags, budget_from
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.single import STANDARD_INPUT, read_document
 from structsum.errors import StructsumError, UsageError

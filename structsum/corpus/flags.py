@@ -2,8 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
+from typing import Any
 
 from structsum.corpus.options import FORMAT_NAMES, SUMMARY_LISTS, ReadOptions
+
+# For a flag that takes a list. Given twice, it keeps both.
+SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
 
 _FIELDS = {
     "id": "the document's id",
@@ -28,7 +32,7 @@ def add_input_flags(parser: ArgumentParser) -> None:
     add("--input-format", choices=FORMAT_NAMES, help="the format, where file names do not tell it")
     add("--encoding", metavar="NAME", help="of files with no byte-order mark (default: utf-8)")
     add("--literal-quotes", action="store_true", help="quotation marks in CSV and TSV are text")
-    add("--references", nargs="+", metavar="PATH", help="files of references, joined by id")
+    add("--references", metavar="PATH", help="files of references, joined by id", **SEVERAL)
     add("--labelled-only", action="store_true", help="pass over documents with no reference")
 
     add = parser.add_argument_group(
@@ -36,7 +40,7 @@ def add_input_flags(parser: ArgumentParser) -> None:
     ).add_argument
     for name, meaning in _FIELDS.items():
         add(f"--{name}-field", metavar="NAME", help=meaning)
-    add("--keep-fields", nargs="+", metavar="NAME", help="other fields to copy to the output")
+    add("--keep-fields", metavar="NAME", help="other fields to copy to the output", **SEVERAL)
     add(
         "--summary-list",
         choices=SUMMARY_LISTS,

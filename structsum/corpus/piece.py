@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from structsum.corpus.document import InputError
-from structsum.storage.files import InputFile
+from structsum.storage.listing import InputFile
 
 Record = dict[str, Any]
 

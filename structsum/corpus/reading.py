@@ -13,7 +13,8 @@ from structsum.corpus.references import References, load_references
 from structsum.corpus.splits import Split, survey
 from structsum.errors import StructsumError, UsageError
 from structsum.printable import printable
-from structsum.storage.files import AnyPath, InputFile, list_files
+from structsum.storage.files import AnyPath
+from structsum.storage.listing import InputFile, list_files
 
 
 def read(

@@ -12,7 +12,8 @@ from structsum.corpus.limits import check_record
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece, Record
 from structsum.corpus.values import id_of, values_of
-from structsum.storage.files import InputFile, readable
+from structsum.storage.files import readable
+from structsum.storage.listing import InputFile
 
 
 class Entry(NamedTuple):

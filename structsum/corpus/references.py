@@ -9,7 +9,7 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
 from structsum.errors import StructsumError
-from structsum.storage.files import InputFile
+from structsum.storage.listing import InputFile
 
 # By id, the keywords of a Document that the references replace.
 References = Mapping[str, dict[str, Any]]

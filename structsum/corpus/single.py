@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from io import BufferedReader
+from typing import IO, cast
 
 from structsum.corpus.document import Document, InputError
 from structsum.corpus.formats import format_of
@@ -38,7 +39,7 @@ def read_lines(path: str, options: ReadOptions) -> list[str]:
 def _open(path: str, options: ReadOptions) -> Iterator[IO[str]]:
     try:
         if path == STANDARD_INPUT:
-            yield decode(sys.stdin.buffer, options)
+            yield decode(cast(BufferedReader, sys.stdin.buffer), options)
         else:
             with open_text(path, options) as text:
                 yield text

@@ -11,7 +11,8 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece
 from structsum.corpus.streams import split_compression
 from structsum.corpus.survey import check_fields, check_references
-from structsum.storage.files import InputFile, StorageError, list_files
+from structsum.storage.files import StorageError
+from structsum.storage.listing import InputFile, list_files
 
 SMALLEST_SPLIT = 1 << 20  # bytes of text
 LARGEST_SPLIT = 64 << 20

@@ -23,6 +23,7 @@ else:
     from backports import zstd
 
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".zst": zstd.open}
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CHUNK = 1 << 16
 _COST_OF_A_LINE = 16  # bytes: a flood of blank lines takes far longer than its size suggests
 
@@ -38,14 +39,12 @@ def split_compression(path: str) -> tuple[str, str | None]:
 
 
 @contextmanager
-def open_bytes(path: str, options: ReadOptions) -> Iterator[IO[bytes]]:
+def open_bytes(path: str, options: ReadOptions) -> Iterator[io.BufferedReader]:
     """A file's content, decompressed if its name says so."""
     _, compression = split_compression(path)
     with open_file(path) as file:
-        if compression is None:
-            yield file
-        else:
-            yield io.BufferedReader(_Expanding(file, compression, options), _CHUNK)
+        content: Any = _Expanding(file, compression, options) if compression else file
+        yield io.BufferedReader(content, _CHUNK)
 
 
 @contextmanager
@@ -56,14 +55,11 @@ def open_text(path: str, options: ReadOptions, start: int = 0) -> Iterator[IO[st
         yield decode(file, options)
 
 
-def decode(file: IO[bytes], options: ReadOptions) -> IO[str]:
+def decode(file: io.BufferedReader, options: ReadOptions) -> IO[str]:
     """Text in the encoding of the byte-order mark, or else of the options. Line endings stay."""
-    head = file.read(3)
-    encoding = encoding_of(head, options)
-    for mark in (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        head = head.removeprefix(mark)
-    whole = io.BufferedReader(_Rejoined(head, file), _CHUNK)
-    return io.TextIOWrapper(whole, encoding, "structsum.mark", newline="")
+    head = file.peek(3)[:3]
+    file.read(sum(len(mark) for mark in _BYTE_ORDER_MARKS if head.startswith(mark)))
+    return io.TextIOWrapper(file, encoding_of(head, options), "structsum.mark", newline="")
 
 
 def decode_value(value: bytes, options: ReadOptions) -> str:
@@ -149,20 +145,3 @@ class _Expanding(io.RawIOBase):
         self._expanded += count + _COST_OF_A_LINE * sum(map(bytes(buffer[:count]).count, b"\r\n"))
         check_expansion(self._expanded, self._file.tell(), self._options)
         return count
-
-
-class _Rejoined(io.RawIOBase):
-    """A stream with its first bytes put back, since not every stream can peek or seek."""
-
-    def __init__(self, head: bytes, rest: Any) -> None:
-        self._head = head
-        # One read at a time, so that the rows before some damage are handed on.
-        self._read_rest = getattr(rest, "readinto1", rest.readinto)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        head, self._head = self._head, b""
-        buffer[: len(head)] = head
-        return len(head) or self._read_rest(buffer)

@@ -15,7 +15,7 @@ from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import load_references
 from structsum.errors import StructsumError
 from structsum.printable import printable
-from structsum.storage.files import InputFile
+from structsum.storage.listing import InputFile
 
 log = logging.getLogger(__name__)
 

@@ -1,43 +1,10 @@
-"""Files of summaries, and which summary goes with which: records by id, plain lines by position."""
+"""Which summary goes with which: records by id, plain lines by position."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from structsum.corpus.document import InputError, Reject, checked_summaries
-from structsum.corpus.formats import WITHOUT_COLUMNS, format_of
-from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece
-from structsum.corpus.records import Entry, read_entries
-from structsum.corpus.single import STANDARD_INPUT, read_lines
 from structsum.errors import StructsumError
-from structsum.storage.files import InputFile, list_files
-from structsum.storage.manifest import MANIFEST, path_in, read_manifest
-
-
-class Summaries(NamedTuple):
-    path: str
-    ids: list[str] | None  # None for plain lines
-    texts: list[tuple[str, ...]]  # for each row its alternatives, none of them blank
-
-
-def read_summaries(path: str, encoding: str = "utf-8") -> Summaries:
-    """Read records of `id` and `summary`, an output folder of `predict`, or one summary a line."""
-    options = ReadOptions(encoding=encoding, sentences_field="none", extract_field="none")
-    if path == STANDARD_INPUT:
-        return _lines(path, options)
-    files = _files(path)
-    plain = [file for file in files if format_of(file.path, options) in (None, *WITHOUT_COLUMNS)]
-    if plain and len(files) > 1:
-        raise StructsumError(
-            f"{path} has {plain[0].name} among other files; give one file of plain lines, "
-            "or files of records with `id` and `summary`"
-        )
-    if plain:
-        return _lines(plain[0].path, options)
-    entries = (read_entries(Piece(file), options, references=True) for file in files)
-    records = [_record(entry) for of_file in entries for entry in of_file]
-    return Summaries(path, [id for id, _ in records], [texts for _, texts in records])
+from structsum.evaluation.summary_files import Summaries
 
 
 def pair(candidates: Summaries, references: Summaries) -> tuple[list[str], list[tuple[str, ...]]]:
@@ -92,31 +59,3 @@ def _by_position(candidates: Summaries, count: int, partners: str) -> list[str]:
 def _single_texts(candidates: Summaries) -> list[str]:
     """A candidate has no alternatives, so a list holds its sentences."""
     return ["\n".join(texts) for texts in candidates.texts]
-
-
-def _files(path: str) -> list[InputFile]:
-    files = list_files(path)
-    if not any(file.name == MANIFEST for file in files):
-        return files
-    shards = read_manifest(path).files.get("summaries")
-    if not shards:
-        raise StructsumError(f"{path} holds no summaries; give an output folder of `predict`")
-    return list_files([path_in(path, shard) for shard in shards])
-
-
-def _lines(path: str, options: ReadOptions) -> Summaries:
-    lines = read_lines(path, options)
-    return Summaries(path, None, [(line,) if line.strip() else () for line in lines])
-
-
-def _record(entry: Entry | Reject) -> tuple[str, tuple[str, ...]]:
-    if isinstance(entry, Entry):
-        try:
-            return entry.id, checked_summaries(entry.values()["summaries"])
-        except InputError as error:
-            entry = entry.rejected(error)
-    if entry.code in ("missing_field", "ambiguous_field"):  # their messages name input flags
-        raise StructsumError(
-            f"{entry.file}, row {entry.row}: give each record one `id` and one `summary` field"
-        )
-    raise StructsumError(str(entry))

@@ -19,7 +19,6 @@ from structsum.text.tokens import Tokens, tokenize
 from structsum.version import __version__
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW")
-TITLES = {measure: measure.replace("rouge", "ROUGE-") for measure in MEASURES}
 RUN_EXPONENT = 1.2
 _DOCUMENTS_AT_ONCE = 512
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-CONFIDENCE = 0.95
+SIGNIFICANCE = 0.05
 
 
 class Estimate(NamedTuple):
@@ -60,7 +60,7 @@ class Moments:
         error = (self.squares / freedom / self.count) ** 0.5
         if error == 0:
             return Estimate(self.mean, self.mean, self.mean, float(self.mean == 0))
-        margin = error * float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
+        margin = error * float(stdtrit(freedom, 1 - SIGNIFICANCE / 2))
         p_value = 2 * float(stdtr(freedom, -abs(self.mean) / error))
         return Estimate(self.mean, self.mean - margin, self.mean + margin, p_value)
 

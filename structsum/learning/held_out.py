@@ -11,7 +11,7 @@ from structsum.baselines.untrained import UntrainedScorer
 from structsum.errors import CollapseError
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.rouge import rouge_scores
-from structsum.evaluation.significance import estimate
+from structsum.evaluation.significance import SIGNIFICANCE, estimate
 from structsum.features.batch import END_OF_REFERENCE, Batch
 from structsum.model_file import HeldOut
 from structsum.scorers import Scorer
@@ -22,7 +22,6 @@ from structsum.summarizing import choose
 
 MEASURES = {"extract": ("extract_f1",), "summaries": ("rouge1", "rouge2")}
 C_FACTORS = (1.0, 0.25, 4.0)
-SIGNIFICANCE = 0.05
 
 log = logging.getLogger(__name__)
 

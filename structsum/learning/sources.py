@@ -18,7 +18,8 @@ from structsum.features.featurizer import featurize
 from structsum.features.folder import open_shard, read_feature_manifest
 from structsum.features.sets import THEME_FAMILY
 from structsum.model import batches_for
-from structsum.storage.files import is_folder, list_files
+from structsum.storage.files import is_folder
+from structsum.storage.listing import list_files
 from structsum.storage.manifest import find_manifest, path_in
 
 OnReject = Callable[[Reject], None]

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from structsum.evaluation.significance import SIGNIFICANCE
 from structsum.experiment.results import WIDE_GAP, Record
 from structsum.printable import printable
 from structsum.reports.experiment_figures import is_figure, plot
-from structsum.reports.experiment_measures import is_better, number, title_of
+from structsum.reports.measures import is_better, number, title_of
 from structsum.reports.pages import render
 from structsum.selection.budget import Budget
-
-SIGNIFICANCE = 0.05
 
 
 class Cell(NamedTuple):

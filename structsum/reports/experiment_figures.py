@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from structsum.experiment.results import Record
-from structsum.reports.experiment_measures import title_of
+from structsum.reports.measures import title_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,13 +8,13 @@ from structsum.encoding.encoder import word_buckets
 from structsum.encoding.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
 from structsum.model import Model
 from structsum.model_file import Record
+from structsum.reports.measures import TITLES
 from structsum.scorers import LinearScorer
 from structsum.text.stop_words import STOP_WORDS
 from structsum.text.tokens import stem_ids
 
 _SHOWN = 12
 _BARS = "▁▂▃▄▅▆▇█"
-_TITLES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "extract_f1": "extract F1"}
 
 
 def model_lines(model: Model) -> Iterator[str]:
@@ -42,7 +42,7 @@ def held_out_lines(record: Record) -> Iterator[str]:
     yield f"on {held_out['documents']:,} held-out documents:"
     for measure, score in held_out["model"].items():
         ours, lead = 100 * score, 100 * held_out["lead"].get(measure, np.nan)
-        title = _TITLES.get(measure, measure)
+        title = TITLES.get(measure, measure)
         yield f"  {title:<11}{ours:6.2f}   LEAD {lead:.2f}   gain {ours - lead:+.2f}"
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from structsum.errors import StructsumError
-from structsum.evaluation.rouge import TITLES as ROUGE_TITLES
 from structsum.evaluation.significance import Moments
+from structsum.reports.measures import TITLES
 from structsum.reports.pages import render
 from structsum.reports.run_limits import Check
 from structsum.reports.run_samples import Sample
@@ -21,7 +21,6 @@ from structsum.version import __version__
 
 FORMAT_VERSION = 1
 SYSTEMS = {"model": "Model", "lead": "LEAD", "oracle": "Oracle"}
-TITLES = {**ROUGE_TITLES, "extract_f1": "Extract F1"}
 
 Report = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from structsum.storage.files import locate, storage_errors
+from structsum.storage.files import is_local, locate, storage_errors
 
 
 def names_in(folder: str) -> list[str]:
@@ -18,7 +18,7 @@ def move(source: str, target: str) -> None:
     """Put a file in its place. The target appears whole or not at all, also on an object store."""
     (store, inner_source), (_, inner_target) = locate(source), locate(target)
     with storage_errors("write", target):
-        if "file" not in store.protocol:
+        if not is_local(store):
             store.cp_file(inner_source, inner_target)
             store.rm_file(inner_source)
         else:
@@ -34,5 +34,5 @@ def remove_folder(folder: str) -> None:
         for path, details in sorted(store.find(inner, withdirs=True, detail=True).items())[::-1]:
             if details["type"] != "directory":
                 store.rm_file(path)
-            elif "file" in store.protocol:
+            elif is_local(store):
                 os.rmdir(path)

@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 
 from structsum.errors import StructsumError, UsageError
-from structsum.storage.files import AnyPath, InputFile, exists, read_bytes
+from structsum.storage.files import AnyPath, exists, read_bytes
+from structsum.storage.listing import InputFile
 from structsum.version import __version__
 
 FORMAT_VERSION = 1

@@ -89,3 +89,12 @@ def test_beams_own_flags_are_taken(corpus, out):
     beams = ["--direct_num_workers=2", "--direct_running_mode", "multi_processing", "--job_name=a"]
     assert featurize.main([*flags(input=corpus, output=out), *beams]) == 0
     assert json_in(out, "manifest")["counts"]["written"] == 30
+
+
+def test_a_flag_that_is_given_twice_keeps_both_values(tmp_path, out):
+    corpus = write_articles(tmp_path / "in.jsonl", range(3), desk="city", page=4)
+    first = flags(input=corpus, output=out, keep_fields="desk", feature_set="li-basic")
+    assert featurize.main(first + flags(keep_fields="page", feature_set="li-all")) == 0
+    settings = json_in(out, "manifest")["settings"]
+    assert settings["reading"]["keep_fields"] == ["desk", "page"]
+    assert settings["families"] == list(families_of(["li-basic", "li-all"]))

@@ -109,3 +109,8 @@ def ids(documents):
 
 def places(rejects):
     return [(reject.row, reject.code) for reject in rejects]
+
+
+def piped(data):
+    """Standard input that holds these bytes."""
+    return io.TextIOWrapper(io.BufferedReader(io.BytesIO(data)))

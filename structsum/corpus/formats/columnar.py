@@ -14,7 +14,7 @@ from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Record
 from structsum.corpus.streams import damaged, open_bytes, split_compression
-from structsum.storage.files import InputFile
+from structsum.storage.listing import InputFile
 
 BATCH_ROWS = 16  # few, since each may be as large as the limit allows
 _BYTES_PER_ROW = 64  # even a row of nulls, which takes no room, costs time

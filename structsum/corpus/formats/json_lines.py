@@ -11,7 +11,8 @@ from structsum.corpus.limits import too_deep
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece, Record, Row
 from structsum.corpus.streams import checked, encoding_of, line_breaks, lines, open_text
-from structsum.storage.files import InputFile, open_file
+from structsum.storage.files import open_file
+from structsum.storage.listing import InputFile
 
 _BLOCK = 1 << 18
 

@@ -17,7 +17,7 @@ from structsum.corpus.formats.columnar import (
 from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece, Record, Row
-from structsum.storage.files import InputFile
+from structsum.storage.listing import InputFile
 
 
 def rows(piece: Piece, fields: Fields) -> Iterator[Row]:

@@ -1,9 +1,9 @@
-import io
 import json
 
 import pytest
 
 from jobs.cli.rouge import main
+from tests.support.corpus_files import piped
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_records_pair_by_id_and_a_repeated_reference_is_an_alternative(run):
 
 
 def test_standard_input_pairs_with_the_rows_of_a_corpus(run, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"rain fell\n")))
+    monkeypatch.setattr("sys.stdin", piped(b"rain fell\n"))
     _, output, _ = run("-", [{"id": 7, "text": "...", "highlights": "rain fell"}], "--json")
     assert fmeasure(output) == 1
 

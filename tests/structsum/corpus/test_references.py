@@ -6,7 +6,7 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read, read_split
 from structsum.corpus.splits import plan_splits
 from structsum.errors import StructsumError
-from structsum.storage.files import list_files
+from structsum.storage.listing import list_files
 from tests.support.corpus_files import places, read_all, save
 
 DOCUMENTS = [{"key": 1, "text": "A. B."}, {"key": 2, "text": "C. D."}, {"key": 3, "text": "E."}]

@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 from argparse import ArgumentParser
@@ -11,7 +10,7 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read
 from structsum.corpus.single import read_document, read_lines
 from structsum.errors import StructsumError
-from tests.support.corpus_files import save
+from tests.support.corpus_files import piped, save
 
 OPTIONS = ReadOptions()
 
@@ -22,9 +21,9 @@ def test_a_file_of_any_name_is_one_document(tmp_path, name, text):
 
 
 def test_standard_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("Café.".encode("utf-16"))))
+    monkeypatch.setattr(sys, "stdin", piped("Café.".encode("utf-16")))
     assert read_document("-", OPTIONS).text == "Café."
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"A.\r\nCaf\xe9.")))
+    monkeypatch.setattr(sys, "stdin", piped(b"A.\r\nCaf\xe9."))
     with pytest.raises(StructsumError, match=r"standard input: line 2, column 4 .*--encoding"):
         read_document("-", OPTIONS)
 

@@ -10,7 +10,7 @@ from structsum.corpus.piece import Piece
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Split, plan_splits
 from structsum.corpus.survey import mixed_parts_warning
-from structsum.storage.files import list_files
+from structsum.storage.listing import list_files
 from tests.support.corpus_files import COMPRESS, json_lines, parquet, save
 
 OPTIONS = ReadOptions()

@@ -8,9 +8,11 @@ import structsum
 from structsum import Document, StructsumError
 from structsum.api import local_corpus
 from structsum.errors import CollapseError
+from structsum.learning import sampling
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.held_out import choose_factor
 from structsum.learning.recipe import Recipe
+from structsum.learning.shard import Shard
 from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
 from tests.support.tiny import articles
@@ -26,6 +28,21 @@ def model():
 def test_it_learns_what_the_references_prefer(model):
     for summary in model.summarize_many(articles(10, start=100)):
         assert [line.split()[0] for line in summary.text.split("\n")] == ["Officials"] * 2
+
+
+def test_only_the_later_solves_search_the_whole_corpus(monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_SAMPLED", (20, 10**6))
+    searched = []
+
+    def plane(shard, point, real=Shard.plane):
+        searched.append((answer := real(shard, point)).documents)
+        return answer
+
+    monkeypatch.setattr(Shard, "plane", plane)
+    model = structsum.train(articles(60), METHOD)
+    first, *later = map(len, model.record["solves"])
+    assert searched == [20] * first + [54] * sum(later)
+    assert model.summarize(articles(1, start=100)[0]).text.count("Officials") == 2
 
 
 def test_the_held_out_score_is_the_public_rouge():

@@ -5,7 +5,8 @@ import pytest
 
 from structsum.corpus.reading import read
 from structsum.errors import StructsumError
-from structsum.storage.files import exists, list_files, open_file, read_bytes, remove, write_bytes
+from structsum.storage.files import exists, open_file, read_bytes, remove, write_bytes
+from structsum.storage.listing import list_files
 from tests.support.corpus_files import RECORDS, WRITERS
 
 NAMES = ["in/2026-12-24/a.txt", "in/2026-12-24/b[1].txt", "in/2026-12-25/c.md", "in/d.txt"]

@@ -1,13 +1,14 @@
-"""How an experiment's measures are named and printed."""
+"""How measures are named and printed."""
 
-from structsum.evaluation.rouge import TITLES
+from structsum.evaluation.rouge import MEASURES
 
+TITLES = {name: name.replace("rouge", "ROUGE-") for name in MEASURES} | {"extract_f1": "Extract F1"}
 _PARTS = {"precision": "P", "recall": "R", "fmeasure": "F"}
 
 
 def title_of(measure: str) -> str:
     if measure == "extract_fmeasure":
-        return "Extract F1"
+        return TITLES["extract_f1"]
     name, _, part = measure.partition("_")
     return f"{TITLES[name]}-{_PARTS[part]}" if part else name.capitalize()
 
