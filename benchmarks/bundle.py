@@ -21,7 +21,7 @@ RECIPES = {
 }
 
 
-def main(corpora, *names):
+def main(corpora: str, *names: str) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for name in names or RECIPES:
         steps, sentences = RECIPES[name]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
-
 # A child's peak memory starts at its parent's, so a small parent stands between.
 MEASURED = """
 import resource, subprocess, sys
@@ -23,7 +22,7 @@ class Run(NamedTuple):
     peak_bytes: int  # of its largest process
 
 
-def python(*arguments) -> Run:
+def python(*arguments: object) -> Run:
     command, began = [sys.executable, *map(str, arguments)], time.perf_counter()
     result = subprocess.run(
         [sys.executable, "-S", "-c", MEASURED, *command],
@@ -36,11 +35,11 @@ def python(*arguments) -> Run:
     return Run(time.perf_counter() - began, int(result.stdout) * 1024)
 
 
-def row(*cells) -> None:
+def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def header(*cells) -> None:
+def header(*cells: object) -> None:
     print()
     row(*cells)
     row(*["---"] * len(cells))

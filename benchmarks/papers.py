@@ -15,7 +15,7 @@ from pathlib import Path
 from jobs import experiment
 
 
-def sample(corpus, size, output):
+def sample(corpus: Path, size: int, output: Path) -> Path:
     """A seeded sample of a corpus's rows, as a file of its own."""
     with gzip.open(corpus) as file:
         rows = random.Random(0).sample(file.readlines(), size)
@@ -25,7 +25,7 @@ def sample(corpus, size, output):
     return path
 
 
-def aclsum(corpus, output):
+def aclsum(corpus: Path, output: Path) -> list[object]:
     """Extracts chosen by people, at their own length."""
     return [
         *("--input", corpus / "train.jsonl.gz"),
@@ -35,7 +35,7 @@ def aclsum(corpus, output):
     ]
 
 
-def cnn(corpus, output):
+def cnn(corpus: Path, output: Path) -> list[object]:
     """Extracts derived from written summaries."""
     return [
         *("--input", sample(corpus / "train.jsonl.gz", 200, output)),
@@ -45,7 +45,7 @@ def cnn(corpus, output):
     ]
 
 
-def bbc(corpus, output):
+def bbc(corpus: Path, output: Path) -> list[object]:
     """interPageRank, against the same features without it."""
     return [
         *("--input", sample(corpus / "all.jsonl.gz", 300, output)),
@@ -58,7 +58,7 @@ def bbc(corpus, output):
 EXPERIMENTS = {"aclsum": aclsum, "cnn": cnn, "bbc": bbc}
 
 
-def main(corpora, output, *names):
+def main(corpora: str, output: str, *names: str) -> None:
     for name in names or EXPERIMENTS:
         flags = EXPERIMENTS[name](Path(corpora, name), Path(output))
         arguments = [*map(str, flags), "--output", str(Path(output, name)), "--workers", "1"]

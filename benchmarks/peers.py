@@ -1,6 +1,7 @@
 """The packaged summarizers, each as a function from sentences to the text of a summary."""
 
 import re
+from collections.abc import Callable
 
 SUMY = {
     "LexRank": "lex_rank",
@@ -12,15 +13,15 @@ SUMY = {
 
 
 class GivenSentences:
-    """sumy's own tokenizer needs NLTK's data, which is a download. This one reads lines."""
+    """sumy's own tokenizer needs NLTK's data, which is a download. This one needs none."""
 
     language = "english"
 
-    def to_words(self, sentence):
+    def to_words(self, sentence: str) -> list[str]:
         return re.findall(r"[^\W\d_]+", sentence)
 
 
-def sumy(name):
+def sumy(name: str) -> Callable[[list[str], int], str]:
     from importlib import import_module
 
     from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
@@ -31,14 +32,14 @@ def sumy(name):
     summarizer = getattr(module, f"{name}Summarizer")(Stemmer("english"))
     summarizer.stop_words = get_stop_words("english")
 
-    def summarize(sentences, count):
+    def summarize(sentences: list[str], count: int) -> str:
         paragraph = Paragraph([Sentence(each, GivenSentences()) for each in sentences])
         return "\n".join(map(str, summarizer(ObjectDocumentModel([paragraph]), count)))
 
     return summarize
 
 
-def summa(sentences, count):
+def summa(sentences: list[str], count: int) -> str:
     from summa.summarizer import summarize
 
     scored = summarize("\n".join(sentences), ratio=1, scores=True)

@@ -12,12 +12,14 @@ import tempfile
 import warnings
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import structsum
 from benchmarks import peers
 from benchmarks.commands import header, python, row
+from structsum import Document, Model
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.rouge import rouge_scores
 from structsum.evaluation.significance import estimate
@@ -28,76 +30,65 @@ WRITTEN = ("cnn", "cnndm", "scisummnet")
 PEER_DOCUMENTS = {"cnn": 300, "cnndm": 300, "scisummnet": 25}  # the peers are slow
 LEAD = structsum.load("lead")
 
+AnyModel = Model | Path | str
+
 
 class Corpora:
-    def __init__(self, folder, work):
+    def __init__(self, folder: str, work: str) -> None:
         self.folder, self.work = Path(folder), Path(work)
 
-    def path(self, corpus, part):
+    def path(self, corpus: str, part: str) -> Path:
         return self.folder / corpus / f"{part}.jsonl.gz"
 
     @cache  # noqa: B019
-    def test(self, corpus):
+    def test(self, corpus: str) -> list[Document]:
         return list(structsum.read(self.path(corpus, TESTS[corpus])))
 
-    def model(self, corpus, method="structsum", labels="summaries"):
+    def model(self, corpus: str, method: str = "structsum", labels: str = "summaries") -> Path:
         features, model = self.work / corpus, self.work / f"{corpus}-{method}-{labels}.model"
         sentences = "gold" if labels == "extract" else SENTENCES[corpus]
         if not model.exists():
-            python(
-                "-m",
-                "pipelines.featurize",
-                "--input",
-                self.path(corpus, "train"),
-                "--output",
-                features,
-            )
+            places = ["--input", self.path(corpus, "train"), "--output", features]
+            python("-m", "pipelines.featurize", *places)
             flags = ["--method", method, "--labels", labels, "--sentences", sentences]
             python("-m", "jobs.train", "--features", features, "--output", model, *flags)
         return model
 
 
-def rouge(texts, documents):
+def rouge(texts: list[str], documents: list[Document]) -> np.ndarray:
     """By document: ROUGE-1 F, ROUGE-2 F and the length in words."""
     references = [document.summaries for document in documents]
     scores = 100 * rouge_scores(texts, references, measures=("rouge1", "rouge2"))[:, :, 2]
     return np.column_stack([scores, [len(text.split()) for text in texts]])
 
 
-def loaded(model):
-    return model if isinstance(model, structsum.Model) else structsum.load(model)
+def loaded(model: AnyModel) -> Model:
+    return model if isinstance(model, Model) else structsum.load(model)
 
 
-def scores(model, documents, **budget):
+def scores(model: AnyModel, documents: list[Document], **budget: Any) -> np.ndarray:
     summaries = loaded(model).summarize_many(documents, **budget)
     return rouge([each.text for each in summaries], documents)
 
 
-def gain(ours, theirs):
+def gain(ours: np.ndarray, theirs: np.ndarray) -> str:
     estimates = (estimate(ours[:, column] - theirs[:, column]) for column in (0, 1))
     return " / ".join(f"{each.mean:+.2f} ± {each.high - each.mean:.2f}" for each in estimates)
 
 
-def over_lead(model, documents, **budget):
+def over_lead(model: AnyModel, documents: list[Document], **budget: Any) -> tuple[str, str]:
     budget = budget or {"sentences": loaded(model).budget.amount}  # LEAD must have it too
     ours, lead = scores(model, documents, **budget), scores(LEAD, documents, **budget)
     return gain(ours, lead), f"{ours[:, 2].mean():.0f} / {lead[:, 2].mean():.0f}"
 
 
-def pipeline(corpora):
+def pipeline(corpora: Corpora) -> None:
     header("Test set", "LEAD", "structsum", "Gain ± 95%", "Oracle", "Words: ours / LEAD")
     for corpus, part in TESTS.items():
         output = corpora.work / f"{corpus}-results"
         flags = ["--model", corpora.model(corpus), "--labels", "summaries", "--overwrite"]
-        python(
-            "-m",
-            "pipelines.predict",
-            "--input",
-            corpora.path(corpus, part),
-            "--output",
-            output,
-            *flags,
-        )
+        places = ["--input", corpora.path(corpus, part), "--output", output]
+        python("-m", "pipelines.predict", *places, *flags)
         report = json.loads((output / "report.json").read_text())["evaluation"]
         systems, gains = report["systems"], report["gain_over_lead"]
         lead, ours, oracle = (
@@ -110,13 +101,13 @@ def pipeline(corpora):
         row(corpus, lead, ours, paired, oracle, words)
 
 
-def equal_length(corpora):
+def equal_length(corpora: Corpora) -> None:
     header("Test set, at 70 words", "Gain over LEAD", "Words: ours / LEAD")
     for corpus in ("cnn", "cnndm"):
         row(corpus, *over_lead(corpora.model(corpus), corpora.test(corpus), words=70))
 
 
-def logistic(corpora):
+def logistic(corpora: Corpora) -> None:
     header("Test set", "lr:features=rich over LEAD", "Words: lr / LEAD", "structsum over lr")
     for corpus in WRITTEN:
         documents, rival = corpora.test(corpus), corpora.model(corpus, "lr:features=rich")
@@ -124,7 +115,7 @@ def logistic(corpora):
         row(corpus, *over_lead(rival, documents), ahead)
 
 
-def packaged(corpora):
+def packaged(corpora: Corpora) -> None:
     header("Test set", "Documents", "structsum over LEAD", "sumy's best", "summa")
     for corpus, size in PEER_DOCUMENTS.items():
         documents, count = corpora.test(corpus)[:size], SENTENCES[corpus]
@@ -141,17 +132,17 @@ def packaged(corpora):
         row(corpus, size, ours, f"{best}: {gain(theirs[best], lead)}", gain(theirs["summa"], lead))
 
 
-def bundled(corpora):
+def bundled(corpora: Corpora) -> None:
     header("Bundled model", "Test set", "Gain over LEAD", "Words: ours / LEAD")
     for name, tests in (("news", TESTS), ("science", ("scisummnet", "aclsum"))):
         for corpus in tests:
             row(name, corpus, *over_lead(name, corpora.test(corpus), sentences=SENTENCES[corpus]))
 
 
-def extracts(corpora):
+def extracts(corpora: Corpora) -> None:
     documents = corpora.test("aclsum")
 
-    def f1(model):
+    def f1(model: Model) -> np.ndarray:
         summaries = model.summarize_many(documents, sentences="gold")
         chosen = [[each.index for each in summary.sentences] for summary in summaries]
         return extract_scores(chosen, [document.extract for document in documents])[:, 2]
@@ -168,7 +159,7 @@ def extracts(corpora):
         )
 
 
-def baselines(corpora):
+def baselines(corpora: Corpora) -> None:
     header("scisummnet", "Gain over LEAD", "Words: ours / LEAD")
     for method in ("nb", "lr", "svm", "hmm", "crf", "svm-rank", "svm-map"):
         row(
@@ -177,7 +168,7 @@ def baselines(corpora):
         )
 
 
-def learning_curve(corpora):
+def learning_curve(corpora: Corpora) -> None:
     header("Corpus", "References", "Gain over LEAD")
     for corpus, sizes in (("cnn", (30, 100, 300, 1000)), ("scisummnet", (10, 30, 100))):
         documents = list(structsum.read(corpora.path(corpus, "train")))
@@ -201,7 +192,7 @@ SECTIONS = (
 )
 
 
-def main():
+def main() -> None:
     sections = {section.__name__: section for section in SECTIONS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora")

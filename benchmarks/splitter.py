@@ -15,6 +15,7 @@ from pathlib import Path
 
 import nupunkt
 
+from benchmarks.commands import header, row
 from structsum.text.characters import encode
 from structsum.text.sentences import sentence_spans
 
@@ -68,10 +69,8 @@ def compare(path: Path) -> list[str]:
         speeds.append(megabytes / seconds)
     mine, other = found
     agreement = 2 * len(mine & other) / (len(mine) + len(other))
-    print(
-        f"| {path.parent.name}/{path.name} | {len(mine & other)} | {len(mine - other)} "
-        f"| {len(other - mine)} | {agreement:.4f} | {speeds[0]:.0f} | {speeds[1]:.1f} |"
-    )
+    cuts = map(len, (mine & other, mine - other, other - mine))
+    row(f"{path.parent.name}/{path.name}", *cuts, f"{agreement:.4f}", *map("{:.1f}".format, speeds))
     return [
         f"{'structsum' if (i, end) in mine else 'nupunkt':>9} cuts "
         f"{texts[i][max(0, end - CONTEXT) : end] + '¦' + texts[i][end : end + CONTEXT]!r}"
@@ -85,8 +84,7 @@ def main() -> None:
     parser.add_argument("--show", type=int, default=0, help="print this many disagreements")
     parser.add_argument("--seed", type=int, default=0, help="which ones")
     args = parser.parse_args()
-    print("| Corpus | Both cut | Only ours | Only nupunkt | Agreement F1 | MB/s | nupunkt MB/s |")
-    print("|---|---|---|---|---|---|---|")
+    header("Corpus", "Both cut", "Only ours", "Only nupunkt", "Agreement F1", "MB/s", "Theirs")
     disagreements = [line for name in FILES for line in compare(args.corpora / name)]
     random.Random(args.seed).shuffle(disagreements)
     print(*sorted(disagreements[: args.show]), sep="\n")

@@ -1,0 +1,85 @@
+"""The featurize and predict commands, from their start to their end, on all of cnndm."""
+
+import gzip
+import tempfile
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+import structsum
+from benchmarks.commands import Run, header, python, row
+from benchmarks.speed.library import summarize_all
+from benchmarks.speed.timing import best_of
+from structsum.features.featurizer import featurize, in_batches
+from structsum.reports.run_scores import Scoring
+from structsum.summarizing import summarize_batch
+
+JOBS = {
+    "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),
+    "scoring": ("pipelines.predict", "--model", "news"),
+    "featurize": ("pipelines.featurize", "--feature-set", "rich"),
+}
+
+
+def uncompressed(corpora: Path, scratch: Path, step: int = 1) -> Path:
+    parts = sorted((corpora / "cnndm").glob("*.jsonl.gz"))
+    lines = chain.from_iterable(gzip.decompress(p.read_bytes()).splitlines(True) for p in parts)
+    path = scratch / f"every-{step}.jsonl"
+    path.write_bytes(b"".join(islice(lines, 0, None, step)))
+    return path
+
+
+def run_job(job: str, corpus: Path, workers: int) -> Run:
+    with tempfile.TemporaryDirectory(dir=corpus.parent) as output:
+        return python("-m", *JOBS[job], "--input", corpus, "--output", output, "--workers", workers)
+
+
+def summarize_and_score(documents: list[structsum.Document]) -> None:
+    """The computing that predict does for documents with references, and nothing else."""
+    model = structsum.load("news")
+    scoring = Scoring(model.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
+    for some in in_batches(documents):
+        batch = featurize(some, model.families)
+        scoring.assess(some, batch, summarize_batch(model, some, batch, model.budget))
+
+
+def beam(corpora: Path, scratch: Path) -> None:
+    whole, tiny = (uncompressed(corpora, scratch, step) for step in (1, 10_000))
+    bare, labelled = list(structsum.read(whole, summary_field="none")), list(structsum.read(whole))
+    summarize_and_score(list(structsum.read(corpora / "cnn/validation.jsonl.gz")))
+    took = best_of(
+        2,
+        {
+            "start": partial(run_job, "predict", tiny, 1),
+            "reading": lambda: sum(1 for _ in structsum.read(whole, summary_field="none")),
+            "library": partial(summarize_all, bare),
+            "predict 1": partial(run_job, "predict", whole, 1),
+            "predict 2": partial(run_job, "predict", whole, 2),
+            "library, scoring": partial(summarize_and_score, labelled),
+            "scoring 1": partial(run_job, "scoring", whole, 1),
+            "featurize 1": partial(run_job, "featurize", whole, 1),
+            "featurize 2": partial(run_job, "featurize", whole, 2),
+        },
+    )
+    header(f"{len(bare):,} documents", "The library, in memory", "predict, one worker", "Its rate")
+    for work, library, command in (
+        ("Summaries", took["library"], took["predict 1"]),
+        ("Summaries and their scores", took["library, scoring"], took["scoring 1"]),
+        ("predict scores, and the library does not", took["library"], took["scoring 1"]),
+    ):
+        row(work, f"{library:.1f} s", f"{command:.1f} s", f"{library / command:.0%}")
+    header("Command", "One worker", "Two workers", "Ratio")
+    for job in ("predict", "featurize"):
+        one, two = took[f"{job} 1"], took[f"{job} 2"]
+        row(job, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x")
+    header("predict on six documents", "Reading the corpus alone")
+    row(f"{took['start']:.1f} s", f"{took['reading']:.1f} s")
+
+
+def memory(corpora: Path, scratch: Path) -> None:
+    sizes = [uncompressed(corpora, scratch, step) for step in (30, 3)]
+    header("Command", "Peak memory", "At 10x the corpus")
+    for job in JOBS:
+        run_job(job, sizes[0], 1)  # compiling would raise the first peak
+        small, large = (run_job(job, corpus, 1).peak_bytes for corpus in sizes)
+        row(job, f"{small / 1e6:.0f} MB", f"{large / small:.2f}x")

@@ -1,0 +1,41 @@
+"""The train command on cnndm, beside scikit-learn's logistic regression."""
+
+from pathlib import Path
+
+import structsum
+from benchmarks.commands import header, row
+from benchmarks.speed.timing import best_of
+from benchmarks.training_run import featurized, train
+from structsum.baselines.examples import examples_of
+from structsum.features.featurizer import featurize, in_batches
+
+
+def training(corpora: Path, scratch: Path) -> None:
+    documents = list(structsum.read(corpora / "cnndm/train.jsonl.gz"))
+    size, quarter = len(documents), len(documents) // 4
+    small = train(featurized(corpora, quarter, scratch), workers=1)  # it also loads every kernel
+    features = featurized(corpora, size, scratch)
+    runs = [train(features, workers) for workers in (1, 2, 1, 2)]
+    one, two = (min(runs[first::2], key=lambda run: run.seconds) for first in (0, 1))
+    logistic = logistic_seconds(documents)
+    header("Training on cnndm", "One worker", "Two workers")
+    for stage in one.stages:
+        row(stage, *(f"{run.stages[stage]:.1f} s" for run in (one, two)))
+    row("Start to end", *(f"{run.seconds:.1f} s, {run.rounds} rounds" for run in (one, two)))
+    against = (f"{run.seconds / logistic:.2f}x" for run in (one, two))
+    row(f"Against scikit-learn's fit alone, {logistic:.1f} s", *against)
+    faster = f"{two.round_seconds:.3f} s, {one.round_seconds / two.round_seconds:.2f}x"
+    row("A round", f"{one.round_seconds:.3f} s", faster)
+    per_document = (one.worker_bytes - small.worker_bytes) / (size - quarter)
+    row("A worker's memory for one more document", f"{per_document / 1000:.1f} KB", "")
+
+
+def logistic_seconds(documents: list[structsum.Document]) -> float:
+    """scikit-learn's defaults, on a matrix that is built before the clock starts."""
+    from sklearn.linear_model import LogisticRegression
+
+    model = structsum.train(documents[:500], "lr:features=rich,c=1", sentences=3)
+    batches = (featurize(some, model.families) for some in in_batches(documents))
+    examples = examples_of(batches, model.parts.scorer.encoder, model.budget, "summaries")
+    matrix = examples.features()
+    return best_of(2, {"fit": lambda: LogisticRegression().fit(matrix, examples.labels)})["fit"]
