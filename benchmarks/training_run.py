@@ -21,7 +21,7 @@ METHOD = "structsum:c=60"  # what the default comes to on cnndm
 STAGES = {  # each ends at the first line of the log that starts so
     "Starting Ray": "loading the corpus",
     "Loading the features": "learning what references hold",
-    "Counting n-grams and fitting the networks": "the first solve",
+    "Counting n-grams and fitting the networks": "starting with solve 1",
     "Encoding the corpus, and the first solve": "solve",
     "The rounds, and the end": "model",
 }

@@ -76,6 +76,8 @@ def _bring_up_to_date(config: Config, day: date, is_due: bool, overwrite: bool) 
     job = replace(config.prediction.job(source), limits=config.limits)
     with open_output(absolute(_output(config, day))) as folder:
         if not _is_stale(folder, job, overwrite):
+            if folder.manifest and folder.manifest.run_id != job.run_id:
+                log.info("%s was done with other settings; --overwrite would redo it", day)
             return Outcome(manifest=folder.manifest)
         log.info("%s: summarizing into %s", day, folder.path)
         return Outcome(ran=True, manifest=job.run(folder, _previous_nights(config, day)))

@@ -47,7 +47,9 @@ def read_config(path: str) -> Config:
 def _check(flags: Mapping[str, Any]) -> None:
     # With every switch on, so that one which predict lacks is refused even when it is false.
     switched_on = {key: value is False or value for key, value in flags.items()}
-    predict_parser().parse_args(list(_arguments(switched_on)))
+    if unknown := predict_parser().parse_known_args(list(_arguments(switched_on)))[1]:
+        own = ", ".join(_OwnKeys.__struct_fields__)
+        raise UsageError(f"{unknown[0]} is no flag of `structsum predict`, nor one of {own}")
     for key in ("input", "features", "output"):
         if key in flags and DATE not in str(flags[key]):
             raise UsageError(f"{key} must hold {DATE}, so that each date has its own")

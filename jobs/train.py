@@ -8,7 +8,9 @@ from contextlib import ExitStack, closing, contextmanager
 from jobs.ray_cluster import add_ray_flags, ray_session
 from pipelines.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from pipelines.flags import Parser, add_budget_flags, at_least, budget_from
+from structsum.archive import could_be_archive
 from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
+from structsum.corpus.options import ReadOptions
 from structsum.errors import UsageError
 from structsum.learning.census import LABELS
 from structsum.learning.checkpoint import Checkpoint
@@ -52,6 +54,8 @@ def _train(argv: Sequence[str]) -> int:
     method, options = recipe.method, read_options(args)
     if not method.kind.structural and (args.resume or args.ray_address):
         raise UsageError(f"{method.name} fits in one process: leave out --resume and --ray-address")
+    if args.features and not args.validation and options != ReadOptions():
+        raise UsageError("--features are read already; give the input flags to featurize")
     _check_output(args.output)
     from structsum.learning.training import train_corpus  # slow, so not for --help or a mistake
 
@@ -84,6 +88,10 @@ def _check_output(path: str) -> None:
     """Fail now rather than after hours of training."""
     if path.endswith("/") or files.is_folder(path):
         raise UsageError(f"--output {path!r} is a folder; name the model file to write")
+    if files.exists(path):
+        with files.open_file(path) as file:
+            if not could_be_archive(file):
+                raise UsageError(f"--output {path!r} is a file but no model; name another")
     files.write_bytes(f"{path}.checkpoint-probe", b"")
     files.remove(f"{path}.checkpoint-probe")
 

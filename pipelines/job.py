@@ -139,7 +139,9 @@ def run_once(job: Job, output: str, overwrite: bool) -> int:
     print(f"{counts.read:,} read, {counts.written:,} written, {counts.rejected:,} rejected")
     for line in score_table(report):
         print(line)
-    print(printable(f"{job.kind}: {path_in(output, job.kind)}"))
+    # Other commands take a folder of features whole, whereas people want the summaries' files.
+    result = output if job.kind == "features" else path_in(output, job.kind)
+    print(printable(f"{job.kind}: {result}"))
     print(printable(f"report: {path_in(output, REPORT_HTML)}"))
     return status_of(manifest)
 

@@ -8,7 +8,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, TypeVar
+from typing import IO, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 Header = TypeVar("Header")
 Arrays = dict[str, np.ndarray]
 _HEADER = "header.json"
+_FIRST_NAME_AT = 30  # in any zip file
 
 
 class DamagedArchive(Exception):
@@ -48,6 +49,12 @@ def pack(
                 zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED if compress else None
             )
     return buffer.getvalue()
+
+
+def could_be_archive(file: IO[bytes]) -> bool:
+    """Whether a file is empty or starts as `pack` starts one, whatever damage may follow."""
+    start = file.read(_FIRST_NAME_AT + len(_HEADER))
+    return not start or (start.startswith(b"PK") and start[_FIRST_NAME_AT:] == _HEADER.encode())
 
 
 def digest(kind: str, version: int, header: Any, arrays: Mapping[str, np.ndarray]) -> str:

@@ -107,8 +107,17 @@ def load(model: str | os.PathLike[str]) -> Model:
 def as_documents(documents: Iterable[str | Document]) -> Iterator[Document]:
     if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
         kind = type(documents).__name__
-        raise UsageError(f"expected several documents, not one {kind}: put it in a list")
-    return (each if isinstance(each, Document) else Document(each) for each in documents)
+        raise UsageError(
+            f"expected several documents, not one {kind}: put a text in a list, "
+            "or give a path to structsum.read"
+        )
+    return map(_as_document, documents)
+
+
+def _as_document(given: str | Document) -> Document:
+    if isinstance(given, Mapping):
+        raise UsageError("a document is a string or a Document; make one with Document(**record)")
+    return given if isinstance(given, Document) else Document(given)
 
 
 def batches_for(families: Iterable[str], documents: Iterable[Document]) -> Iterator[list[Document]]:

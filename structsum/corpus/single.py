@@ -7,7 +7,7 @@ from io import BufferedReader
 from typing import IO, cast
 
 from structsum.corpus.document import Document, InputError
-from structsum.corpus.formats import format_of
+from structsum.corpus.formats import WITHOUT_COLUMNS, format_of
 from structsum.corpus.formats.prose import prose_record
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
@@ -21,8 +21,16 @@ STANDARD_INPUT = "-"
 
 def read_document(path: str, options: ReadOptions) -> Document:
     """The prose of a Markdown or HTML file, or the text of any other. Its id is the path."""
+    name = format_of(path, options)
+    if name not in (None, *WITHOUT_COLUMNS):
+        raise StructsumError(
+            printable(
+                f"{path} is a {name} corpus, not one text; use `structsum predict --input`, "
+                "or give --input-format txt"
+            )
+        )
     with _open(path, options) as text:
-        record = prose_record(text, format_of(path, options), options)
+        record = prose_record(text, name, options)
         document = Document(id=readable(path), source=f"{readable(path)}:1", **record)
         check_sentences(document, options)
     return document

@@ -48,6 +48,11 @@ class Judge:
     def verdict(self, scorer: Scorer) -> HeldOut:
         ours = self.scores(scorer).mean(axis=0)
         lead = replace(self, rules=Rules()).scores(UntrainedScorer("lead")).mean(axis=0)
+        if misfits := sum(map(self._misfits, self.batches)):
+            log.warning(
+                "no sentence fits in %s in %d of the %d held-out documents: raise the budget",
+                *(self.budget, misfits, self.documents),
+            )
         if ours.mean() <= lead.mean():
             log.warning(
                 "the model is no better than LEAD on the %d held-out documents:"
@@ -56,6 +61,10 @@ class Judge:
             )
         named = [dict(zip(MEASURES[self.labels], x.tolist(), strict=True)) for x in (ours, lead)]
         return HeldOut(documents=self.documents, model=named[0], lead=named[1])
+
+    def _misfits(self, batch: Batch) -> int:
+        picks = choose(UntrainedScorer("lead"), Rules(), batch.bare(), self.budget)
+        return int(np.sum(np.diff(picks.offsets) == 0))
 
 
 def choose_factor(scores_at: Callable[[float], np.ndarray]) -> float:

@@ -32,7 +32,8 @@ class Recipe:
             flag = "--extract-field" if labels == "extract" else "--summary-field"
             raise StructsumError(
                 f"none of the {census.documents} documents has {labels} to learn from:"
-                f" name the column with {flag}, or join references with --references"
+                f" read or featurize them again, naming the column with {flag} or joining"
+                " references with --references"
             )
         if self.budget == GOLD and not census.labelled("extract"):
             raise StructsumError("a budget of gold sentences needs extracts: give a number")

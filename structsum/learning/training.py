@@ -108,7 +108,7 @@ class _Training:
         if not task.has_latent_targets:
             return structural.first_state(task, c)
         # The first solve only has to choose the next targets, and a sample is enough for that.
-        log.info("the first solve is on %d documents", self.drawn.sample_size)
+        log.info("starting with solve 1, on a sample of %d documents", self.drawn.sample_size)
         return replace(trials.state(self._for_sample(c)), c=c)
 
     def _fit_baseline(self) -> tuple[LinearScorer, Record]:

@@ -74,7 +74,7 @@ def read_manifest(folder: AnyPath) -> Manifest:
         return manifest
     raise StructsumError(
         f"{folder} has no {MANIFEST}, so it is not a finished output folder; "
-        "check the path, or run the command that writes it again"
+        "give the folder that was a command's --output, or run that command again"
     )
 
 

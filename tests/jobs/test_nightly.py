@@ -132,7 +132,9 @@ def test_a_date_that_fails_does_not_hold_up_the_others(night):
 def test_new_settings_redo_a_date_only_with_overwrite(night):
     arrive(1, "a", [0])
     night(1)
-    assert ran(night(1, "sentences = 1\nno_stem = true")) == (0, [])
+    left_alone = night(1, "sentences = 1\nno_stem = true")
+    assert ran(left_alone) == (0, [])
+    assert "--overwrite would redo it" in left_alone[2]
     assert ran(night(1, "sentences = 1\nno_stem = true", "--overwrite")) == (0, [1])
     assert len(rows_in("out/2026-03-01")[0]["sentences"]) == 1
 

@@ -59,6 +59,7 @@ def test_bad_rows_are_left_out_and_a_damaged_file_gives_status_3(tmp_path, capsy
         ({}, 1, "none of the 1 documents has summaries"),
         ({"resume": True}, 2, "fits in one process"),
         ({"output": "."}, 2, "is a folder"),
+        ({"output": "bare.jsonl"}, 2, "is a file but no model"),
     ],
 )
 def test_mistakes_get_one_line(tmp_path, monkeypatch, capsys, changes, status, message):
@@ -69,6 +70,20 @@ def test_mistakes_get_one_line(tmp_path, monkeypatch, capsys, changes, status, m
         == status
     )
     assert message in capsys.readouterr().err.splitlines()[-1]
+
+
+def test_it_replaces_a_model_even_a_damaged_one(corpus, tmp_path):
+    model = tmp_path / "model"
+    structsum.load("lead").save(model)
+    model.write_bytes(model.read_bytes()[:50])
+    assert train.main(flags(features=corpus / "features", output=model, method="nb")) == 0
+    assert structsum.load(model).method == "nb"
+
+
+def test_input_flags_that_would_do_nothing_are_refused(corpus, tmp_path, capsys):
+    arguments = flags(features=corpus / "features", output=tmp_path / "m", references="new.csv")
+    assert train.main(arguments) == 2
+    assert "give the input flags to featurize" in capsys.readouterr().err
 
 
 def test_missing_features_are_an_error_that_gives_the_command(corpus, tmp_path, capsys):

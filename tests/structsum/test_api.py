@@ -54,7 +54,7 @@ def test_summarize_many_is_lazy_and_refuses_one_text():
     endless = (f"Report number {number} is in." for number in count())
     summaries = islice(structsum.load("lead").summarize_many(endless), 300)
     assert [each.text for each in summaries][-1] == "Report number 299 is in."
-    with pytest.raises(StructsumError, match="put it in a list"):
+    with pytest.raises(StructsumError, match="put a text in a list"):
         structsum.load("lead").summarize_many(FLOOD)
 
 

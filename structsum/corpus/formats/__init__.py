@@ -45,8 +45,8 @@ def format_of(path: str, options: ReadOptions) -> str | None:
 def unknown_format() -> InputError:
     return InputError(
         "unknown_format",
-        "the file's name tells no format that can be read; leave the file out, or give "
-        f"--input-format ({', '.join(_READERS)})",
+        "the file's name tells no format that can be read; leave the file out, save it as CSV "
+        f"if it is a spreadsheet, or give --input-format ({', '.join(_READERS)})",
     )
 
 

@@ -41,6 +41,13 @@ def test_a_missing_file_fails_but_the_others_are_summarized(article, capsys):
     assert len(record["explanation"]) == 3
 
 
+def test_a_corpus_is_not_taken_for_one_text(tmp_path, capsys):
+    corpus = str(write_articles(tmp_path / "articles.jsonl", range(2)))
+    assert main(["summarize", corpus]) == 1
+    assert "structsum predict" in capsys.readouterr().err
+    assert main(["summarize", corpus, "--input-format", "txt"]) == 0
+
+
 def test_explain_names_contributions_and_expected_words(article, capsys):
     assert main(["summarize", article, "--explain"]) == 0
     output = capsys.readouterr().out

@@ -80,15 +80,27 @@ def test_a_tiny_c_is_no_collapse():
     assert model.parts.scorer.table.any()
 
 
-def test_a_model_no_better_than_lead_is_a_warning(caplog):
+@pytest.fixture
+def verdict(caplog):
+    """The commands keep our log from the root logger, where caplog listens."""
+    logger = logging.getLogger("structsum.learning.held_out")
+    logger.addHandler(caplog.handler)
+    yield caplog
+    logger.removeHandler(caplog.handler)
+
+
+def test_a_model_no_better_than_lead_is_a_warning(verdict):
     leading = [
         Document(sentences=d.sentences, extract=[0, 1]) for d in articles(20, with_extract=True)
     ]
-    logger = logging.getLogger("structsum.learning.held_out")
-    logger.addHandler(caplog.handler)
     structsum.train(leading, "lr:c=1")
-    logger.removeHandler(caplog.handler)
-    assert "no better than LEAD" in caplog.text
+    assert "no better than LEAD" in verdict.text
+    assert "raise the budget" not in verdict.text
+
+
+def test_a_budget_that_no_sentence_fits_is_a_warning(verdict):
+    structsum.train(articles(20, with_extract=True), "lr:c=1", words=2)
+    assert "no sentence fits in 2 words in 2 of the 2 held-out documents" in verdict.text
 
 
 def test_c_leaves_its_start_only_on_clear_evidence_or_a_collapse():
@@ -139,6 +151,8 @@ def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path)
     ("documents", "options", "message"),
     [
         ([Document("No reference.")], {}, "none of the 1 documents has summaries"),
+        ("train.csv", {}, "structsum.read"),
+        ([{"text": "A record."}], {}, r"Document\(\*\*record\)"),
         ([], {}, "none of the 0 documents"),
         (articles(3), {"labels": "extract"}, "--extract-field"),
         (articles(3), {"sentences": "gold"}, "needs extracts"),
