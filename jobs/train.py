@@ -17,6 +17,7 @@ from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.recipe import Recipe
 from structsum.learning.shard import Corpus, LocalCorpus
 from structsum.learning.sources import RawCorpus, Skipped, Source, StoredFeatures, source_at
+from structsum.learning.training import train_corpus
 from structsum.methods import DEFAULT_METHOD, parse_method
 from structsum.printable import printable
 from structsum.reports.model_text import held_out_lines
@@ -57,8 +58,6 @@ def _train(argv: Sequence[str]) -> int:
     if args.features and not args.validation and options != ReadOptions():
         raise UsageError("--features are read already; give the input flags to featurize")
     _check_output(args.output)
-    from structsum.learning.training import train_corpus  # slow, so not for --help or a mistake
-
     source: Source
     if args.features:
         source = StoredFeatures.in_folders(args.features, method.families)

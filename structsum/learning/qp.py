@@ -1,6 +1,5 @@
 """The quadratic program over the planes found so far, solved in its dual."""
 
-import cvxpy
 import numpy as np
 
 from structsum.errors import StructsumError
@@ -8,6 +7,8 @@ from structsum.errors import StructsumError
 
 def solve_dual(gram: np.ndarray, losses: np.ndarray, c: float) -> np.ndarray:
     """Maximize losses·α - ½ αᵀ gram α over α ≥ 0 with Σα ≤ c. Then w = Σ α × direction."""
+    import cvxpy
+
     shares = cvxpy.Variable(len(losses), nonneg=True)
     scale = max(1.0, c * gram.diagonal().max()) ** 0.5
     curvature = cvxpy.quad_form(shares, cvxpy.psd_wrap(gram * (c / scale)))

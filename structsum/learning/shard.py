@@ -29,9 +29,12 @@ class Part(NamedTuple):
     def lots(self, batch: Batch) -> np.ndarray:
         return scrambled(batch.digests ^ self.seed + 1)
 
-    def of(self, batch: Batch) -> Batch:
+    def holds(self, batch: Batch) -> np.ndarray:
         lots = self.lots(batch)
-        kept = is_labelled(batch, self.labels) & (lots >= self.low) & (lots <= self.high - 1)
+        return is_labelled(batch, self.labels) & (lots >= self.low) & (lots <= self.high - 1)
+
+    def of(self, batch: Batch) -> Batch:
+        kept = self.holds(batch)
         return batch.bare() if kept.all() else batch.take(np.flatnonzero(kept))
 
 
@@ -51,7 +54,8 @@ class Shard:
     def lowest_lots(self, part: Part, count: int) -> np.ndarray:
         """Rows of a document's lot and its number of tokens."""
         rows = [
-            np.column_stack([part.lots(b), np.diff(b.words.offsets)]) for b in self.batches(part)
+            np.column_stack([part.lots(batch), np.diff(batch.words.offsets)])[part.holds(batch)]
+            for batch in map(Batch.bare, self._batches)
         ]
         return lowest_rows(rows, count)
 
