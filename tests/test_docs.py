@@ -2,44 +2,79 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.runs import article, write_articles
+import structsum
+from jobs import cli
+from structsum.corpus.demo import write_demo_corpus
+from tests.support.corpus_files import RECORDS, WRITERS
+from tests.support.runs import article, write_articles, write_lines
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These need a store, a cluster, a corpus or many minutes, so only their flags are checked.
+ELSEWHERE = re.compile(r"^make |s3://|DUC2001|--output papers$|^structsum demo")
+BEAM_FLAGS = {"--job_endpoint", "--environment_type", "--environment_config"}
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+def commands(page):
+    return "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
+    """All the files that the examples name."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    shutil.copytree(ROOT / "docs", "docs")
+    write_demo_corpus("structsum-demo/corpus")
     write_articles("train.jsonl", range(30))
-    write_articles("test.jsonl", range(30, 40))
-    Path("article.txt").write_text(article(40)["text"])
-    return tmp_path
+    for path in ("test.jsonl", "articles/2026-12-24/test.jsonl"):
+        write_articles(path, range(30, 40))
+    others = ({"id": each.id, "summary": each.text[:200]} for each in structsum.read("test.jsonl"))
+    write_lines("other.jsonl", others)
+    for path in ("article.txt", "ours.txt", "theirs.txt"):
+        Path(path).write_text(article(40)["text"])
+    Path("corpus.csv").write_bytes(WRITERS[".csv"](RECORDS).decode().encode("windows-1252"))
+    Path("nightly.toml").write_text(*blocks("docs/commands.md", "toml"))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/input.md"])
 def test_python_examples(page, folder, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out.strip()
 
 
-@pytest.mark.parametrize("page", ["docs/library.md", "docs/training.md"])
-def test_command_examples(page, folder):
-    script = "\n".join(blocks(page, "sh"))
+@pytest.mark.parametrize(
+    "pages",
+    ["README.md", "docs/library.md", "docs/training.md", "docs/commands.md docs/evaluation.md"],
+)
+def test_command_examples(pages, folder):
+    lines = [line for page in pages.split() for line in commands(page)]
+    script = "\n".join(line for line in lines if not ELSEWHERE.search(line))
     result = subprocess.run(["bash", "-e", "-c", script], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert "LEAD" in result.stdout
+
+
+def test_every_example_uses_flags_that_its_command_has(capsys):
+    lines = "\n".join(line for page in PAGES for line in commands(page))
+    examples = re.findall(rf"structsum ({'|'.join(cli.COMMANDS)}) (.*)", lines)
+    assert len(examples) > 20
+    for name, arguments in examples:
+        with pytest.raises(SystemExit):
+            cli.main([name, "--help"])
+        known = set(re.findall(r"--[\w-]+", capsys.readouterr().out)) | BEAM_FLAGS
+        assert set(re.findall(r"--[\w-]+", arguments)) <= known, arguments
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
