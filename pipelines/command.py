@@ -1,5 +1,6 @@
 """What every command shares: its log, its one-line errors and its exit statuses."""
 
+import io
 import logging
 import os
 import signal
@@ -28,6 +29,8 @@ def run_command(command: Callable[[Sequence[str]], int], argv: Sequence[str] | N
     Any other exception is a bug, and keeps its traceback.
     """
     set_up_logging()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # for a locale that lacks some characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _unwinding_on_sigterm():
             status = command(sys.argv[1:] if argv is None else argv)

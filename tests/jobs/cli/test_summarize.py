@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -59,6 +60,13 @@ def test_markup_is_dropped_and_escapes_do_not_reach_the_terminal(tmp_path, capsy
     (tmp_path / "page.md").write_text("The *pump* is \x1b[31mred.\n\n```\nrm -rf\n```\n")
     assert main(["summarize", str(tmp_path / "page.md")]) == 0
     assert capsys.readouterr().out == "The pump is \\x1b[31mred.\n"
+
+
+def test_what_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    (tmp_path / "note.txt").write_text("The café shut.")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert main(["summarize", str(tmp_path / "note.txt")]) == 0
+    assert sys.stdout.buffer.getvalue() == b"The caf\\xe9 shut.\n"
 
 
 def test_inspect_describes_a_model_and_a_folder(tmp_path, capsys):
