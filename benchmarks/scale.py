@@ -8,6 +8,7 @@ The documents are variants of cnndm's articles, so this measures cost, not quali
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from benchmarks.commands import header, row
 from benchmarks.training_run import featurized, train
@@ -25,7 +26,7 @@ def main(corpora: str, *sizes: str) -> None:
             cost = train(features, workers=2)
         row(
             *(f"{size:,}", f"{stored / 1e9:.2f} GB", f"{cost.seconds:.0f} s", cost.rounds),
-            *(f"{cost.round_seconds:.2f} s", f"{cost.worker_bytes / 1e9:.1f} GB"),
+            *(f"{median(cost.round_seconds):.2f} s", f"{cost.worker_bytes / 1e9:.1f} GB"),
             *(f"{cost.coordinator_seconds:.0f} s", f"{cost.coordinator_bytes / 1e9:.1f} GB"),
         )
 

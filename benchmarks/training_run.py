@@ -3,7 +3,6 @@
 import gzip
 import json
 import re
-import statistics
 import subprocess
 import sys
 import time
@@ -31,7 +30,7 @@ class Cost(NamedTuple):
     seconds: float
     stages: dict[str, float]
     rounds: int  # over the whole corpus
-    round_seconds: float  # the median
+    round_seconds: list[float]  # of all but the first, which waits for the encoding
     worker_bytes: int  # the sum of their peaks
     coordinator_seconds: float  # of processor time
     coordinator_bytes: int
@@ -86,8 +85,8 @@ def train(features: Path, workers: int) -> Cost:
     ends = pairwise([0, *(times(opening)[0] for opening in STAGES.values())])
     stages = {name: end - start for name, (start, end) in zip(STAGES, ends, strict=True)}
     rounds = times("solve")
-    median = statistics.median(later - earlier for earlier, later in pairwise(rounds))
-    return Cost(seconds, stages, len(rounds), median, sum(peaks.values()), *coordinator)
+    took = [later - earlier for earlier, later in pairwise(rounds)]
+    return Cost(seconds, stages, len(rounds), took, sum(peaks.values()), *coordinator)
 
 
 def peak_bytes(pid: int) -> int:

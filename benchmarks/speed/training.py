@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 import structsum
 from benchmarks.commands import header, row
 from benchmarks.speed.timing import best_of
@@ -15,7 +17,7 @@ def training(corpora: Path, scratch: Path) -> None:
     size, quarter = len(documents), len(documents) // 4
     small = train(featurized(corpora, quarter, scratch), workers=1)  # it also loads every kernel
     features = featurized(corpora, size, scratch)
-    runs = [train(features, workers) for workers in (1, 2, 1, 2)]
+    runs = [train(features, workers) for workers in (1, 2) * 3]
     one, two = (min(runs[first::2], key=lambda run: run.seconds) for first in (0, 1))
     logistic = logistic_seconds(documents)
     header("Training on cnndm", "One worker", "Two workers")
@@ -24,8 +26,11 @@ def training(corpora: Path, scratch: Path) -> None:
     row("Start to end", *(f"{run.seconds:.1f} s, {run.rounds} rounds" for run in (one, two)))
     against = (f"{run.seconds / logistic:.2f}x" for run in (one, two))
     row(f"Against scikit-learn's fit alone, {logistic:.1f} s", *against)
-    faster = f"{two.round_seconds:.3f} s, {one.round_seconds / two.round_seconds:.2f}x"
-    row("A round", f"{one.round_seconds:.3f} s", faster)
+    # A round waits for the slower worker, so whatever else the host does hurts two workers more.
+    rounds = [np.concatenate([run.round_seconds for run in runs[first::2]]) for first in (0, 1)]
+    for name, share in (("A round: the median of all runs", 0.5), ("The fastest tenth", 0.1)):
+        alone, shared = (np.quantile(took, share) for took in rounds)
+        row(name, f"{alone:.3f} s", f"{shared:.3f} s, {alone / shared:.2f}x")
     per_document = (one.worker_bytes - small.worker_bytes) / (size - quarter)
     row("A worker's memory for one more document", f"{per_document / 1000:.1f} KB", "")
 
