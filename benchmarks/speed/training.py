@@ -26,7 +26,7 @@ def training(corpora: Path, scratch: Path) -> None:
     row("Start to end", *(f"{run.seconds:.1f} s, {run.rounds} rounds" for run in (one, two)))
     against = (f"{run.seconds / logistic:.2f}x" for run in (one, two))
     row(f"Against scikit-learn's fit alone, {logistic:.1f} s", *against)
-    # A round waits for the slower worker, so whatever else the host does hurts two workers more.
+    # A round waits for the slower worker, so one run's median is unsteady.
     rounds = [np.concatenate([run.round_seconds for run in runs[first::2]]) for first in (0, 1)]
     for name, share in (("A round: the median of all runs", 0.5), ("The fastest tenth", 0.1)):
         alone, shared = (np.quantile(took, share) for took in rounds)
