@@ -3,8 +3,6 @@
 import os
 import subprocess
 import sys
-import time
-from typing import NamedTuple
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
@@ -17,13 +15,9 @@ sys.exit(status)
 """
 
 
-class Run(NamedTuple):
-    seconds: float
-    peak_bytes: int  # of its largest process
-
-
-def python(*arguments: object) -> Run:
-    command, began = [sys.executable, *map(str, arguments)], time.perf_counter()
+def python(*arguments: object) -> int:
+    """Run Python to its end, and return the peak bytes of its largest process."""
+    command = [sys.executable, *map(str, arguments)]
     result = subprocess.run(
         [sys.executable, "-S", "-c", MEASURED, *command],
         capture_output=True,
@@ -32,7 +26,7 @@ def python(*arguments: object) -> Run:
     )
     if result.returncode:
         sys.exit(f"{command} failed:\n{result.stderr}")
-    return Run(time.perf_counter() - began, int(result.stdout) * 1024)
+    return int(result.stdout) * 1024
 
 
 def row(*cells: object) -> None:

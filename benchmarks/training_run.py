@@ -29,11 +29,15 @@ STAGES = {  # each ends at the first line of the log that starts so
 class Cost(NamedTuple):
     seconds: float
     stages: dict[str, float]
-    rounds: int  # over the whole corpus
     round_seconds: list[float]  # of all but the first, which waits for the encoding
     worker_bytes: int  # the sum of their peaks
     coordinator_seconds: float  # of processor time
     coordinator_bytes: int
+
+    @property
+    def rounds(self) -> int:
+        """Those over the whole corpus."""
+        return len(self.round_seconds) + 1
 
 
 def featurized(corpora: Path, size: int, scratch: Path) -> Path:
@@ -84,9 +88,8 @@ def train(features: Path, workers: int) -> Cost:
 
     ends = pairwise([0, *(times(opening)[0] for opening in STAGES.values())])
     stages = {name: end - start for name, (start, end) in zip(STAGES, ends, strict=True)}
-    rounds = times("solve")
-    took = [later - earlier for earlier, later in pairwise(rounds)]
-    return Cost(seconds, stages, len(rounds), took, sum(peaks.values()), *coordinator)
+    took = [later - earlier for earlier, later in pairwise(times("solve"))]
+    return Cost(seconds, stages, took, sum(peaks.values()), *coordinator)
 
 
 def peak_bytes(pid: int) -> int:

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 import structsum
-from benchmarks.commands import Run, header, python, row
-from benchmarks.speed.library import summarize_all
+from benchmarks.commands import header, python, row
+from benchmarks.speed.summarizing import summarize_all
 from benchmarks.speed.timing import best_of
 from structsum.features.featurizer import featurize, in_batches
 from structsum.reports.run_scores import Scoring
@@ -29,7 +29,8 @@ def uncompressed(corpora: Path, scratch: Path, step: int = 1) -> Path:
     return path
 
 
-def run_job(job: str, corpus: Path, workers: int) -> Run:
+def run_job(job: str, corpus: Path, workers: int) -> int:
+    """Returns its peak bytes."""
     with tempfile.TemporaryDirectory(dir=corpus.parent) as output:
         return python("-m", *JOBS[job], "--input", corpus, "--output", output, "--workers", workers)
 
@@ -81,5 +82,5 @@ def memory(corpora: Path, scratch: Path) -> None:
     header("Command", "Peak memory", "At 10x the corpus")
     for job in JOBS:
         run_job(job, sizes[0], 1)  # compiling would raise the first peak
-        small, large = (run_job(job, corpus, 1).peak_bytes for corpus in sizes)
+        small, large = (run_job(job, corpus, 1) for corpus in sizes)
         row(job, f"{small / 1e6:.0f} MB", f"{large / small:.2f}x")

@@ -7,7 +7,7 @@ from io import BufferedReader
 from typing import IO, cast
 
 from structsum.corpus.document import Document, InputError
-from structsum.corpus.formats import WITHOUT_COLUMNS, format_of
+from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.formats.prose import prose_record
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
@@ -20,9 +20,9 @@ STANDARD_INPUT = "-"
 
 
 def read_document(path: str, options: ReadOptions) -> Document:
-    """The prose of a Markdown or HTML file, or the text of any other. Its id is the path."""
+    """The prose of a Markdown or HTML file, or the text of any other but a corpus."""
     name = format_of(path, options)
-    if name not in (None, *WITHOUT_COLUMNS):
+    if has_columns(name):
         raise StructsumError(
             printable(
                 f"{path} is a {name} corpus, not one text; use `structsum predict --input`, "

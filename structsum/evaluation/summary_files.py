@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from structsum.corpus.document import InputError, Reject, checked_summaries
-from structsum.corpus.formats import WITHOUT_COLUMNS, format_of
+from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
@@ -25,7 +25,7 @@ def read_summaries(path: str, encoding: str = "utf-8") -> Summaries:
     if path == STANDARD_INPUT:
         return _lines(path, options)
     files = _files(path)
-    plain = [file for file in files if format_of(file.path, options) in (None, *WITHOUT_COLUMNS)]
+    plain = [file for file in files if not has_columns(format_of(file.path, options))]
     if plain and len(files) > 1:
         raise StructsumError(
             f"{path} has {plain[0].name} among other files; give one file of plain lines, "

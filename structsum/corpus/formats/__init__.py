@@ -42,6 +42,11 @@ def format_of(path: str, options: ReadOptions) -> str | None:
     return options.input_format or _SUFFIXES.get(suffix.lower())
 
 
+def has_columns(format_name: str | None) -> bool:
+    """Whether a format is known to hold records with named fields."""
+    return format_name not in (None, *WITHOUT_COLUMNS)
+
+
 def unknown_format() -> InputError:
     return InputError(
         "unknown_format",
