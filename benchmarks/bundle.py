@@ -11,6 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import structsum
+from structsum.api import BUNDLED_FOLDER
 from structsum.reports.model_text import held_out_lines
 
 # Each corpus with the step at which its training documents are taken. `cnndm` is lower-cased and
@@ -37,7 +38,7 @@ def main(corpora: str, *names: str) -> None:
         model = structsum.train(
             training, sentences=sentences, labels="summaries", validation=validation
         )
-        model.save(Path(structsum.__file__).with_name("pretrained") / f"{name}.model")
+        model.save(BUNDLED_FOLDER / f"{name}.model")
         print(name, model.model_id, *held_out_lines(model.record), sep="\n")
 
 

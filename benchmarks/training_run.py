@@ -20,8 +20,8 @@ METHOD = "structsum:c=60"  # what the default comes to on cnndm
 STAGES = {  # each ends at the first line of the log that starts so
     "Starting Ray": "loading the corpus",
     "Loading the features": "learning what references hold",
-    "Counting n-grams and fitting the networks": "starting with solve 1",
-    "Encoding the corpus, and the first solve": "solve",
+    "Counting n-grams and fitting the networks": "starting with pass 1",
+    "Encoding the corpus, and the first solve": "pass",
     "The rounds, and the end": "model",
 }
 
@@ -72,7 +72,7 @@ def train(features: Path, workers: int) -> Cost:
     try:
         for line in job.stdout or ():
             log.append((time.perf_counter() - began, line))
-            if line.startswith("solve"):
+            if line.startswith("pass"):
                 actors = actors or ray_actors(job)
                 with suppress(OSError, TypeError):  # after the last round, they may be gone
                     peaks |= {actor.pid: peak_bytes(actor.pid) for actor in actors}
@@ -88,7 +88,7 @@ def train(features: Path, workers: int) -> Cost:
 
     ends = pairwise([0, *(times(opening)[0] for opening in STAGES.values())])
     stages = {name: end - start for name, (start, end) in zip(STAGES, ends, strict=True)}
-    took = [later - earlier for earlier, later in pairwise(times("solve"))]
+    took = [later - earlier for earlier, later in pairwise(times("pass"))]
     return Cost(seconds, stages, took, sum(peaks.values()), *coordinator)
 
 

@@ -24,11 +24,13 @@ import atheris
 import numpy as np
 
 import structsum
-from structsum import archive, methods, model_file
+from structsum import methods
+from structsum.api import model_from
+from structsum.core.printable import printable
 from structsum.corpus.demo import write_demo_corpus
-from structsum.encoding import stored
-from structsum.model import Model
-from structsum.printable import printable
+from structsum.model import file as model_file
+from structsum.scoring import stored
+from structsum.storage import archive
 
 METHODS = ["structsum:c=10", "indstr-svm:c=1,slack=separate", "svm-rank:c=1", "lr:c=1", "hmm"]
 TEXT = (
@@ -112,14 +114,14 @@ def load_and_summarize(seeds: list[Members], data: bytes) -> None:
     choices = atheris.FuzzedDataProvider(data)
     file = edited(choices.PickValueInList(seeds), choices)
     try:
-        model = Model(model_file.from_bytes(file, "fuzzed.model"))
+        model = model_from(file, "fuzzed.model")
         summary = model.summarize(TEXT, explain=True)
     except structsum.StructsumError as error:
         message = str(error)
     else:
         message = model.model_id
         assert all(TEXT[each.start : each.end] == each.text for each in summary.sentences)
-        json.dumps(summary.to_record(), allow_nan=False)
+        json.dumps(summary.to_dict(), allow_nan=False)
     assert message == printable(message)
 
 

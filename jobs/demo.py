@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from jobs import train
 from pipelines import featurize, predict
-from pipelines.command import DONE, run_command
-from pipelines.flags import Parser
+from structsum.cli.command import DONE, run_command
+from structsum.cli.flags import Parser
 from structsum.corpus.demo import write_demo_corpus
 from structsum.storage.manifest import path_in
 

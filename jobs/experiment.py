@@ -11,20 +11,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from jobs.ray_cluster import add_ray_flags, ray_session
-from pipelines.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
-from pipelines.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
-from structsum.corpus.document import Document, Reject
-from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
+from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
+from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
+from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
+from structsum.core.document import Document, Reject
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
 from structsum.corpus.reading import read_files
-from structsum.errors import StructsumError, UsageError
 from structsum.evaluation.pairing import candidates_for
 from structsum.evaluation.summary_files import read_summaries
-from structsum.experiment.lineup import System
+from structsum.experiment.comparisons import System
 from structsum.experiment.plan import OWN_FIELDS, Request, plan_experiment
-from structsum.experiment.results import Outcomes
-from structsum.learning.census import LABELS
+from structsum.experiment.results import FoldResults
+from structsum.learning.corpus_stats import LABELS
 from structsum.methods import parse_method
-from structsum.printable import printable
 from structsum.reports.experiment_folder import claim_folder, write_experiment
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
@@ -50,9 +50,9 @@ def _run(argv: Sequence[str]) -> int:
         with ray_session(args.ray_address, args.workers) as workers:
             from jobs.experiment_workers import run_trials
 
-            methods = run_trials(plan.study, plan.methods, workers)
-        tools = {System(name): plan.study.assess(texts) for name, texts in plan.tools.items()}
-        outcomes: Outcomes = {**methods, **tools}
+            methods = run_trials(plan.prepared, plan.methods, workers)
+        tools = {System(name): plan.prepared.assess(texts) for name, texts in plan.tools.items()}
+        outcomes: FoldResults = {**methods, **tools}
         write_experiment(args.output, plan, outcomes)
     print(printable(path_in(args.output, "report.html")))
     return PUBLISHED_WITH_PROBLEMS if any(reject.row is None for reject in rejects) else DONE

@@ -7,9 +7,9 @@ from itertools import islice, product
 import ray
 
 from jobs.ray_results import result_of
-from structsum.experiment.lineup import System
-from structsum.experiment.results import Outcomes
-from structsum.experiment.study import Outcome, Study
+from structsum.experiment.comparisons import System
+from structsum.experiment.prepared_corpus import FoldResult, PreparedCorpus
+from structsum.experiment.results import FoldResults
 
 _ADVICE = "give the workers more memory, or lower --workers"
 
@@ -17,14 +17,14 @@ log = logging.getLogger(__name__)
 
 
 @ray.remote(num_cpus=1)
-def _trial(study: Study, system: System, fold: int) -> Outcome | None:
-    return study.trial(system, study.folds[fold])
+def _trial(prepared: PreparedCorpus, system: System, fold: int) -> FoldResult | None:
+    return prepared.trial(system, prepared.folds[fold])
 
 
-def run_trials(study: Study, systems: Sequence[System], workers: int) -> Outcomes:
+def run_trials(prepared: PreparedCorpus, systems: Sequence[System], workers: int) -> FoldResults:
     """Try each system on each fold, `workers` at a time. Ray repeats a trial whose worker dies."""
-    shared, folds = ray.put(study), len(study.folds)
-    outcomes: dict[System, list[Outcome | None]] = {system: [None] * folds for system in systems}
+    shared, folds = ray.put(prepared), len(prepared.folds)
+    outcomes: dict[System, list[FoldResult | None]] = {system: [None] * folds for system in systems}
     waiting, total = product(systems, range(folds)), len(systems) * folds
     running: dict[ray.ObjectRef, tuple[System, int]] = {}
     for done in range(1, total + 1):

@@ -13,12 +13,12 @@ import msgspec
 
 from jobs.nightly_config import DATE, Config, read_config
 from pipelines.chunks import Source
-from pipelines.command import DONE, FAILED, run_command
 from pipelines.corpus_source import CorpusSource
 from pipelines.feature_source import FeatureSource
-from pipelines.flags import Parser
 from pipelines.job import Job, log_problems, status_of
-from structsum.errors import StructsumError, UsageError
+from structsum.cli.command import DONE, FAILED, run_command
+from structsum.cli.flags import Parser
+from structsum.core.errors import StructsumError, UsageError
 from structsum.reports.run import night_of, read_report
 from structsum.storage.files import absolute, exists
 from structsum.storage.listing import list_files

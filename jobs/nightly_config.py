@@ -7,8 +7,8 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from pipelines.predict import Prediction, predict_parser
-from structsum.errors import UsageError
-from structsum.reports.run_limits import Limits
+from structsum.core.errors import UsageError
+from structsum.evaluation.run_limits import Limits
 from structsum.storage.files import read_bytes
 
 DATE = "{date}"

@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from pipelines.flags import at_least
-from structsum.errors import StructsumError, UsageError
+from structsum.cli.flags import at_least
+from structsum.core.errors import StructsumError, UsageError
 
 # Ray reads these when it is imported.
 QUIET = {

@@ -7,9 +7,9 @@ from typing import Any
 import ray
 
 from jobs.ray_results import result_of
-from structsum.learning.plane import Task
-from structsum.learning.shard import Answer, Part, Shard
-from structsum.learning.sources import Skipped, Source
+from structsum.learning.method import TrainingTask
+from structsum.learning.shard import Answer, Shard, Subset
+from structsum.learning.sources import Skipped, TrainingSource
 
 RESTARTS = 10  # for each actor; one that dies every time, as of too little memory, must not loop
 
@@ -18,7 +18,7 @@ RESTARTS = 10  # for each actor; one that dies every time, as of too little memo
 class _Worker:
     """Ray restarts a dead one empty, so it loads and prepares its shard whenever it finds none."""
 
-    def __init__(self, source: Source, index: int, workers: int) -> None:
+    def __init__(self, source: TrainingSource, index: int, workers: int) -> None:
         self._source, self._index, self._workers = source, index, workers
         self._shard: Shard | None = None
         self._skipped = Skipped()
@@ -41,7 +41,7 @@ class _Worker:
 
 
 class RayCorpus:
-    def __init__(self, source: Source, workers: int) -> None:
+    def __init__(self, source: TrainingSource, workers: int) -> None:
         self._actors = [_Worker.remote(source, index, workers) for index in range(workers)]  # type: ignore[attr-defined]
         self._preparation: list[ray.ObjectRef] = []
         self._preparing: Iterator[object] = iter(())
@@ -54,9 +54,9 @@ class RayCorpus:
         sent = ray.put(arguments)
         return _results([a.answer.remote(question, sent, self._preparation) for a in self._actors])
 
-    def prepare(self, part: Part, task: Task) -> None:
+    def prepare(self, subset: Subset, task: TrainingTask) -> None:
         """The workers start on it at once, while the coordinator goes on with its sample."""
-        self._preparation = [ray.put((part, task))]
+        self._preparation = [ray.put((subset, task))]
         self._preparing = self.ask(Shard.is_prepared)
 
     def close(self) -> None:

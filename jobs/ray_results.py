@@ -4,7 +4,7 @@ from typing import Any
 
 import ray
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 
 
 def result_of(pending: ray.ObjectRef, worker: str, advice: str) -> Any:

@@ -6,22 +6,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from jobs.ray_cluster import add_ray_flags, ray_session
-from pipelines.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
-from pipelines.flags import Parser, add_budget_flags, at_least, budget_from
-from structsum.archive import could_be_archive
-from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
+from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
+from structsum.cli.flags import Parser, add_budget_flags, at_least, budget_from
+from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
+from structsum.core.errors import UsageError
+from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions
-from structsum.errors import UsageError
-from structsum.learning.census import LABELS
 from structsum.learning.checkpoint import Checkpoint
+from structsum.learning.corpus_stats import LABELS
+from structsum.learning.method import StructuralMethod
 from structsum.learning.recipe import Recipe
 from structsum.learning.shard import Corpus, LocalCorpus
-from structsum.learning.sources import RawCorpus, Skipped, Source, StoredFeatures, source_at
+from structsum.learning.sources import RawCorpus, Skipped, StoredFeatures, TrainingSource, source_at
 from structsum.learning.training import train_corpus
 from structsum.methods import DEFAULT_METHOD, parse_method
-from structsum.printable import printable
 from structsum.reports.model_text import held_out_lines
 from structsum.storage import files
+from structsum.storage.archive import could_be_archive
 
 log = logging.getLogger(__name__)
 
@@ -53,12 +54,12 @@ def _train(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     recipe = Recipe(parse_method(args.method), budget_from(args), args.labels, args.seed)
     method, options = recipe.method, read_options(args)
-    if not method.kind.structural and (args.resume or args.ray_address):
+    if not isinstance(method, StructuralMethod) and (args.resume or args.ray_address):
         raise UsageError(f"{method.name} fits in one process: leave out --resume and --ray-address")
     if args.features and not args.validation and options != ReadOptions():
         raise UsageError("--features are read already; give the input flags to featurize")
     _check_output(args.output)
-    source: Source
+    source: TrainingSource
     if args.features:
         source = StoredFeatures.in_folders(args.features, method.families)
     else:
@@ -70,7 +71,7 @@ def _train(argv: Sequence[str]) -> int:
     checkpoint = Checkpoint(f"{args.output}.checkpoint", args.resume)
     with ExitStack() as stack:
         corpus: Corpus
-        if method.kind.structural:
+        if isinstance(method, StructuralMethod):
             corpus = stack.enter_context(_on_ray(source, args.ray_address, args.workers, skipped))
         else:
             corpus = LocalCorpus(source.batches(0, 1, skipped.add))
@@ -97,7 +98,7 @@ def _check_output(path: str) -> None:
 
 @contextmanager
 def _on_ray(
-    source: Source, address: str | None, workers: int | None, skipped: Skipped
+    source: TrainingSource, address: str | None, workers: int | None, skipped: Skipped
 ) -> Iterator[Corpus]:
     with ray_session(address, workers) as count:
         from jobs.ray_corpus import RayCorpus  # only now: Ray reads its settings when imported

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import apache_beam as beam
 
-from structsum.corpus.document import Document, Reject
+from structsum.core.document import Document, Reject
 from structsum.features.batch import Batch
 from structsum.features.sets import THEME_FAMILY
 from structsum.storage.manifest import Input

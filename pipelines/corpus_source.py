@@ -8,7 +8,7 @@ import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
 
 from pipelines.chunks import REJECTS, Chunk, Needs, Rejects, Task
-from structsum.corpus.document import Document, Reject
+from structsum.core.document import Document, Reject
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import plan_splits

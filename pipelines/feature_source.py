@@ -7,7 +7,7 @@ import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
 
 from pipelines.chunks import REJECTS, Chunk, Needs, Rejects, Task
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.features.arrow import batch_from, documents_from, schema
 from structsum.features.folder import open_shard, read_feature_manifest
 from structsum.storage.listing import list_files

@@ -6,17 +6,17 @@ import sys
 from collections.abc import Sequence
 
 from pipelines.chunks import Chunk, Needs
-from pipelines.command import run_command
 from pipelines.corpus_source import CorpusSource
-from pipelines.flags import Parser
 from pipelines.job import Job, run_once
 from pipelines.runner import add_runner_flags, runner_from
 from pipelines.shards import Block
+from structsum.cli.command import run_command
+from structsum.cli.flags import Parser
+from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.corpus.demo import write_demo_corpus
-from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
+from structsum.evaluation.run_totals import RunTotals
 from structsum.features.arrow import to_table
 from structsum.features.sets import DEFAULT_FEATURE_SETS, FEATURE_SETS, families_of
-from structsum.reports.run_tally import Tally
 from structsum.storage.listing import list_files
 
 DEMO_FOLDER = "structsum-demo"
@@ -50,7 +50,7 @@ def _featurize(argv: Sequence[str]) -> int:
 
 def _feature_block(chunk: Chunk, run_id: str) -> Block:
     table = to_table(chunk.documents, chunk.batch)
-    return Block(chunk.task, table, Tally(written=len(table)))
+    return Block(chunk.task, table, RunTotals(written=len(table)))
 
 
 def _use_demo_corpus(args: argparse.Namespace) -> None:

@@ -13,16 +13,16 @@ import apache_beam as beam
 import msgspec
 
 from pipelines.chunks import REJECTS, Chunk, Rejects, Source, Task, share_out
-from pipelines.command import DONE, PUBLISHED_WITH_PROBLEMS
 from pipelines.runner import Runner
 from pipelines.shards import Block, Draft, Receipt, WriteShards, merge_receipts, save_receipt
-from structsum.errors import StructsumError, UsageError
-from structsum.printable import printable
+from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
+from structsum.evaluation.run_limits import Limits
+from structsum.evaluation.run_totals import RunTotals
 from structsum.reports.run import build_report, read_report, report_files, score_table
-from structsum.reports.run_limits import Limits
-from structsum.reports.run_tally import Tally
 from structsum.storage.files import absolute, read_bytes
-from structsum.storage.manifest import MANIFEST, Counts, Manifest, path_in, run_id_of
+from structsum.storage.manifest import MANIFEST, DocumentCounts, Manifest, path_in, run_id_of
 from structsum.storage.output import REPORT_HTML, OutputFolder, open_output
 
 _MOST_WARNINGS = 20
@@ -54,26 +54,26 @@ class Job:
         """Run the pipeline, and replace whatever the folder holds by its result."""
         self._refuse_own_output(folder)
         receipt = self._write_drafts(folder.work)
-        tally = receipt.tally
-        self._refuse_empty(tally)
-        checks = self.limits.check(tally)
+        totals = receipt.totals
+        self._refuse_empty(totals)
+        checks = self.limits.check(totals)
         shards = _shard_names(receipt.drafts, self.run_id)
         manifest = Manifest(
             run_id=self.run_id,
             finished_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             settings=self.settings,
             limits_crossed=[check.name for check in checks if check.crossed],
-            damaged_files=sorted(reject.file for reject in tally.damage),
+            damaged_files=sorted(reject.file for reject in totals.damage),
             inputs=self.source.inputs,
-            counts=Counts(tally.read, tally.written, tally.rejected),
+            counts=DocumentCounts(totals.read, totals.written, totals.rejected),
             files={
                 kind: [name for name, draft in shards.items() if draft.kind == kind]
                 for kind in (self.kind, REJECTS)
             },
         )
-        report = build_report(manifest, tally, checks, previous_nights)
+        report = build_report(manifest, totals, checks, previous_nights)
         drafts = {name: path_in(folder.work, draft.name) for name, draft in shards.items()}
-        folder.publish(manifest, drafts, report_files(report, tally.samples))
+        folder.publish(manifest, drafts, report_files(report, totals.samples))
         return manifest
 
     def _write_drafts(self, work: str) -> Receipt:
@@ -109,11 +109,11 @@ class Job:
         if any(file.path in own for file in self.source.inputs):
             raise UsageError(f"the input includes {folder.path}; put --output somewhere else")
 
-    def _refuse_empty(self, tally: Tally) -> None:
-        if tally.written:
+    def _refuse_empty(self, totals: RunTotals) -> None:
+        if totals.written:
             return
-        if tally.rejects:
-            commonest = tally.first_rejects[max(tally.rejects, key=tally.rejects.__getitem__)]
+        if totals.rejects:
+            commonest = totals.first_rejects[max(totals.rejects, key=totals.rejects.__getitem__)]
             raise StructsumError(f"no document could be used: {commonest}")
         if self.limits.min_documents != 0:
             labelled = " with a reference" if "labelled_only" in self.settings["reading"] else ""
@@ -160,7 +160,7 @@ def log_problems(report: Mapping[str, Any], output: str, prefix: str = "") -> No
 
 def _reject_block(rejects: Rejects) -> Block:
     lines = msgspec.json.Encoder().encode_lines(rejects.rejects)
-    return Block(rejects.task, lines, Tally.of_rejects(rejects.rejects))
+    return Block(rejects.task, lines, RunTotals.of_rejects(rejects.rejects))
 
 
 def _shard_names(drafts: Sequence[Draft], run_id: str) -> dict[str, Draft]:

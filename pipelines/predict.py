@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from pipelines.chunks import Chunk, Needs, Source
-from pipelines.command import run_command
 from pipelines.corpus_source import CorpusSource
 from pipelines.feature_source import FeatureSource
-from pipelines.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from pipelines.job import Job, run_once
 from pipelines.records import OUTPUT_FORMATS, RecordFormat
 from pipelines.runner import add_runner_flags, runner_from
 from pipelines.shards import Block
 from pipelines.shared_model import SharedModel
-from structsum.corpus.flags import SEVERAL, add_input_flags, read_options
+from structsum.cli.command import run_command
+from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
+from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
-from structsum.learning.census import LABELS
-from structsum.reports.run_scores import Scoring
+from structsum.evaluation.run_scores import Scoring
+from structsum.learning.corpus_stats import LABELS
+from structsum.model.summarizing import summarize_batch
 from structsum.selection.budget import GOLD
 from structsum.storage.listing import list_files
-from structsum.summarizing import summarize_batch
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -93,13 +93,13 @@ class Summarize:
     def __call__(self, chunk: Chunk, run_id: str) -> Block:
         task, documents, batch = chunk
         summaries = summarize_batch(
-            self.model.get(), documents, batch, self.scoring.budget, self.records.explained
+            self.model.get().parts, documents, batch, self.scoring.budget, self.records.explained
         )
-        tally, rouge = self.scoring.assess(documents, batch, summaries)
+        totals, rouge = self.scoring.assess(documents, batch, summaries)
         records = [
             {
                 "id": document.id,
-                **summary.to_record(),
+                **summary.to_dict(),
                 "source": document.source,
                 "model_id": self.model.model_id,
                 "run_id": run_id,
@@ -109,7 +109,7 @@ class Summarize:
         ]
         for row, scores in rouge.items():
             records[row]["rouge"] = scores
-        return Block(task, self.records.encode(records), tally)
+        return Block(task, self.records.encode(records), totals)
 
 
 def predict_parser() -> Parser:

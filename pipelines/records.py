@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from structsum.errors import UsageError
+from structsum.core.errors import UsageError
 from structsum.evaluation.rouge import Score
-from structsum.reports.run_scores import MEASURES
+from structsum.evaluation.run_scores import MEASURES
 
 OUTPUT_FORMATS = ("jsonl", "parquet")
 

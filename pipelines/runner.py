@@ -13,9 +13,9 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.runners.runner import create_runner
 from joblib import cpu_count
 
-from pipelines.flags import Parser, at_least
 from pipelines.workers import run_in_workers
-from structsum.errors import StructsumError, UsageError
+from structsum.cli.flags import Parser, at_least
+from structsum.core.errors import StructsumError, UsageError
 
 # Our annotations are for mypy. Beam would choose coders by them, and it misreads several.
 beam.typehints.disable_type_annotations()

@@ -18,7 +18,7 @@ from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
 
 from pipelines.workers import report_progress
-from structsum.reports.run_tally import Tally, total
+from structsum.evaluation.run_totals import RunTotals, total
 from structsum.storage.files import is_url, open_file, write_bytes
 from structsum.storage.manifest import path_in
 
@@ -28,7 +28,7 @@ class Block(NamedTuple):
 
     task: int
     rows: bytes | pa.Table
-    tally: Tally
+    totals: RunTotals
 
 
 class Draft(msgspec.Struct, frozen=True, order=True):
@@ -39,13 +39,13 @@ class Draft(msgspec.Struct, frozen=True, order=True):
 
 class Receipt(msgspec.Struct, frozen=True):
     drafts: list[Draft]
-    tally: Tally
+    totals: RunTotals
 
 
 def merge_receipts(receipts: Iterable[Receipt]) -> Receipt:
     receipts = list(receipts)
     drafts = [draft for receipt in receipts for draft in receipt.drafts]
-    return Receipt(drafts, total(receipt.tally for receipt in receipts))
+    return Receipt(drafts, total(receipt.totals for receipt in receipts))
 
 
 def save_receipt(receipt: Receipt, path: str) -> None:
@@ -62,7 +62,7 @@ class WriteShards(beam.DoFn):
     def start_bundle(self) -> None:
         self._shard: _Shard | None = None
         self._drafts: list[Draft] = []
-        self._tally = Tally()
+        self._tally = RunTotals()
 
     def process(self, block: Block) -> None:
         if not self._shard or self._drafts[-1].task != block.task:
@@ -71,8 +71,8 @@ class WriteShards(beam.DoFn):
             self._drafts.append(Draft(self._kind, block.task, f"{uuid.uuid4().hex}.{suffix}"))
             self._shard = _Shard(path_in(self._work, self._drafts[-1].name))
         self._shard.write(block.rows)
-        self._tally += block.tally
-        report_progress(block.tally.read)
+        self._tally += block.totals
+        report_progress(block.totals.read)
 
     def finish_bundle(self) -> Iterator[WindowedValue]:
         self._close_shard()

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from structsum.errors import StructsumError
-from structsum.model import BUNDLED, UNTRAINED, Model, load
+from structsum.api import BUILT_IN, load
+from structsum.core.errors import StructsumError
+from structsum.model.model import Model
 from structsum.storage.files import absolute
 
 _loaded: dict[str, Model] = {}  # by model_id; a forked worker starts with the command's
@@ -19,7 +20,7 @@ class SharedModel:
     def open(cls, name: str) -> Self:
         model = load(name)
         _loaded[model.model_id] = model
-        return cls(name if name in BUNDLED + UNTRAINED else absolute(name), model.model_id)
+        return cls(name if name in BUILT_IN else absolute(name), model.model_id)
 
     def get(self) -> Model:
         if self.model_id not in _loaded and self.open(self.name) != self:

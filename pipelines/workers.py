@@ -19,8 +19,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pipelines.command import set_up_logging
-from structsum.errors import StructsumError
+from structsum.cli.command import set_up_logging
+from structsum.core.errors import StructsumError
 
 # A forked worker starts with Beam and the model in memory. Only Linux makes forking safe.
 _PROCESSES: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

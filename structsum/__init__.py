@@ -10,24 +10,24 @@ What is exported here is the whole public interface. Each name is imported when 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.version import __version__
 
 if TYPE_CHECKING:
-    from structsum.api import summarize, train
-    from structsum.corpus.document import Document, Reject
+    from structsum.api import load, summarize, train
+    from structsum.core.document import Document, Reject
+    from structsum.core.summary import Sentence, Summary
     from structsum.corpus.reading import read
     from structsum.evaluation.rouge import rouge
-    from structsum.model import Model, load
-    from structsum.summary import Sentence, Summary
+    from structsum.model.model import Model
 
 _HOMES = {
-    "Document": "corpus.document",
-    "Model": "model",
-    "Reject": "corpus.document",
-    "Sentence": "summary",
-    "Summary": "summary",
-    "load": "model",
+    "Document": "core.document",
+    "Model": "model.model",
+    "Reject": "core.document",
+    "Sentence": "core.summary",
+    "Summary": "core.summary",
+    "load": "api",
     "read": "corpus.reading",
     "rouge": "evaluation.rouge",
     "summarize": "api",

@@ -1,40 +1,97 @@
-"""The library's two shortcuts: summarize one text, and train in this process."""
+"""The library's entry points: summarize one text, load a model, and train in this process."""
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import cache, lru_cache
+from pathlib import Path
 
-from structsum.corpus.document import Document
-from structsum.features.featurizer import featurize
-from structsum.methods import DEFAULT_METHOD, parse_method
-from structsum.model import Model, as_documents, batches_for, load
+from structsum.core.document import Document, as_document
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
+from structsum.core.summary import Summary
+from structsum.methods import DEFAULT_METHOD, UNTRAINED, parse_method, untrained_model
+from structsum.model import file
+from structsum.model.model import Model
 from structsum.selection.budget import Budget
-from structsum.summary import Summary
+from structsum.storage import files
 
-if TYPE_CHECKING:
-    from structsum.learning.shard import LocalCorpus
+BUNDLED = ("news", "science")
+BUILT_IN = BUNDLED + UNTRAINED
+BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")
 
 
 def summarize(
-    text: str,
+    text: str | Document,
     *,
     model: str | os.PathLike[str] | Model = "news",
     title: str | None = None,
-    sentences: int | None = None,
+    sentences: int | str | None = None,
     words: int | None = None,
     characters: int | None = None,
     ratio: float | None = None,
     explain: bool = False,
 ) -> Summary:
-    """The best sentences of a text, word for word. With no budget, the model's own applies."""
+    """Choose the best sentences of a text. Give one budget, or none for the model's own.
+
+    Args:
+        text: A text, or a `Document`.
+        model: A model, or a name or path for `load`.
+        title: The text's title, in place of a `Document`'s own.
+        sentences: At most this many sentences.
+        words: At most this many words.
+        characters: At most this many code points.
+        ratio: At most this share of the text's words.
+        explain: Whether to give the reasons for each sentence.
+
+    Returns:
+        The chosen sentences, word for word and in document order.
+
+    Raises:
+        StructsumError: `text` is no text, the budget is wrong, or the model cannot be loaded.
+
+    Example:
+        >>> summarize("The river rose. Crews closed the bridge.", sentences=2).text
+        'The river rose.\\nCrews closed the bridge.'
+    """
+    document = as_document(text)
     return (model if isinstance(model, Model) else load(model)).summarize(
-        Document(text, title=title),
+        document if title is None else replace(document, title=title),
         sentences=sentences,
         words=words,
         characters=characters,
         ratio=ratio,
         explain=explain,
     )
+
+
+def load(model: str | os.PathLike[str]) -> Model:
+    """Get a model. A file is read again only when it has changed.
+
+    Args:
+        model: A built-in name, or a model file's path or URL. Write `./news` for a file of that
+            name.
+
+    Returns:
+        The model.
+
+    Raises:
+        StructsumError: There is no such model, or the file is damaged or from a later release.
+
+    Example:
+        >>> load("lead").summarize("It rained. The river rose.", sentences=1).text
+        'It rained.'
+    """
+    if not isinstance(model, str | os.PathLike):
+        raise UsageError(f"a model is a name or a path, not {type(model).__name__}")
+    if model in BUILT_IN:
+        return _built_in(model)
+    if (stamp := files.stamp_of(model)) is None:
+        names = ", ".join(BUILT_IN)
+        raise StructsumError(
+            printable(f"there is no model {model}: give a model file, or one of {names}")
+        )
+    return _read(os.fspath(model), stamp)
 
 
 def train(
@@ -49,24 +106,55 @@ def train(
     validation: Iterable[Document] | None = None,
     seed: int = 0,
 ) -> Model:
-    """Learn from documents with `summaries` or an `extract`.
+    """Learn a model from references, in this process. It equals that of `structsum train`.
 
-    A tenth of them, or else `validation`, is held out to choose c and to score the model.
+    Args:
+        documents: Documents with `summaries` or an `extract`. Others are left out, with a warning.
+        method: A method's name, with any settings, such as `"lr:features=rich"`.
+        sentences: The budget, which the model keeps; or else `words`, `characters` or `ratio`.
+            By default it is the references' median number of sentences.
+        labels: `"extract"` or `"summaries"`. By default it is `"extract"`, if any document has one.
+        validation: Documents to choose c on and to score the model on. By default a tenth of
+            `documents` is held out for that.
+        seed: Of the samples that training draws.
+
+    Returns:
+        The trained model.
+
+    Raises:
+        StructsumError: No document has a reference, a setting is wrong, or nothing can be learned.
+
+    Example:
+        >>> lines = ["It rained all week.", "The river flooded the town.", "The shops were shut."]
+        >>> model = train([Document(sentences=lines, extract=[1])], sentences=1)
+        >>> model.summarize(" ".join(lines)).text
+        'The river flooded the town.'
     """
     from structsum.learning.recipe import Recipe
+    from structsum.learning.shard import LocalCorpus
     from structsum.learning.training import train_corpus
 
-    recipe = Recipe(
-        parse_method(method), Budget.of(sentences, words, characters, ratio), labels, seed
-    )
+    budget = Budget.of(sentences, words, characters, ratio)
+    recipe = Recipe(parse_method(method), budget, labels, seed)
     families = recipe.method.families
-    held_out = None if validation is None else local_corpus(validation, families)
-    return train_corpus(local_corpus(documents, families), recipe, held_out)
+    held_out = None if validation is None else LocalCorpus.of(validation, families)
+    return train_corpus(LocalCorpus.of(documents, families), recipe, held_out)
 
 
-def local_corpus(documents: Iterable[Document], families: tuple[str, ...]) -> "LocalCorpus":
-    from structsum.learning.shard import LocalCorpus
+def model_from(data: bytes, name: str) -> Model:
+    """The model in a file's content. Errors call the file `name`."""
+    return Model(file.from_bytes(data, name, lambda method: parse_method(method).spec))
 
-    return LocalCorpus(
-        featurize(some, families) for some in batches_for(families, as_documents(documents))
-    )
+
+@cache
+def _built_in(name: str) -> Model:
+    if name in UNTRAINED:
+        return untrained_model(name)
+    return model_from((BUNDLED_FOLDER / f"{name}.model").read_bytes(), name)
+
+
+@lru_cache(maxsize=8)
+def _read(path: str, stamp: str) -> Model:
+    """`stamp` is part of the key, so a file that has changed is read again."""
+    with files.open_file(path) as opened:
+        return model_from(opened.read(file.LARGEST_MODEL), path)

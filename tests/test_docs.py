@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import structsum
-from jobs import cli
+from structsum import cli
 from structsum.corpus.demo import write_demo_corpus
 from tests.support.corpus_files import RECORDS, WRITERS
 from tests.support.runs import article, write_articles, write_lines

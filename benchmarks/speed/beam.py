@@ -10,9 +10,9 @@ import structsum
 from benchmarks.commands import header, python, row
 from benchmarks.speed.summarizing import summarize_all
 from benchmarks.speed.timing import best_of
+from structsum.evaluation.run_scores import Scoring
 from structsum.features.featurizer import featurize, in_batches
-from structsum.reports.run_scores import Scoring
-from structsum.summarizing import summarize_batch
+from structsum.model.summarizing import summarize_batch
 
 JOBS = {
     "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),

@@ -11,7 +11,7 @@ import structsum
 from benchmarks.commands import header, python, row
 from benchmarks.speed.timing import best_of
 
-OURS_ONCE = "import sys, jobs.cli; sys.exit(jobs.cli.main())"
+OURS_ONCE = "import sys, structsum.cli; sys.exit(structsum.cli.main())"
 SUMY_ONCE = """
 import sys
 from sumy.nlp.tokenizers import Tokenizer

@@ -8,8 +8,8 @@ import structsum
 from benchmarks.commands import header, row
 from benchmarks.speed.timing import best_of
 from benchmarks.training_run import featurized, train
-from structsum.baselines.examples import examples_of
 from structsum.features.featurizer import featurize, in_batches
+from structsum.learning.examples import examples_of
 
 
 def training(corpora: Path, scratch: Path) -> None:

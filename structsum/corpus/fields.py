@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
+from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Record
 
 Path = tuple[str, ...]  # the keys that lead to a value
 

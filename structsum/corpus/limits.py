@@ -1,6 +1,6 @@
 """The limits on what one record or file may cost, and what is said of one that crosses them."""
 
-from structsum.corpus.document import Document, InputError
+from structsum.core.document import Document, InputError
 from structsum.corpus.options import ReadOptions
 
 FREE_EXPANSION = 32 << 20  # bytes that any file may grow to, however well it is compressed

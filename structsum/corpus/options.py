@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import webencodings
 
-from structsum.errors import UsageError
+from structsum.core.errors import UsageError
 
 FORMAT_NAMES = ("jsonl", "json", "csv", "tsv", "parquet", "arrow", "txt", "md", "html", "duc")
 SUMMARY_LISTS = ("alternatives", "sentences")

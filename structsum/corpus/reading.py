@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
-from structsum.corpus.document import Document, InputError, Reject
+from structsum.core.document import Document, InputError, Reject
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
+from structsum.corpus.file_range import FileRange
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import References, load_references
-from structsum.corpus.splits import Split, survey
-from structsum.errors import StructsumError, UsageError
-from structsum.printable import printable
+from structsum.corpus.splits import Split, preflight
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import InputFile, list_files
 
@@ -25,8 +25,23 @@ def read(
 ) -> Iterator[Document]:
     """The documents in some files, folders, globs or URLs, lazily and in order.
 
-    The commands' input flags are the keywords: `text_field=`, `encoding=`, `references=` and so
-    on. A bad row or a damaged file raises a StructsumError, unless `on_reject` takes its Reject.
+    Args:
+        paths: One path, or several.
+        on_reject: Takes the `Reject` of each bad row or damaged file, and reading goes on.
+        **options: The commands' input flags: `text_field=`, `encoding=`, `references=` and so on.
+
+    Returns:
+        An iterator of the documents.
+
+    Raises:
+        StructsumError: A path names no file, an option is wrong, there is no document, or a row
+            is bad and there is no `on_reject`.
+
+    Example:
+        >>> with open("day.csv", "w") as file:
+        ...     print("id,story", "7,The river rose.", sep="\\n", file=file)
+        >>> [(each.id, each.text) for each in read("day.csv", text_field="story")]
+        [('7', 'The river rose.')]
     """
     known = [field.name for field in fields(ReadOptions)]
     if unknown := sorted(options.keys() - set(known)):
@@ -40,9 +55,9 @@ def read_files(
     on_reject: Callable[[Reject], object] | None = None,
 ) -> Iterator[Document]:
     """`read`, for a caller that has listed the files and made the options."""
-    documents, references = survey(files, options)
+    documents, references = preflight(files, options)
     is_empty = True
-    for item in _read_pieces(map(Piece, documents), references, options):
+    for item in _read_ranges(map(FileRange, documents), references, options):
         is_empty = False
         if isinstance(item, Document):
             yield item
@@ -58,15 +73,15 @@ def read_files(
 
 def read_split(split: Split, options: ReadOptions) -> Iterator[Document | Reject]:
     """One result for each row. A Reject with no row means that a file was damaged."""
-    return _read_pieces(split.pieces, split.references, options)
+    return _read_ranges(split.ranges, split.references, options)
 
 
-def _read_pieces(
-    pieces: Iterable[Piece], reference_files: tuple[InputFile, ...], options: ReadOptions
+def _read_ranges(
+    ranges: Iterable[FileRange], reference_files: tuple[InputFile, ...], options: ReadOptions
 ) -> Iterator[Document | Reject]:
     references = load_references(reference_files, options) if reference_files else {}
-    for piece in pieces:
-        for entry in read_entries(piece, options):
+    for file_range in ranges:
+        for entry in read_entries(file_range, options):
             item = entry if isinstance(entry, Reject) else _document(entry, references, options)
             if isinstance(item, Reject) or not options.labelled_only or _is_labelled(item):
                 yield item

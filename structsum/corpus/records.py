@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from structsum.corpus.document import InputError, Reject
+from structsum.core.document import InputError, Reject
 from structsum.corpus.fields import USUAL_NAMES, Fields, Path
+from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.formats import WITHOUT_COLUMNS, format_of, read_rows
 from structsum.corpus.limits import check_record
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece, Record
 from structsum.corpus.values import id_of, values_of
 from structsum.storage.files import readable
 from structsum.storage.listing import InputFile
@@ -41,12 +41,12 @@ class Entry(NamedTuple):
 
 
 def read_entries(
-    piece: Piece, options: ReadOptions, *, references: bool = False
+    file_range: FileRange, options: ReadOptions, *, references: bool = False
 ) -> Iterator[Entry | Reject]:
-    file = piece.file
+    file = file_range.file
     has_columns = format_of(file.path, options) not in WITHOUT_COLUMNS
     fields = _fields(options, references, has_columns)
-    for row, record in read_rows(piece, fields):
+    for row, record in read_rows(file_range, fields):
         identity = None
         try:
             if isinstance(record, InputError):

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from structsum.corpus.document import InputError, Reject, checked_summaries
+from structsum.core.document import InputError, Reject, checked_summaries
+from structsum.core.errors import StructsumError
+from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
-from structsum.errors import StructsumError
 from structsum.storage.listing import InputFile
 
 # By id, the keywords of a Document that the references replace.
@@ -20,7 +20,7 @@ def load_references(files: tuple[InputFile, ...], options: ReadOptions) -> Refer
     """All the references of some files. A bad row stops the run, since it would skew the scores."""
     references: dict[str, dict[str, Any]] = {}
     for file in files:
-        for entry in read_entries(Piece(file), options, references=True):
+        for entry in read_entries(FileRange(file), options, references=True):
             if isinstance(entry, Reject):
                 raise StructsumError(str(entry))
             try:

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from io import BufferedReader
 from typing import IO, cast
 
-from structsum.corpus.document import Document, InputError
+from structsum.core.document import Document, InputError
+from structsum.core.errors import StructsumError
+from structsum.core.printable import printable
 from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.formats.prose import prose_record
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import checked, decode, lines, open_text
-from structsum.errors import StructsumError
-from structsum.printable import printable
 from structsum.storage.files import readable
 
 STANDARD_INPUT = "-"

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
+from structsum.corpus.file_range import FileRange
 from structsum.corpus.formats import format_of, json_lines, json_values
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece
+from structsum.corpus.preflight import check_fields, check_references
 from structsum.corpus.streams import split_compression
-from structsum.corpus.survey import check_fields, check_references
 from structsum.storage.files import StorageError
 from structsum.storage.listing import InputFile, list_files
 
@@ -26,29 +26,29 @@ _DATASETS_NOTES = ("dataset_info.json", "dataset_dict.json", "state.json")
 class Split:
     """One worker's task."""
 
-    pieces: tuple[Piece, ...]
+    ranges: tuple[FileRange, ...]
     references: tuple[InputFile, ...]
     size: int  # a guess at the bytes of text, for sharing splits out and for showing progress
 
 
 def plan_splits(files: Sequence[InputFile], options: ReadOptions, workers: int) -> list[Split]:
     """Splits that hold every row once, in order. The input is checked and logged on the way."""
-    files, references = survey(files, options)
+    files, references = preflight(files, options)
     share = sum(map(_size, files)) // (workers * _SPLITS_PER_WORKER)
     target = min(max(share, SMALLEST_SPLIT), LARGEST_SPLIT)
     splits = []
-    pieces: list[Piece] = []
+    ranges: list[FileRange] = []
     held = 0
-    for piece, size in (sized for file in files for sized in _pieces(file, target, options)):
-        if pieces and held + size > target:
-            splits.append(Split(tuple(pieces), references, held))
-            pieces, held = [], 0
-        pieces.append(piece)
+    for file_range, size in (sized for file in files for sized in _ranges(file, target, options)):
+        if ranges and held + size > target:
+            splits.append(Split(tuple(ranges), references, held))
+            ranges, held = [], 0
+        ranges.append(file_range)
         held += size
-    return [*splits, Split(tuple(pieces), references, held)] if pieces else splits
+    return [*splits, Split(tuple(ranges), references, held)] if ranges else splits
 
 
-def survey(
+def preflight(
     files: Sequence[InputFile], options: ReadOptions
 ) -> tuple[list[InputFile], tuple[InputFile, ...]]:
     """The files of documents and those of references, once both have been checked."""
@@ -83,16 +83,16 @@ def _size(file: InputFile) -> int:
     return file.size * (_USUAL_COMPRESSION if is_compressed else 1) + _COST_OF_OPENING
 
 
-def _pieces(file: InputFile, target: int, options: ReadOptions) -> Iterator[tuple[Piece, int]]:
-    pieces = [Piece(file)]
+def _ranges(file: InputFile, target: int, options: ReadOptions) -> Iterator[tuple[FileRange, int]]:
+    ranges = [FileRange(file)]
     if _size(file) > target and not split_compression(file.path)[1]:
         # A file that cannot be cut goes whole, and reading it then says what is wrong.
         with suppress(InputError, StorageError):
-            pieces = list(_cut(file, target, options))
-    return ((piece, _size(file) // len(pieces)) for piece in pieces)
+            ranges = list(_cut(file, target, options))
+    return ((file_range, _size(file) // len(ranges)) for file_range in ranges)
 
 
-def _cut(file: InputFile, target: int, options: ReadOptions) -> Iterator[Piece]:
+def _cut(file: InputFile, target: int, options: ReadOptions) -> Iterator[FileRange]:
     name = format_of(file.path, options)
     if name == "parquet":
         from structsum.corpus.formats import parquet
@@ -100,4 +100,4 @@ def _cut(file: InputFile, target: int, options: ReadOptions) -> Iterator[Piece]:
         return parquet.cut(file, target, options)
     if name == "jsonl" or (name == "json" and json_values.holds_lines(file.path, options)):
         return json_lines.cut(file, target, options)
-    return iter([Piece(file)])
+    return iter([FileRange(file)])

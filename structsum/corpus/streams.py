@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import webencodings
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.limits import check_expansion, too_large
 from structsum.corpus.options import ReadOptions
 from structsum.storage.files import open_file

@@ -7,10 +7,10 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from structsum.corpus.document import InputError, checked_summaries
+from structsum.core.document import InputError, checked_summaries
 from structsum.corpus.fields import Fields, Path, find, value_at
+from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Record
 from structsum.corpus.streams import decode_value
 
 

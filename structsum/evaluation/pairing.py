@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.evaluation.summary_files import Summaries
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.errors import UsageError
+from structsum.core import ragged
+from structsum.core.errors import UsageError
 from structsum.evaluation.extracts import share, with_fmeasure
 from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
 from structsum.text.characters import encode
@@ -47,8 +47,21 @@ def rouge(
 ) -> dict[str, Score]:
     """Score a summary by rouge1, rouge2, rougeL, rougeLsum and rougeW, each from 0 to 1.
 
-    Each measure takes the reference that gives it the best F. For rougeLsum and rougeW a line is
-    a sentence; `split_summaries` finds the sentences within each line too.
+    Args:
+        candidate: The summary to score. For rougeLsum and rougeW, a line is a sentence.
+        references: One reference, or several. Each measure takes the one with the best F.
+        stem: Whether to compare words by their Porter stems.
+        split_summaries: Whether to find the sentences within each line too.
+
+    Returns:
+        By measure, its `precision`, `recall` and `fmeasure`.
+
+    Raises:
+        StructsumError: There is no reference, or a text is no string.
+
+    Example:
+        >>> rouge("The river rose.", ["The river rose fast."])["rouge1"].recall
+        0.75
     """
     if not isinstance(candidate, str):
         raise UsageError(f"the candidate must be a string, not {type(candidate).__name__}")

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from structsum.corpus.document import InputError, Reject, checked_summaries
+from structsum.core.document import InputError, Reject, checked_summaries
+from structsum.core.errors import StructsumError
+from structsum.corpus.file_range import FileRange
 from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.single import STANDARD_INPUT, read_lines
-from structsum.errors import StructsumError
 from structsum.storage.listing import InputFile, list_files
 from structsum.storage.manifest import MANIFEST, path_in, read_manifest
 
@@ -33,7 +33,7 @@ def read_summaries(path: str, encoding: str = "utf-8") -> Summaries:
         )
     if plain:
         return _lines(plain[0].path, options)
-    entries = (read_entries(Piece(file), options, references=True) for file in files)
+    entries = (read_entries(FileRange(file), options, references=True) for file in files)
     records = [_record(entry) for of_file in entries for entry in of_file]
     return Summaries(path, [id for id, _ in records], [texts for _, texts in records])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 
 SMALL_TRAINING_SET = 20
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from structsum.corpus.document import Document
-from structsum.errors import StructsumError
+from structsum.core.document import Document
+from structsum.core.errors import StructsumError
 from structsum.evaluation.rouge import has_unsplit_sentences
 from structsum.experiment import folds
-from structsum.experiment.lineup import Lineup, System, Table
-from structsum.experiment.study import Settings, Study
+from structsum.experiment.comparisons import Comparisons, System, Table
+from structsum.experiment.prepared_corpus import PreparedCorpus, Settings
 from structsum.methods import parse_method
 from structsum.selection.budget import DEFAULT_BUDGET, GOLD, Budget
 
@@ -40,7 +40,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
-    study: Study
+    prepared: PreparedCorpus
     tables: Sequence[Table]
     methods: Sequence[System]  # each once, however many tables show it
     tools: Mapping[str, Sequence[str]]  # by document of the study
@@ -70,25 +70,25 @@ def plan_experiment(request: Request) -> Plan:
         split = folds.cross_validation(together, request.folds, request.seed)
 
     groups = _values(tested, request.report_by)
-    lineup = Lineup(
+    comparisons = Comparisons(
         tools=list(request.tools),
         groups=_distinct(groups, request.report_by),
         has_small=all(len(fold.small) < len(fold.train) for fold in split),
         has_themes=all(document.theme for document in documents),
     )
-    tables = lineup.comparison(request.methods) if request.methods else lineup.papers()
+    tables = comparisons.comparison(request.methods) if request.methods else comparisons.papers()
     systems = dict.fromkeys(system for table in tables for system in table.systems())
     methods = [system for system in systems if system.name not in request.tools]
     families = sorted({name for system in methods for name in parse_method(system.name).families})
 
-    study = Study.prepare(settings, documents, families, split, validation_rows)
+    prepared = PreparedCorpus.prepare(settings, documents, families, split, validation_rows)
     tools = {
         name: [
             text for text, document in zip(texts, asked, strict=True) if getattr(document, labels)
         ]
         for name, texts in request.tools.items()
     }
-    return Plan(study, tables, methods, tools, groups, list(_warnings(request, study, tools)))
+    return Plan(prepared, tables, methods, tools, groups, list(_warnings(request, prepared, tools)))
 
 
 def _labelled(documents: Sequence[Document], labels: str, part: str) -> list[Document]:
@@ -122,14 +122,16 @@ def _distinct(groups: Sequence[str], name: str | None) -> list[str]:
     return distinct
 
 
-def _warnings(request: Request, study: Study, tools: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    documents, labels = study.documents, study.settings.labels
+def _warnings(
+    request: Request, prepared: PreparedCorpus, tools: Mapping[str, Sequence[str]]
+) -> Iterator[str]:
+    documents, labels = prepared.documents, prepared.settings.labels
     given = len(request.documents) + len(request.test) + len(request.validation)
     if given > len(documents):
         yield f"{given - len(documents):,} of the documents have no {labels}, and are left out"
 
     texts = [document.text for document in documents]
-    if seen := folds.seen_in_training(texts, study.folds, study.validation):
+    if seen := folds.seen_in_training(texts, prepared.folds, prepared.validation):
         fix = "remove the copies" + ("" if request.test else ", or join them with --group-field")
         yield (
             f"{len(seen):,} of the test documents, such as {documents[seen[0]].id!r:.80}, are "
@@ -138,7 +140,7 @@ def _warnings(request: Request, study: Study, tools: Mapping[str, Sequence[str]]
 
     written = [text for summaries in tools.values() for text in summaries]
     if labels == "summaries":
-        written += [text for index in study.tested for text in documents[index].summaries]
+        written += [text for index in prepared.tested for text in documents[index].summaries]
     if not request.split_summaries and (unsplit := has_unsplit_sentences(written).sum()):
         yield (
             f"{unsplit:,} references or other tools' summaries hold several sentences on one "

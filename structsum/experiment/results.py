@@ -8,22 +8,22 @@ import numpy as np
 
 from structsum.evaluation.rouge import signature
 from structsum.evaluation.significance import estimate, holm
-from structsum.experiment.lineup import Column, Row, System, Table, system_at
+from structsum.experiment.comparisons import Column, System, Table, TableRow, system_at
 from structsum.experiment.plan import Plan
-from structsum.experiment.study import SCORES, Outcome, Study
+from structsum.experiment.prepared_corpus import SCORES, FoldResult, PreparedCorpus
 from structsum.methods import parse_method
 from structsum.version import __version__
 
 FORMAT_VERSION = 1
 WIDE_GAP = 0.1
 
-Outcomes = Mapping[System, Sequence[Outcome | None]]  # by fold; None where training collapsed
-Record = dict[str, Any]
+FoldResults = Mapping[System, Sequence[FoldResult | None]]  # by fold; None where training collapsed
+JsonObject = dict[str, Any]
 
 
-def build_report(plan: Plan, outcomes: Outcomes) -> Record:
+def build_report(plan: Plan, outcomes: FoldResults) -> JsonObject:
     """What report.json holds. None of the documents' text is in it."""
-    study, settings = plan.study, plan.study.settings
+    prepared, settings = plan.prepared, plan.prepared.settings
     scores = _Scores(plan, outcomes)
     return {
         "format_version": FORMAT_VERSION,
@@ -35,11 +35,11 @@ def build_report(plan: Plan, outcomes: Outcomes) -> Record:
             "rouge": signature(settings.stem, settings.split_summaries),
         },
         "counts": {
-            "folds": len(study.folds),
-            "tested": len(study.tested),
-            "training": [len(fold.train) for fold in study.folds],
-            "small_training": len(study.folds[0].small),
-            "validation": len(study.validation),
+            "folds": len(prepared.folds),
+            "tested": len(prepared.tested),
+            "training": [len(fold.train) for fold in prepared.folds],
+            "small_training": len(prepared.folds[0].small),
+            "validation": len(prepared.validation),
         },
         "warnings": list(plan.warnings),
         "tables": [scores.table(table) for table in plan.tables],
@@ -60,16 +60,18 @@ def build_report(plan: Plan, outcomes: Outcomes) -> Record:
     }
 
 
-def fold_records(study: Study) -> Iterator[Record]:
-    for number, fold in enumerate(study.folds):
-        parts = fold._asdict() | {"validation": study.validation}
-        ids = {part: [study.documents[index].id for index in rows] for part, rows in parts.items()}
+def fold_records(prepared: PreparedCorpus) -> Iterator[JsonObject]:
+    for number, fold in enumerate(prepared.folds):
+        parts = fold._asdict() | {"validation": prepared.validation}
+        ids = {
+            part: [prepared.documents[index].id for index in rows] for part, rows in parts.items()
+        }
         yield {"fold": number} | ids
 
 
-def summary_records(study: Study, outcomes: Outcomes) -> Iterator[Record]:
+def summary_records(prepared: PreparedCorpus, outcomes: FoldResults) -> Iterator[JsonObject]:
     for system, by_fold in outcomes.items():
-        for number, (fold, outcome) in enumerate(zip(study.folds, by_fold, strict=True)):
+        for number, (fold, outcome) in enumerate(zip(prepared.folds, by_fold, strict=True)):
             if outcome is None:
                 continue
             for row, index in enumerate(fold.test):
@@ -77,8 +79,8 @@ def summary_records(study: Study, outcomes: Outcomes) -> Iterator[Record]:
                     None if np.isnan(x) else round(x, 6) for x in outcome.scores[row].tolist()
                 ]
                 yield {
-                    "id": study.documents[index].id,
-                    "source": study.documents[index].source,
+                    "id": prepared.documents[index].id,
+                    "source": prepared.documents[index].source,
                     "fold": number,
                     "system": system.name,
                     "small": system.small,
@@ -91,8 +93,8 @@ def summary_records(study: Study, outcomes: Outcomes) -> Iterator[Record]:
 class _Scores:
     """Every tested document's scores, for each system that never collapsed."""
 
-    def __init__(self, plan: Plan, outcomes: Outcomes) -> None:
-        self._groups = np.array(plan.groups, object)[plan.study.tested] if plan.groups else None
+    def __init__(self, plan: Plan, outcomes: FoldResults) -> None:
+        self._groups = np.array(plan.groups, object)[plan.prepared.tested] if plan.groups else None
         self._scores = {
             system: np.concatenate([outcome.scores for outcome in filter(None, by_fold)])
             for system, by_fold in outcomes.items()
@@ -113,7 +115,7 @@ class _Scores:
             return None
         return values if column.group is None else values[self._groups == column.group]
 
-    def table(self, table: Table) -> Record:
+    def table(self, table: Table) -> JsonObject:
         by_column = [self._column(table, column) for column in table.columns]
         return {
             "name": table.name,
@@ -126,7 +128,7 @@ class _Scores:
             ],
         }
 
-    def _column(self, table: Table, column: Column) -> list[Record]:
+    def _column(self, table: Table, column: Column) -> list[JsonObject]:
         rows = {row.name: row for row in table.rows}
         cells = [self._cell(row, rows.get(row.against or ""), column) for row in table.rows]
         tests = [
@@ -136,7 +138,7 @@ class _Scores:
             test["p_value"] = corrected
         return cells
 
-    def _cell(self, row: Row, baseline: Row | None, column: Column) -> Record:
+    def _cell(self, row: TableRow, baseline: TableRow | None, column: Column) -> JsonObject:
         system = system_at(row, column)
         ours = self.of(system, column)
         theirs = self.of(system_at(baseline, column), column) if baseline else None
@@ -151,7 +153,7 @@ class _Scores:
         return "unconverged" if system in self._unconverged else "ok"
 
 
-def _interval(values: np.ndarray | None) -> Record | None:
+def _interval(values: np.ndarray | None) -> JsonObject | None:
     if values is None:
         return None
     mean, low, high, _ = estimate(values)

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from structsum import ragged
-from structsum.corpus.document import Document
-from structsum.errors import StructsumError
+from structsum.core import ragged
+from structsum.core.document import Document
+from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch, References, Sentences, Vocabulary, Words
 from structsum.features.sets import FAMILIES
 

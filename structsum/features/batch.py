@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from structsum import ragged
+from structsum.core import ragged
 from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
 from structsum.text.tokens import CAPITAL, STOP_WORD
 
@@ -17,32 +17,40 @@ END_OF_REFERENCE = -2
 
 
 class Sentences(NamedTuple):
-    offsets: np.ndarray  # by document, here and in the three levels below
+    """A batch's sentences. Each array but the offsets has the shape (sentences,)."""
+
+    offsets: np.ndarray  # (documents + 1,) here and in the three levels below
     starts: np.ndarray  # in the document's text
     ends: np.ndarray
     lengths: np.ndarray  # in tokens
-    words: np.ndarray
+    words: np.ndarray  # as a budget counts them
     characters: np.ndarray
-    fingerprints: np.ndarray
+    fingerprints: np.ndarray  # equal for repeats
     in_extract: np.ndarray
 
 
 class Words(NamedTuple):
+    """A batch's tokens."""
+
     offsets: np.ndarray
-    terms: np.ndarray  # places in the document's own vocabulary
-    marks: np.ndarray
+    terms: np.ndarray  # (tokens,) places in the document's own vocabulary
+    marks: np.ndarray  # (tokens,) the flags of `structsum.text.tokens`
 
 
 class Vocabulary(NamedTuple):
+    """Each document's distinct stems, in order of first occurrence."""
+
     offsets: np.ndarray
-    stems: np.ndarray
-    in_title: np.ndarray
+    stems: np.ndarray  # (unigrams,) hashes
+    in_title: np.ndarray  # (unigrams,)
 
 
 class References(NamedTuple):
+    """The tokens of each document's references, end to end."""
+
     offsets: np.ndarray
-    terms: np.ndarray  # as in Words, or ABSENT, or END_OF_REFERENCE
-    opens_sentence: np.ndarray
+    terms: np.ndarray  # (reference tokens,) as in Words, or ABSENT, or END_OF_REFERENCE
+    opens_sentence: np.ndarray  # (reference tokens,)
 
 
 Level = TypeVar("Level", Sentences, Words, Vocabulary, References)
@@ -56,7 +64,7 @@ class Batch:
     words: Words
     vocabulary: Vocabulary
     references: References
-    values: dict[str, np.ndarray]  # by feature name, one number a sentence
+    values: dict[str, np.ndarray]  # by name, each of the shape (sentences,)
 
     def __len__(self) -> int:
         return len(self.sentences.offsets) - 1
@@ -92,7 +100,7 @@ class Batch:
 
     @cached_property
     def digests(self) -> np.ndarray:
-        """A hash of each document's text: how samples are drawn, whatever the order of files."""
+        """(documents,) a hash of each document's text: samples are drawn by it."""
         sentences = self.sentences
         totals = np.zeros(len(self), np.int64)
         np.bitwise_xor.at(
@@ -102,38 +110,43 @@ class Batch:
 
     @cached_property
     def extract_sizes(self) -> np.ndarray:
+        """(documents,) how many sentences each one's extract has."""
         return ragged.sums(self.sentences.in_extract, self.sentences.offsets).astype(np.int64)
 
     @cached_property
     def reference_counts(self) -> np.ndarray:
+        """(documents,) how many written references each has."""
         ends = self.references.terms == END_OF_REFERENCE
         return ragged.sums(ends, self.references.offsets)
 
     @cached_property
     def sentence_documents(self) -> np.ndarray:
+        """(sentences,) each one's document."""
         return ragged.owners(self.sentences.offsets)
 
     @cached_property
     def positions(self) -> np.ndarray:
-        """Each sentence's index in its document."""
+        """(sentences,) each one's index in its document."""
         return ragged.places(self.sentences.offsets)
 
     @cached_property
     def token_offsets(self) -> np.ndarray:
-        """By sentence."""
+        """(sentences + 1,) into the tokens."""
         return ragged.offsets_of(self.sentences.lengths)
 
     @cached_property
     def token_sentences(self) -> np.ndarray:
+        """(tokens,) each one's sentence."""
         return ragged.owners(self.token_offsets)
 
     @cached_property
     def is_content(self) -> np.ndarray:
+        """(tokens,) whether each is no stop word."""
         return self.words.marks & STOP_WORD == 0
 
     @cached_property
     def is_name(self) -> np.ndarray:
-        """Tokens that are capitalized though they do not open a sentence."""
+        """(tokens,) whether each is capitalized though it does not open a sentence."""
         capitalized = self.words.marks & CAPITAL > 0
         capitalized[self.token_offsets[:-1][self.sentences.lengths > 0]] = False
         return capitalized

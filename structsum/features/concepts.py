@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
+from structsum.core import ragged
 from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams, ngrams_of
 from structsum.features.wording import thematic_terms
@@ -22,14 +22,18 @@ _RAISED_SHAPE = (_RAISED, _EXTENTS, _EXTENTS)
 
 
 class Concepts(NamedTuple):
+    """N-grams that count as concepts."""
+
     ngrams: Ngrams
-    kinds: np.ndarray
+    kinds: np.ndarray  # (n-grams,)
 
 
 class Scheme(NamedTuple):
+    """One way to find concepts, and to describe their kinds."""
+
     find: Callable[[Batch], list[Concepts]]
     kinds: int
-    features: Callable[[], np.ndarray]  # which binary features each kind has
+    features: Callable[[], np.ndarray]  # (kinds, weights) which binary features each kind has
 
 
 def _find_word_levels(batch: Batch) -> list[Concepts]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.corpus.document import Document
+from structsum.core.document import Document
 from structsum.features.batch import Batch
 from structsum.text.characters import Characters
 from structsum.text.spans import Spans
@@ -13,7 +13,7 @@ from structsum.text.spans import Spans
 Values = dict[str, np.ndarray]
 
 
-class Source(NamedTuple):
+class SourceText(NamedTuple):
     """What a batch was made from, for the features that look at more than tokens."""
 
     documents: Sequence[Document]
@@ -26,4 +26,4 @@ class Family(NamedTuple):
 
     name: str
     features: tuple[str, ...]
-    compute: Callable[[Batch, Source], Values]
+    compute: Callable[[Batch, SourceText], Values]

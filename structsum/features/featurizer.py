@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from structsum import ragged
-from structsum.corpus.document import Document
+from structsum.core import ragged
+from structsum.core.document import Document
 from structsum.features.batch import (
     ABSENT,
     END_OF_REFERENCE,
@@ -15,8 +15,8 @@ from structsum.features.batch import (
     Vocabulary,
     Words,
 )
-from structsum.features.family import Source
-from structsum.features.sets import FAMILIES
+from structsum.features.family import SourceText
+from structsum.features.sets import FAMILIES, THEME_FAMILY
 from structsum.text.characters import Characters, encode
 from structsum.text.sentences import sentence_spans
 from structsum.text.spans import Spans, joined_spans, measure
@@ -27,6 +27,7 @@ BATCH_CHARACTERS = 600_000  # its arrays then stay in the processor's cache
 
 
 def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Groups of documents that are of a good size to featurize."""
     batch: list[Document] = []
     size = 0
     for document in documents:
@@ -39,10 +40,18 @@ def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
+def batches_for(families: Iterable[str], documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """`in_batches`, unless the families relate documents by theme: those must all be in one."""
+    if THEME_FAMILY in families:
+        yield from filter(None, [list(documents)])
+    else:
+        yield from in_batches(documents)
+
+
 def featurize(documents: Sequence[Document], families: Iterable[str]) -> Batch:
     """Split, tokenize and stem the documents, and compute the families that are asked for."""
     characters = encode([document.text for document in documents])
-    source = Source(documents, characters, _spans(documents, characters))
+    source = SourceText(documents, characters, _spans(documents, characters))
     tokens = tokenize(characters, source.spans.starts, source.spans.ends)
     offsets = tokens.offsets[source.spans.offsets]
     terms, firsts = ragged.number_distinct(tokens.stems, offsets)
@@ -73,7 +82,7 @@ def _spans(documents: Sequence[Document], characters: Characters) -> Spans:
     return Spans(offsets, starts, ends)
 
 
-def _sentences(source: Source, tokens: Tokens) -> Sentences:
+def _sentences(source: SourceText, tokens: Tokens) -> Sentences:
     offsets, starts, ends = source.spans
     in_extract = np.zeros(len(starts), np.bool_)
     for first, document in zip(offsets, source.documents, strict=False):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.features.sets import FEATURE_SETS
 from structsum.storage.files import open_file
 from structsum.storage.manifest import Manifest, read_manifest

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import inner, kernel
+from structsum.core import ragged
+from structsum.core.compiled import inner, kernel
 from structsum.features.ngrams import Bags
 
 POSTINGS = 32
@@ -21,10 +21,10 @@ _MOST_ITERATIONS = 100
 class Graph(NamedTuple):
     """Sentence i has the edges from `offsets[i]` to `offsets[i + 1]`, each to a later sentence."""
 
-    offsets: np.ndarray
-    targets: np.ndarray
-    cosines: np.ndarray
-    overlaps: np.ndarray  # Li's sim: shared words over the sum of the log lengths
+    offsets: np.ndarray  # (sentences + 1,)
+    targets: np.ndarray  # (edges,)
+    cosines: np.ndarray  # (edges,)
+    overlaps: np.ndarray  # (edges,) Li's sim: shared words over the sum of the log lengths
 
 
 class _Postings(NamedTuple):

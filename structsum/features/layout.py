@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import kernel
+from structsum.core import ragged
+from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Source, Values
+from structsum.features.family import Family, SourceText, Values
 from structsum.text import tokens
 from structsum.text.characters import QUOTE, WORD, Characters
 
@@ -16,7 +16,7 @@ _FULL_STOPS, _QUESTION_MARKS, _COLONS = (
 )
 
 
-def _compute(batch: Batch, source: Source) -> Values:
+def _compute(batch: Batch, source: SourceText) -> Values:
     sentences, marks, position = batch.sentences, batch.words.marks, batch.positions
     count = batch.by_sentence(np.diff(sentences.offsets))
     spans = source.spans

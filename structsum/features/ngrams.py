@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.compiled import kernel
+from structsum.core.compiled import kernel
 
 
 class Ngrams(NamedTuple):
-    offsets: np.ndarray  # by document
-    at: np.ndarray  # by token: the n-gram that starts there, or -1
+    """The n-grams of one order. From `count` on, each array has the shape (n-grams,)."""
+
+    offsets: np.ndarray  # (documents + 1,) into the n-grams
+    at: np.ndarray  # (tokens,) the n-gram that starts there, or -1
     count: np.ndarray  # type: ignore[assignment]
     frequency: np.ndarray  # how many sentences hold it
     first_token: np.ndarray

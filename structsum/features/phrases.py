@@ -1,11 +1,11 @@
 """Lists of cue phrases of one or two words, and which sentences hold them."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from structsum.compiled import kernel
+from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.text.tokens import stem_ids
 
@@ -40,9 +40,15 @@ class Phrases:
 
     @cached_property
     def _stems(self) -> _Stems:
-        pairs = [[*stem_ids(phrase), _NO_WORD][:2] for phrase in self._listed.split(",")]
+        pairs = [[*stem_ids(phrase), _NO_WORD, _NO_WORD][:2] for phrase in self._listed.split(",")]
         firsts, seconds = np.array(pairs).T.copy()
         return _Stems(firsts, seconds, np.isin(np.arange(_SIEVE + 1), firsts & _SIEVE))
+
+
+@lru_cache(maxsize=64)
+def phrases(listed: str) -> Phrases:
+    """The matcher of a list that a model holds as text."""
+    return Phrases(listed)
 
 
 @kernel

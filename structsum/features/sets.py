@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from structsum.errors import UsageError
+from structsum.core.errors import UsageError
 from structsum.features.concepts import PHRASES, WORD_LEVELS, Scheme
 from structsum.features.layout import LAYOUT
 from structsum.features.similarity import SIMILARITY
@@ -16,6 +16,8 @@ THEME_FAMILY = THEMES.name
 
 
 class FeatureSet(NamedTuple):
+    """What a model has weights for. Once a set is released its definition is fixed."""
+
     values: tuple[str, ...]
     concepts: tuple[Scheme, ...] = ()
     words: bool = False  # whether a sentence's own stems are features
@@ -45,6 +47,7 @@ DEFAULT_FEATURE_SETS = tuple(name for name in FEATURE_SETS if name != "li-themes
 
 
 def families_of(set_names: Iterable[str]) -> tuple[str, ...]:
+    """The families that some feature sets draw on, in their stored order."""
     needed: set[str] = set()
     for name in set_names:
         if name not in FEATURE_SETS:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import kernel
+from structsum.core import ragged
+from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Source, Values
+from structsum.features.family import Family, SourceText, Values
 from structsum.features.graph import Graph, link, pagerank
 
 WINDOW = 100  # sentences
@@ -30,7 +30,7 @@ def sentence_graph(batch: Batch, weights: np.ndarray) -> Graph:
     return link(batch.bags, weights, following, stop)
 
 
-def _compute(batch: Batch, source: Source) -> Values:
+def _compute(batch: Batch, source: SourceText) -> Values:
     bags, terms, offsets = batch.bags, batch.unigrams, batch.sentences.offsets
     weights = unit_vectors(batch)
     idf = _idf(batch) * batch.is_content[terms.first_token]

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from structsum import ragged
+from structsum.core import ragged
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Source, Values
+from structsum.features.family import Family, SourceText, Values
 from structsum.features.graph import authorities
 from structsum.features.similarity import sentence_graph, unit_vectors
 
@@ -14,7 +14,7 @@ TOPICS = 32
 _LARGEST_DENSE = 400  # sentences
 
 
-def _compute(batch: Batch, source: Source) -> Values:
+def _compute(batch: Batch, source: SourceText) -> Values:
     bags, offsets = batch.bags, batch.sentences.offsets
     rows = ragged.owners(bags.offsets)
     lsa = np.zeros(offsets[-1])

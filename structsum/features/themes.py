@@ -4,16 +4,16 @@ from collections import defaultdict
 
 import numpy as np
 
-from structsum import ragged
-from structsum.errors import StructsumError
+from structsum.core import ragged
+from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Source, Values
+from structsum.features.family import Family, SourceText, Values
 from structsum.features.graph import link, pagerank
 
 MAX_THEME_DOCUMENTS = 1000
 
 
-def _compute(batch: Batch, source: Source) -> Values:
+def _compute(batch: Batch, source: SourceText) -> Values:
     themes = defaultdict(list)
     for index in np.argsort(batch.digests):  # an order that does not depend on the files'
         document = source.documents[index]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import kernel
+from structsum.core import ragged
+from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Source, Values
+from structsum.features.family import Family, SourceText, Values
 from structsum.features.phrases import Phrases
 
 THEMATIC_WORDS = 10
@@ -26,7 +26,7 @@ def thematic_terms(batch: Batch) -> np.ndarray:
     return thematic
 
 
-def _compute(batch: Batch, source: Source) -> Values:
+def _compute(batch: Batch, source: SourceText) -> Values:
     terms, pairs, content = batch.unigrams, batch.bigrams, batch.is_content
     content_length = np.maximum(batch.sentence_sums(content), 1)
     document_length = batch.by_sentence(ragged.sums(content, batch.words.offsets))

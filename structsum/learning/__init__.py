@@ -1,1 +1,1 @@
-"""Training: the cutting-plane solver and the problems that it solves."""
+"""Training: the solver and its coordinator. No module here knows a method by name."""

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 import msgspec
 import numpy as np
 
-from structsum import archive
-from structsum.archive import DamagedArchive, UnknownVersion
-from structsum.encoding.encoder import Encoder
-from structsum.encoding.stored import checked, encoder_arrays, encoder_from
-from structsum.errors import StructsumError
-from structsum.expectation.counts import FOLDS
+from structsum.core.errors import StructsumError
+from structsum.core.printable import printable
+from structsum.learning.method import Method
 from structsum.learning.solver import Cut
-from structsum.methods import Method
-from structsum.printable import printable
-from structsum.storage import files
+from structsum.scoring.encoder import Encoder
+from structsum.scoring.expected.counts import FOLDS
+from structsum.scoring.stored import checked, encoder_arrays, encoder_from
+from structsum.storage import archive, files
+from structsum.storage.archive import DamagedArchive, UnknownVersion
 
 KIND, FORMAT_VERSION = "structsum checkpoint", 1
 _LARGEST = 2**29
@@ -28,7 +27,7 @@ class State:
 
     encoder: Encoder
     c: float
-    start: np.ndarray  # the last solution, which also chooses the latent targets
+    start: np.ndarray  # (weights,) the last solution, which also chooses the latent targets
     solves: list[list[tuple[float, float]]] = field(default_factory=list)  # the finished ones
     cuts: list[Cut] = field(default_factory=list)  # of the solve under way
 
@@ -41,6 +40,8 @@ class _Header(msgspec.Struct):
 
 
 class Checkpoint:
+    """The file beside a model that is being trained."""
+
     def __init__(self, path: str, resume: bool) -> None:
         self.path, self._resume = path, resume
         self._run: dict[str, str] = {}
@@ -81,12 +82,14 @@ class Checkpoint:
 
     def _read(self, method: Method, labels: str) -> State:
         data = files.read_bytes(self.path)
-        header, arrays = archive.unpack(data, KIND, FORMAT_VERSION, _Header, _LARGEST)
+        header, arrays = archive.unpack(data, KIND, {FORMAT_VERSION: _Header}, _LARGEST)
         if different := [
             name for name, value in self._run.items() if header.run.get(name) != value
         ]:
             raise _OtherRun(" and ".join(different))
-        encoder = encoder_from(arrays, method, labels, FOLDS)
+        spec = method.spec
+        views = FOLDS * spec.has_expected_reference(labels)
+        encoder = encoder_from(arrays, spec.space, spec.counts_concepts_once, views)
         size = encoder.space.basis().shape[1]
         stored = checked(arrays, "cuts", (len(header.losses), 2, size), np.float64)
         cuts = [Cut(*pair, loss) for pair, loss in zip(stored, header.losses, strict=True)]  # type: ignore[call-arg]

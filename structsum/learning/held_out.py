@@ -7,18 +7,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from structsum.baselines.untrained import UntrainedScorer
-from structsum.errors import CollapseError
+from structsum.core.errors import CollapseError
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.rouge import rouge_scores
 from structsum.evaluation.significance import SIGNIFICANCE, estimate
 from structsum.features.batch import END_OF_REFERENCE, Batch
-from structsum.model_file import HeldOut
-from structsum.scorers import Scorer
+from structsum.model.parts import HeldOut
+from structsum.model.summarizing import choose
+from structsum.scoring.scorers import LEAD, Scorer
 from structsum.selection.budget import Budget
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks
-from structsum.summarizing import choose
 
 MEASURES = {"extract": ("extract_f1",), "summaries": ("rouge1", "rouge2")}
 C_FACTORS = (1.0, 0.25, 4.0)
@@ -28,6 +27,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Judge:
+    """Scores models on the held-out documents, at the user's budget."""
+
     batches: Sequence[Batch]
     rules: Rules
     budget: Budget
@@ -38,7 +39,7 @@ class Judge:
         return sum(map(len, self.batches))
 
     def scores(self, scorer: Scorer) -> np.ndarray:
-        """By document and measure: the F scores that `MEASURES` names."""
+        """(documents, measures) the F scores that `MEASURES` names."""
         score = _extract_f1 if self.labels == "extract" else _rouge
         batches = map(Batch.bare, self.batches)
         return np.concatenate(
@@ -47,7 +48,7 @@ class Judge:
 
     def verdict(self, scorer: Scorer) -> HeldOut:
         ours = self.scores(scorer).mean(axis=0)
-        lead = replace(self, rules=Rules()).scores(UntrainedScorer("lead")).mean(axis=0)
+        lead = replace(self, rules=Rules()).scores(LEAD).mean(axis=0)
         if misfits := sum(map(self._misfits, self.batches)):
             log.warning(
                 "no sentence fits in %s in %d of the %d held-out documents: raise the budget",
@@ -63,7 +64,7 @@ class Judge:
         return HeldOut(documents=self.documents, model=named[0], lead=named[1])
 
     def _misfits(self, batch: Batch) -> int:
-        picks = choose(UntrainedScorer("lead"), Rules(), batch.bare(), self.budget)
+        picks = choose(LEAD, Rules(), batch.bare(), self.budget)
         return int(np.sum(np.diff(picks.offsets) == 0))
 
 
@@ -74,7 +75,7 @@ def choose_factor(scores_at: Callable[[float], np.ndarray]) -> float:
         try:
             scores[factor] = scores_at(factor).mean(axis=1)
         except CollapseError:
-            log.info("c × %g collapses, and is ruled out", factor)
+            log.info("c × %g learns nothing, and is ruled out", factor)
     if not scores:
         return 1.0  # the whole corpus may do better than its sample; if not, that fit says so
     first, best = next(iter(scores)), max(scores, key=lambda factor: scores[factor].mean())

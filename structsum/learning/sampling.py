@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.errors import StructsumError
+from structsum.core import ragged
+from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch
-from structsum.learning.shard import Corpus, Part, Shard, lowest_rows
+from structsum.learning.shard import Corpus, Shard, Subset, lowest_rows
 
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 1000, 2_000_000  # documents, tokens
@@ -17,9 +17,11 @@ _BATCH_TOKENS = 150_000
 
 
 class Draw(NamedTuple):
-    training: Part
-    size: int  # of the training part
-    sample: list[Batch]  # of the training part
+    """How a corpus is divided for training."""
+
+    training: Subset
+    size: int  # of the training subset
+    sample: list[Batch]  # of the training subset
     held_out: list[Batch]
 
     @property
@@ -27,7 +29,7 @@ class Draw(NamedTuple):
         return sum(map(len, self.sample))
 
 
-def draw(corpus: Corpus, labelled: Part, size: int, validation: Corpus | None) -> Draw:
+def draw(corpus: Corpus, labelled: Subset, size: int, validation: Corpus | None) -> Draw:
     """Hold out the validation documents if there are any, or else a tenth of the corpus."""
     if validation is None:
         count = min(int(size * HELD_OUT_SHARE), MOST_HELD_OUT[0])
@@ -40,28 +42,28 @@ def draw(corpus: Corpus, labelled: Part, size: int, validation: Corpus | None) -
     return Draw(training, size, _first(corpus, training, *MOST_SAMPLED), held_out)
 
 
-def _first(corpus: Corpus, part: Part, documents: int, tokens: int) -> list[Batch]:
-    """The first documents by lot: within these bounds, but never none for being too long."""
-    return _lowest(corpus, part, documents, tokens, at_least_one=True)[0]
+def _first(corpus: Corpus, subset: Subset, documents: int, tokens: int) -> list[Batch]:
+    """Sample the documents with the lowest keys, up to the limits. Returns at least one."""
+    return _lowest(corpus, subset, documents, tokens, at_least_one=True)[0]
 
 
 def _lowest(
-    corpus: Corpus, part: Part, documents: int, tokens: int, at_least_one: bool = False
+    corpus: Corpus, subset: Subset, documents: int, tokens: int, at_least_one: bool = False
 ) -> tuple[list[Batch], int]:
-    """The documents with the lowest lots, in an order of their own, and the lot that ends them."""
-    lots, sizes = lowest_rows(
-        list(corpus.ask(Shard.lowest_lots, part, documents + 1)), documents + 1
+    """The documents with the lowest keys, in order of key, and the key that ends them."""
+    keys, sizes = lowest_rows(
+        list(corpus.ask(Shard.lowest_keys, subset, documents + 1)), documents + 1
     ).T
     count = min(documents, int(np.sum(np.cumsum(sizes) <= tokens)))
-    line = int(lots[count]) if count < len(lots) else part.high
-    if at_least_one and len(lots):
-        line = max(line, int(lots[0]) + 1)
-    found = list(chain.from_iterable(corpus.ask(Shard.documents, part._replace(high=line))))
+    line = int(keys[count]) if count < len(keys) else subset.high
+    if at_least_one and len(keys):
+        line = max(line, int(keys[0]) + 1)
+    found = list(chain.from_iterable(corpus.ask(Shard.documents, subset._replace(high=line))))
     if not found:
         return [], line
     whole = Batch.join(found)
     labels = ragged.sums(whole.references.terms, whole.references.offsets)
-    order = np.lexsort((labels, part.lots(whole)))
+    order = np.lexsort((labels, subset.sampling_keys(whole)))
     filled = np.cumsum(np.diff(whole.words.offsets)[order]) // _BATCH_TOKENS
     bounds = [0, *np.flatnonzero(np.diff(filled)) + 1, len(order)]
     return [whole.take(order[start:stop]) for start, stop in pairwise(bounds)], line

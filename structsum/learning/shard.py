@@ -5,19 +5,22 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from structsum.expectation import counts
+from structsum.core.document import Document, as_documents
 from structsum.features.batch import Batch
-from structsum.learning.census import Census, is_labelled
-from structsum.learning.plane import Plane, Point, Problem, Task
+from structsum.features.featurizer import batches_for, featurize
+from structsum.learning.corpus_stats import CorpusStats, is_labelled
+from structsum.learning.method import TrainingTask
+from structsum.learning.plane import Plane, Point, Problem
+from structsum.scoring.expected import counts
 from structsum.text.hashing import scrambled
 
 Answer = TypeVar("Answer")
 
 
-class Part(NamedTuple):
-    """The documents that have these labels, and whose lot is in `range(low, high)`.
+class Subset(NamedTuple):
+    """The documents that have these labels, and whose sampling key is in `range(low, high)`.
 
-    A lot is a hash of the text and the seed. So a part does not depend on how the corpus is
+    The key is a hash of the text and the seed. So a subset does not depend on how the corpus is
     split or ordered, and copies of a document are never on both sides of the held-out line.
     """
 
@@ -26,12 +29,12 @@ class Part(NamedTuple):
     low: int = 0
     high: int = 2**63
 
-    def lots(self, batch: Batch) -> np.ndarray:
+    def sampling_keys(self, batch: Batch) -> np.ndarray:
         return scrambled(batch.digests ^ self.seed + 1)
 
     def holds(self, batch: Batch) -> np.ndarray:
-        lots = self.lots(batch)
-        return is_labelled(batch, self.labels) & (lots >= self.low) & (lots <= self.high - 1)
+        keys = self.sampling_keys(batch)
+        return is_labelled(batch, self.labels) & (keys >= self.low) & (keys <= self.high - 1)
 
     def of(self, batch: Batch) -> Batch:
         kept = self.holds(batch)
@@ -45,41 +48,43 @@ class Shard:
         self._batches = [batch.bare() for batch in batches]
         self._problems: list[Problem] | None = None
 
-    def batches(self, part: Part) -> Iterator[Batch]:
-        return filter(len, (part.of(batch.bare()) for batch in self._batches))
+    def batches(self, subset: Subset) -> Iterator[Batch]:
+        return filter(len, (subset.of(batch.bare()) for batch in self._batches))
 
-    def census(self) -> Census:
-        return sum((Census.of(batch.bare()) for batch in self._batches), Census())
+    def stats(self) -> CorpusStats:
+        return sum((CorpusStats.of(batch.bare()) for batch in self._batches), CorpusStats())
 
-    def lowest_lots(self, part: Part, count: int) -> np.ndarray:
-        """Rows of a document's lot and its number of tokens."""
+    def lowest_keys(self, subset: Subset, count: int) -> np.ndarray:
+        """(count, 2) the lowest sampling keys, each with its document's number of tokens."""
         rows = [
-            np.column_stack([part.lots(batch), np.diff(batch.words.offsets)])[part.holds(batch)]
+            np.column_stack([subset.sampling_keys(batch), np.diff(batch.words.offsets)])[
+                subset.holds(batch)
+            ]
             for batch in map(Batch.bare, self._batches)
         ]
         return lowest_rows(rows, count)
 
-    def documents(self, part: Part) -> list[Batch]:
-        return [batch.bare() for batch in self.batches(part)]
+    def documents(self, subset: Subset) -> list[Batch]:
+        return [batch.bare() for batch in self.batches(subset)]
 
-    def count_documents(self, part: Part) -> np.ndarray:
-        return counts.count_documents(self.batches(part))
+    def count_documents(self, subset: Subset) -> np.ndarray:
+        return counts.count_documents(self.batches(subset))
 
-    def count_folds(self, part: Part, kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
-        return counts.count_folds(self.batches(part), kept, rates)
+    def count_folds(self, subset: Subset, kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
+        return counts.count_folds(self.batches(subset), kept, rates)
 
     def is_prepared(self) -> bool:
         return self._problems is not None
 
-    def prepare(self, part: Part, task: Task) -> None:
+    def prepare(self, subset: Subset, task: TrainingTask) -> None:
         self._problems = []
         while self._batches:  # each is let go as soon as it is encoded
-            if batch := part.of(self._batches.pop()):
+            if batch := subset.of(self._batches.pop()):
                 self._problems.append(task.problem(batch))
 
     def plane(self, point: Point) -> Plane:
         assert self._problems is not None
-        plane = Plane.empty(len(point.table))
+        plane = Plane.empty(len(point.scores_by_feature))
         for problem in self._problems:
             problem.add_to(plane, point)
         return plane
@@ -96,15 +101,22 @@ class Corpus(Protocol):
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         """Call a method of `Shard` on each."""
 
-    def prepare(self, part: Part, task: Task) -> None: ...
+    def prepare(self, subset: Subset, task: TrainingTask) -> None: ...
 
 
 class LocalCorpus:
+    """A corpus of one shard, in this process."""
+
     def __init__(self, batches: Iterable[Batch]) -> None:
         self.shard = Shard(batches)
+
+    @classmethod
+    def of(cls, documents: Iterable[Document], families: tuple[str, ...]) -> "LocalCorpus":
+        batches = batches_for(families, as_documents(documents))
+        return cls(featurize(some, families) for some in batches)
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         yield question(self.shard, *arguments)
 
-    def prepare(self, part: Part, task: Task) -> None:
-        self.shard.prepare(part, task)
+    def prepare(self, subset: Subset, task: TrainingTask) -> None:
+        self.shard.prepare(subset, task)

@@ -9,25 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.learning.qp import solve_dual
+from structsum.core.errors import StructsumError
 
 MOST_ROUNDS = 60
-TOLERANCE = 0.02
+TOLERANCE = 0.02  # the gap at which a solve ends
+STEP = 0.05  # of the way from the best point to the QP's solution
 _NEGLIGIBLE = 1e-7
-STEP = 0.05
 
 
 class Cut(NamedTuple):
     """The mean slack is at least `loss - direction · w` for any w, and just that at `weights`."""
 
-    weights: np.ndarray
-    direction: np.ndarray
+    weights: np.ndarray  # (weights,)
+    direction: np.ndarray  # (weights,)
     loss: float
 
 
 class Round(NamedTuple):
+    """Where a solve stands after one more cut."""
+
     cut: Cut
-    best: np.ndarray  # the weights with the lowest objective so far
+    best: np.ndarray  # (weights,) those with the lowest objective so far
     objective: float
     gap: float  # the share of the possible improvement on w = 0 that is not made yet
     improved: bool  # whether any weights have beaten w = 0
@@ -68,3 +70,21 @@ def solve(
         if gap <= tolerance:
             return
         point = start if count == 1 and start.any() else best + STEP * (optimum - best)
+
+
+def solve_dual(gram: np.ndarray, losses: np.ndarray, c: float) -> np.ndarray:
+    """Maximize losses·α - ½ αᵀ gram α over α ≥ 0 with Σα ≤ c. Then w = Σ α × direction."""
+    import cvxpy
+
+    shares = cvxpy.Variable(len(losses), nonneg=True)
+    scale = max(1.0, c * gram.diagonal().max()) ** 0.5
+    curvature = cvxpy.quad_form(shares, cvxpy.psd_wrap(gram * (c / scale)))
+    problem = cvxpy.Problem(
+        cvxpy.Maximize(losses / scale @ shares - curvature / 2), [cvxpy.sum(shares) <= 1]
+    )
+    try:
+        problem.solve(cvxpy.CLARABEL, max_threads=1)
+    except cvxpy.SolverError as error:
+        raise StructsumError(f"no weights can be found at c = {c:g}: try a smaller c") from error
+    feasible = np.maximum(shares.value, 0)  # type: ignore[arg-type]
+    return c * feasible / max(1.0, feasible.sum())

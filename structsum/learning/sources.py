@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Protocol
 
-from structsum.corpus.document import Document, Reject
+from structsum.core.document import Document, Reject
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.preflight import mixed_parts_warning
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Split, plan_splits
-from structsum.corpus.survey import mixed_parts_warning
 from structsum.features.arrow import batch_columns, batch_from
 from structsum.features.batch import Batch
-from structsum.features.featurizer import featurize
+from structsum.features.featurizer import batches_for, featurize
 from structsum.features.folder import open_shard, read_feature_manifest
 from structsum.features.sets import THEME_FAMILY
-from structsum.model import batches_for
 from structsum.storage.files import is_folder
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import find_manifest, path_in
@@ -27,12 +26,16 @@ OnReject = Callable[[Reject], None]
 log = logging.getLogger(__name__)
 
 
-class Source(Protocol):
+class TrainingSource(Protocol):
+    """Training documents that workers can each read a share of."""
+
     def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]: ...
 
 
 @dataclass(frozen=True)
 class StoredFeatures:
+    """The Parquet files of folders that featurize wrote."""
+
     paths: Sequence[str]
     families: tuple[str, ...]
 
@@ -58,6 +61,8 @@ class StoredFeatures:
 
 @dataclass(frozen=True)
 class RawCorpus:
+    """A corpus that the workers featurize themselves."""
+
     splits: Sequence[Split]
     options: ReadOptions
     families: tuple[str, ...]
@@ -86,7 +91,7 @@ class RawCorpus:
                 yield item
 
 
-def source_at(path: str, options: ReadOptions, families: tuple[str, ...]) -> Source:
+def source_at(path: str, options: ReadOptions, families: tuple[str, ...]) -> TrainingSource:
     """A folder of features if it has a manifest, and otherwise a corpus."""
     if is_folder(path) and find_manifest(path):
         return StoredFeatures.in_folders([path], families)

@@ -7,37 +7,35 @@ from operator import add
 
 import numpy as np
 
-from structsum.errors import CollapseError
+from structsum.core.errors import CollapseError
 from structsum.features.batch import Batch
 from structsum.learning.checkpoint import Checkpoint, State
-from structsum.learning.plane import ONE, Point, Task
-from structsum.learning.shard import Corpus, LocalCorpus, Part, Shard
+from structsum.learning.method import StructuralMethod, TrainingTask
+from structsum.learning.plane import ONE, Point
+from structsum.learning.shard import Corpus, LocalCorpus, Shard, Subset
 from structsum.learning.solver import Cut, Round, solve
-from structsum.scorers import LinearScorer
-
-LATENT_SOLVES = 2
+from structsum.scoring.scorers import LinearScorer
 
 log = logging.getLogger(__name__)
 
 
-def first_state(task: Task, c: float) -> State:
+def first_state(task: TrainingTask, c: float) -> State:
     return State(task.encoder, c, np.zeros(task.encoder.space.basis().shape[1]))
 
 
 def solve_all(
-    corpus: Corpus, task: Task, state: State, checkpoint: Checkpoint | None
+    corpus: Corpus, task: TrainingTask, state: State, checkpoint: Checkpoint | None
 ) -> np.ndarray:
-    """Advance `state` to the end of training on a prepared corpus, and return the table."""
+    """Advance `state` to the end of training on a prepared corpus. Returns its scores."""
 
     def after_round(last: Round) -> None:
         if checkpoint:
             checkpoint.save(state)
         place = len(state.solves) + 1, len(state.cuts)
-        log.info(
-            "solve %d, round %d: objective %.5g, gap %.1f%%", *place, last.objective, 100 * last.gap
-        )
+        log.info("pass %d, round %d: %.1f%% left to gain", *place, 100 * last.gap)
 
-    while len(state.solves) < 1 + LATENT_SOLVES * task.has_latent_targets:
+    assert isinstance(task.method, StructuralMethod)
+    while len(state.solves) < task.method.solves(task.labels):
         _solve_next(corpus, task, state, after_round)
     return task.encoder.space.basis() @ state.start
 
@@ -45,8 +43,8 @@ def solve_all(
 class Trials:
     """Quick fits for any c: each is one solve, on the sample and in this process."""
 
-    def __init__(self, sample: Sequence[Batch], part: Part, task: Task) -> None:
-        self._sample, self._part, self._task = sample, part, task
+    def __init__(self, sample: Sequence[Batch], subset: Subset, task: TrainingTask) -> None:
+        self._sample, self._part, self._task = sample, subset, task
         self._states: dict[float, State] = {}
 
     def state(self, c: float) -> State:
@@ -58,7 +56,9 @@ class Trials:
 
     def scorer(self, c: float) -> LinearScorer:
         encoder = self._task.encoder.for_prediction()
-        return LinearScorer(encoder, encoder.space.basis() @ self.state(c).start)
+        return LinearScorer(
+            encoder, encoder.space.basis() @ self.state(c).start, None, self._task.method.penalties
+        )
 
     @cached_property
     def _corpus(self) -> Corpus:
@@ -68,14 +68,14 @@ class Trials:
 
 
 def _solve_next(
-    corpus: Corpus, task: Task, state: State, after_round: Callable[[Round], None]
+    corpus: Corpus, task: TrainingTask, state: State, after_round: Callable[[Round], None]
 ) -> None:
     """One solve, from the last solution and against the targets that it prefers."""
     basis = task.encoder.space.basis()
-    anchor = basis @ state.start
+    target_weights = basis @ state.start
 
     def cut_at(weights: np.ndarray) -> Cut:
-        plane = reduce(add, corpus.ask(Shard.plane, Point(basis @ weights, anchor)))
+        plane = reduce(add, corpus.ask(Shard.plane, Point(basis @ weights, target_weights)))
         scale = ONE * plane.documents
         return Cut(weights, basis.T @ (plane.direction / scale), plane.loss / scale)
 
@@ -91,11 +91,9 @@ def _solve_next(
     state.start, state.cuts = last.best if last.improved else state.start, []
 
 
-def _collapse_message(task: Task, c: float) -> str:
-    advice = "check that the references belong to the documents, or give more documents"
-    if task.method.kind.learner == "indstr":
-        advice = "try the default method, slack=separate, or extracts chosen by people"
+def _collapse_message(task: TrainingTask, c: float) -> str:
+    assert isinstance(task.method, StructuralMethod)
     return (
-        f"training {task.method} collapsed at c = {c:g}: no weights did better than w = 0,"
-        f" which would only repeat LEAD; {advice}"
+        f"training {task.method} collapsed at c = {c:g}: it learned nothing from the references,"
+        f" and would only repeat LEAD; {task.method.COLLAPSE_ADVICE}"
     )

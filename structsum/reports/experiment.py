@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from structsum.core.printable import printable
 from structsum.evaluation.significance import SIGNIFICANCE
-from structsum.experiment.results import WIDE_GAP, Record
-from structsum.printable import printable
+from structsum.experiment.results import WIDE_GAP, JsonObject
 from structsum.reports.experiment_figures import is_figure, plot
 from structsum.reports.measures import is_better, number, title_of
 from structsum.reports.pages import render
@@ -39,7 +39,7 @@ class Sheet(NamedTuple):
     picture: bytes | None
 
 
-def report_files(report: Record) -> dict[str, bytes]:
+def report_files(report: JsonObject) -> dict[str, bytes]:
     """By file name: the page, the Markdown, and the pictures that the Markdown shows."""
     sheets = [_sheet(table, report["counts"]["small_training"]) for table in report["tables"]]
     notes, warnings = list(_notes(report)), report["warnings"]
@@ -59,7 +59,7 @@ def report_files(report: Record) -> dict[str, bytes]:
     return pictures | {"report.md": markdown.encode(), "report.html": page.encode()}
 
 
-def _notes(report: Record) -> Iterator[str]:
+def _notes(report: JsonObject) -> Iterator[str]:
     settings, counts = report["settings"], report["counts"]
     if counts["folds"] == 1:
         design = f"A fixed test set, and {counts['training'][0]:,} documents to learn from"
@@ -91,7 +91,7 @@ def _notes(report: Record) -> Iterator[str]:
     yield f"ROUGE settings: {settings['rouge']}"
 
 
-def _sheet(table: Record, small_size: int) -> Sheet:
+def _sheet(table: JsonObject, small_size: int) -> Sheet:
     columns = table["columns"]
     headings = [(title_of(column["measure"]), _scope(column, small_size)) for column in columns]
     lines = [
@@ -110,11 +110,11 @@ def _sheet(table: Record, small_size: int) -> Sheet:
     return Sheet(table["name"], table["title"], headings, lines, picture)
 
 
-def _scope(column: Record, small_size: int) -> str:
+def _scope(column: JsonObject, small_size: int) -> str:
     return f"trained on {small_size}" if column["small"] else printable(column["group"] or "")
 
 
-def _cell(cell: Record, measure: str) -> Cell:
+def _cell(cell: JsonObject, measure: str) -> Cell:
     score, gain = cell["score"], cell["gain"]
     if score is None:
         return Cell("collapsed" if cell["status"] == "collapsed" else "–")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from structsum.experiment.results import Record
+from structsum.experiment.results import JsonObject
 from structsum.reports.measures import title_of
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ _STYLES = (("#c2570c", "s"), ("#2458c5", "o"))
 _COLLAPSE_ROW_HEIGHT = 0.05  # of the panel
 
 
-def is_figure(table: Record) -> bool:
+def is_figure(table: JsonObject) -> bool:
     return table["rows"][0]["c"] is not None
 
 
-def plot(table: Record) -> bytes:
+def plot(table: JsonObject) -> bytes:
     """A PNG with a panel for each score, and a curve for each label of the rows."""
     from matplotlib.figure import Figure
 
@@ -48,7 +48,7 @@ def plot(table: Record) -> bytes:
     return picture.getvalue()
 
 
-def _curve(panel: Axes, place: int, label: str, cells: dict[float, Record]) -> None:
+def _curve(panel: Axes, place: int, label: str, cells: dict[float, JsonObject]) -> None:
     """A line in its 95% band. A collapse is a cross by the axis, and † is an unconverged fit."""
     color, marker = _STYLES[place]
     mean, low, high = (

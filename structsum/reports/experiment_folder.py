@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.experiment.plan import Plan
 from structsum.experiment.results import (
-    Outcomes,
-    Record,
+    FoldResults,
+    JsonObject,
     build_report,
     fold_records,
     summary_records,
@@ -36,20 +36,20 @@ def claim_folder(folder: str) -> Iterator[None]:
         yield
 
 
-def write_experiment(folder: str, plan: Plan, outcomes: Outcomes) -> None:
+def write_experiment(folder: str, plan: Plan, outcomes: FoldResults) -> None:
     """Write every file, in place of an earlier experiment's."""
     report = build_report(plan, outcomes)
     pages = report_files(report)
     for name in (_REPORT, *_PAGES):
         remove(path_in(folder, name))
-    _write_lines(path_in(folder, _FOLDS), fold_records(plan.study))
-    _write_lines(path_in(folder, _SCORES), summary_records(plan.study, outcomes))
+    _write_lines(path_in(folder, _FOLDS), fold_records(plan.prepared))
+    _write_lines(path_in(folder, _SCORES), summary_records(plan.prepared, outcomes))
     for name, content in pages.items():
         write_bytes(path_in(folder, name), content)
     write_bytes(path_in(folder, _REPORT), json.dumps(report, indent=1).encode() + b"\n")
 
 
-def _write_lines(path: str, records: Iterable[Record]) -> None:
+def _write_lines(path: str, records: Iterable[JsonObject]) -> None:
     with open_file(path, "wb") as file:
         for record in records:
             file.write(json.dumps(record).encode() + b"\n")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from structsum.encoding.encoder import word_buckets
-from structsum.encoding.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
-from structsum.model import Model
-from structsum.model_file import Record
+from structsum.model.model import Model
+from structsum.model.parts import TrainingRecord
 from structsum.reports.measures import TITLES
-from structsum.scorers import LinearScorer
+from structsum.scoring.encoder import word_buckets
+from structsum.scoring.scorers import LinearScorer
+from structsum.scoring.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
 from structsum.text.stop_words import STOP_WORDS
 from structsum.text.tokens import stem_ids
 
@@ -19,7 +19,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 def model_lines(model: Model) -> Iterator[str]:
     yield f"model     {model.model_id}"
-    yield f"method    {model.parts.method.in_full()}"
+    yield f"method    {model.parts.method.in_full}"
     yield f"budget    {model.budget}"
     if isinstance(scorer := model.parts.scorer, LinearScorer):
         record = model.record
@@ -34,7 +34,7 @@ def model_lines(model: Model) -> Iterator[str]:
         yield from _other_lines(scorer)
 
 
-def held_out_lines(record: Record) -> Iterator[str]:
+def held_out_lines(record: TrainingRecord) -> Iterator[str]:
     if "held_out" not in record:
         yield "too few documents to hold any out, so the model has not been scored"
         return
@@ -46,12 +46,12 @@ def held_out_lines(record: Record) -> Iterator[str]:
         yield f"  {title:<11}{ours:6.2f}   LEAD {lead:.2f}   gain {ours - lead:+.2f}"
 
 
-def _solve_lines(record: Record) -> Iterator[str]:
+def _solve_lines(record: TrainingRecord) -> Iterator[str]:
     for number, curve in enumerate(filter(None, record.get("solves", [])), 1):
         objectives, gaps = zip(*curve, strict=True)
         yield (
-            f"solve {number:<4}{len(curve)} rounds, objective {objectives[0]:.4g} to "
-            f"{objectives[-1]:.4g}, gap {100 * gaps[-1]:.1f}%  {_bars(np.array(objectives))}"
+            f"pass {number:<5}{len(curve)} rounds, {100 * gaps[-1]:.1f}% left to gain"
+            f"  {_bars(np.array(objectives))}"
         )
 
 
@@ -59,7 +59,9 @@ def _value_lines(scorer: LinearScorer) -> Iterator[str]:
     rows = []
     for column, name in enumerate(scorer.encoder.space.features.values):
         edges = scorer.encoder.edges[column]
-        scores = scorer.table[FIRST_BIN + BINS * column :][: np.sum(edges < UNUSED_EDGE) + 1]
+        scores = scorer.scores_by_feature[FIRST_BIN + BINS * column :][
+            : np.sum(edges < UNUSED_EDGE) + 1
+        ]
         rows.append((np.ptp(scores), name, _bars(scores)))
     yield "the values that move a score most, and the score from their lowest bin to their highest:"
     for effect, name, bars in sorted(rows, reverse=True)[:_SHOWN]:
@@ -67,19 +69,19 @@ def _value_lines(scorer: LinearScorer) -> Iterator[str]:
 
 
 def _other_lines(scorer: LinearScorer) -> Iterator[str]:
-    space, table = scorer.encoder.space, scorer.table
+    space, scores_by_feature = scorer.encoder.space, scorer.scores_by_feature
     if expected := scorer.encoder.expected:
-        words, pairs = table[EXPECTED]
+        words, pairs = scores_by_feature[EXPECTED]
         yield f"expected reference: weight {words:.2f} on words and {pairs:.2f} on word pairs"
         yield f"  it knows {len(expected.counts.buckets):,} common n-grams"
     if space.features.words:
         # Words are stored by their hashes, so only those that we can name can be looked up.
-        scores = table[space.first_word :][word_buckets(stem_ids(" ".join(STOP_WORDS)))]
+        scores = scores_by_feature[space.first_word :][word_buckets(stem_ids(" ".join(STOP_WORDS)))]
         ranked = [STOP_WORDS[index] for index in np.argsort(-scores)]
         yield f"function words that raise a score: {', '.join(ranked[:_SHOWN])}"
         yield f"function words that lower it: {', '.join(ranked[::-1][:_SHOWN])}"
     if space.features.concepts:
-        concepts = table[space.first_kind(space.features.concepts[0]) :]
+        concepts = scores_by_feature[space.first_kind(space.features.concepts[0]) :]
         yield f"a concept is worth from {concepts.min():.3f} to {concepts.max():.3f}"
 
 

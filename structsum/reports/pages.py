@@ -1,6 +1,6 @@
 """Self-contained HTML pages, in which every value is escaped."""
 
-from structsum.printable import printable
+from structsum.core.printable import printable
 
 
 def render(template: str, **values: object) -> str:

@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
+from structsum.evaluation.run_limits import Check
+from structsum.evaluation.run_samples import Sample
+from structsum.evaluation.run_totals import RunTotals
 from structsum.evaluation.significance import Moments
 from structsum.reports.measures import TITLES
 from structsum.reports.pages import render
-from structsum.reports.run_limits import Check
-from structsum.reports.run_samples import Sample
-from structsum.reports.run_tally import Tally
 from structsum.selection.budget import Budget
 from structsum.storage.files import read_bytes
 from structsum.storage.manifest import Manifest, path_in
@@ -27,7 +27,7 @@ Report = dict[str, Any]
 
 def build_report(
     manifest: Manifest,
-    tally: Tally,
+    totals: RunTotals,
     checks: Sequence[Check] = (),
     previous_nights: Sequence[Mapping[str, Any]] = (),
 ) -> Report:
@@ -39,15 +39,15 @@ def build_report(
         "finished_at": manifest.finished_at,
         "settings": manifest.settings,
         "counts": msgspec.to_builtins(manifest.counts),
-        "statuses": dict(sorted(tally.statuses.items())),
+        "statuses": dict(sorted(totals.statuses.items())),
         "rejects": {
-            code: {"count": count, "first": msgspec.to_builtins(tally.first_rejects[code])}
-            for code, count in sorted(tally.rejects.items())
+            code: {"count": count, "first": msgspec.to_builtins(totals.first_rejects[code])}
+            for code, count in sorted(totals.rejects.items())
         },
-        "lengths": {name: _rounded(moments.mean) for name, moments in tally.lengths.items()},
-        "evaluation": _evaluation(tally, manifest.settings) if tally.labels else None,
+        "lengths": {name: _rounded(moments.mean) for name, moments in totals.lengths.items()},
+        "evaluation": _evaluation(totals, manifest.settings) if totals.labels else None,
         "limits": [check._asdict() for check in checks],
-        "warnings": list(_warnings(tally, checks, manifest.settings)),
+        "warnings": list(_warnings(totals, checks, manifest.settings)),
         "previous_nights": list(previous_nights),
     }
 
@@ -104,15 +104,15 @@ def score_table(report: Report) -> list[str]:
     return [f"{name:<12}" + "".join(f"{cell:>12}" for cell in cells) for name, *cells in rows]
 
 
-def _evaluation(tally: Tally, settings: Mapping[str, Any]) -> dict[str, Any]:
+def _evaluation(totals: RunTotals, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "signature": settings["rouge"],
-        "documents": sum(tally.labels.values()),
-        "labels": dict(sorted(tally.labels.items())),
+        "documents": sum(totals.labels.values()),
+        "labels": dict(sorted(totals.labels.items())),
         "systems": {
-            system: _estimates(tally.scores[system], ("mean", "low", "high")) for system in SYSTEMS
+            system: _estimates(totals.scores[system], ("mean", "low", "high")) for system in SYSTEMS
         },
-        "gain_over_lead": _estimates(tally.scores["gain"], ("mean", "low", "high", "p_value")),
+        "gain_over_lead": _estimates(totals.scores["gain"], ("mean", "low", "high", "p_value")),
     }
 
 
@@ -129,15 +129,17 @@ def _rounded(value: float | None) -> float | None:
     return value and float(f"{value:.8g}")
 
 
-def _warnings(tally: Tally, checks: Sequence[Check], settings: Mapping[str, Any]) -> Iterator[str]:
+def _warnings(
+    totals: RunTotals, checks: Sequence[Check], settings: Mapping[str, Any]
+) -> Iterator[str]:
     yield from (f"limit crossed: {check}" for check in checks if check.crossed)
-    yield from sorted(f"damaged file {reject}" for reject in tally.damage)
-    if misfits := tally.statuses.get("nothing_fits"):
+    yield from sorted(f"damaged file {reject}" for reject in totals.damage)
+    if misfits := totals.statuses.get("nothing_fits"):
         yield f"no sentence fits the budget in {misfits:,} of the documents; raise it"
-    if settings.get("labels") and not tally.labels:
+    if settings.get("labels") and not totals.labels:
         yield f"nothing was scored, as no document has what --labels {settings['labels']} asks for"
-    if tally.unsplit_references:
+    if totals.unsplit_references:
         yield (
-            f"{tally.unsplit_references:,} of the references hold several sentences on one line, "
+            f"{totals.unsplit_references:,} of the references hold several sentences on one line, "
             "which lowers ROUGE-Lsum; add --split-summaries"
         )

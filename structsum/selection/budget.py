@@ -6,22 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.errors import StructsumError, UsageError
+from structsum.core import ragged
+from structsum.core.errors import StructsumError, UsageError
 from structsum.features.batch import Batch
 
-FULL = 0.8  # of a limit on length; only scraps would fit in the rest
-_LARGEST = 2**53
+_LARGEST = 2**53  # any larger amount means the same, and would not fit in an array
 
 
 class Allowance(NamedTuple):
-    costs: np.ndarray  # by sentence
-    limits: np.ndarray  # by document
-    enough: np.ndarray  # by document: the cost at which a summary is full
+    """A budget, worked out for the documents of a batch."""
+
+    costs: np.ndarray  # (sentences,)
+    limits: np.ndarray  # (documents,)
+    enough: np.ndarray  # (documents,) the cost at which a summary is full
 
 
 @dataclass(frozen=True)
 class Budget:
+    """An amount of `sentences`, `words`, `characters` or `ratio`, or `gold`, which has none."""
+
     unit: str
     amount: float = 0
 
@@ -53,7 +56,7 @@ class Budget:
         given = {unit: amount for unit, amount in asked.items() if amount is not None}
         if len(given) > 1:
             raise UsageError(f"give one budget, not {' and '.join(given)}")
-        if sentences == "gold":
+        if isinstance(sentences, str) and sentences == "gold":
             return GOLD
         return cls(*given.popitem()) if given else None  # type: ignore[arg-type]
 
@@ -64,8 +67,8 @@ class Budget:
             return f"{100 * self.amount:g}% of the words"
         return f"{self.amount} {self.unit.removesuffix('s') if self.amount == 1 else self.unit}"
 
-    def allowance(self, batch: Batch) -> Allowance:
-        """A limit never exceeds the cost of the whole document."""
+    def allowance(self, batch: Batch, full_share: float) -> Allowance:
+        """Costs and limits for a batch. A limit never exceeds the cost of the whole document."""
         costs = self.costs(batch)
         whole = ragged.sums(costs, batch.sentences.offsets)
         if self.unit == "gold":
@@ -79,10 +82,11 @@ class Budget:
         else:
             limits = np.full(len(batch), self.amount + (self.unit == "characters"))
         in_sentences = self.unit in ("sentences", "gold")
-        enough = np.where(in_sentences | (limits >= whole), limits, np.ceil(FULL * limits))
+        enough = np.where(in_sentences | (limits >= whole), limits, np.ceil(full_share * limits))
         return Allowance(costs, *(np.minimum(x, whole).astype(np.int64) for x in (limits, enough)))
 
     def costs(self, batch: Batch) -> np.ndarray:
+        """(sentences,) what each one spends of the budget."""
         if self.unit == "characters":
             # Each pays for the newline after it, and the limit allows for the last one's.
             return batch.sentences.characters + 1

@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import inner
+from structsum.core import ragged
+from structsum.core.compiled import inner
 
 OFF, PATH, CLIQUE, NEAR_COPIES = range(4)
-NEAR_COPY_JACCARD = 0.8
+GRAPHS = {"off": OFF, "path": PATH, "clique": CLIQUE, "near-copies": NEAR_COPIES}
 _COMPARED = 100  # the latest picks; all of them would be quadratic in a long summary
 
 
 class Independence(NamedTuple):
+    """A rule, and what it needs to compare two sentences."""
+
     rule: int
     threshold: float
-    offsets: np.ndarray  # sentence i's distinct terms start here, in ascending order
-    terms: np.ndarray
+    offsets: np.ndarray  # (sentences + 1,) into `terms`
+    terms: np.ndarray  # each sentence's distinct terms, in ascending order
 
 
 UNRESTRICTED = Independence(OFF, 0.0, np.zeros(0, np.int64), np.zeros(0, np.int32))

@@ -12,29 +12,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import inner
+from structsum.core import ragged
+from structsum.core.compiled import inner
 from structsum.selection.budget import Allowance
 from structsum.selection.coverage import Coverage
 from structsum.selection.independence import Independence
 from structsum.selection.subtopics import NO_LOSS, NO_SUBTOPICS, Subtopics, add_cover, loss_with
 
-WELCOME, LAST_RESORT, NEVER = range(3)
+ELIGIBLE, LAST_RESORT, NEVER = range(3)
 
 
 class Term(NamedTuple):
+    """One summand of F that depends on the whole summary."""
+
     coverage: Coverage
     weight: float
-    norms: np.ndarray  # by document
+    norms: np.ndarray  # (documents,)
     per_token: float
 
 
 class Candidates(NamedTuple):
     """The sentences to choose from, and what limits the choice."""
 
-    offsets: np.ndarray  # by document
-    lengths: np.ndarray  # in tokens
-    standing: np.ndarray  # WELCOME, LAST_RESORT or NEVER
+    offsets: np.ndarray  # (documents + 1,) into the sentences
+    lengths: np.ndarray  # (sentences,) in tokens
+    eligibility: np.ndarray  # (sentences,) ELIGIBLE, LAST_RESORT or NEVER
     allowance: Allowance
     graph: Independence
 
@@ -42,36 +44,37 @@ class Candidates(NamedTuple):
 class Objective(NamedTuple):
     """Sentence scores, and terms stacked into the arrays that the kernels read."""
 
-    scores: np.ndarray
-    weights: np.ndarray  # by term
-    per_token: np.ndarray
-    norms: np.ndarray  # by term and document
-    own: np.ndarray  # by term and sentence
-    offsets: np.ndarray  # by term and sentence, into the three below
-    ladders: np.ndarray
-    ordinals: np.ndarray
-    steps: np.ndarray
+    scores: np.ndarray  # (sentences,)
+    weights: np.ndarray  # (terms,)
+    per_token: np.ndarray  # (terms,)
+    norms: np.ndarray  # (terms, documents)
+    own: np.ndarray  # (terms, sentences)
+    offsets: np.ndarray  # (terms, sentences + 1) into the three below
+    items: np.ndarray  # (occurrences,) as in `Occurrences`, counted from the term's first
+    ordinals: np.ndarray  # (occurrences,)
+    occurrence_gains: np.ndarray  # (occurrences,)
     subtopics: Subtopics
 
 
 class Progress(NamedTuple):
     """What the summary under way has covered and spent."""
 
-    climbed: np.ndarray  # at the start of each ladder: how often its item is in the summary
-    covered: np.ndarray  # by term
-    subtopics: np.ndarray
-    spent: np.ndarray  # at COST, LENGTH and COUNT
+    times_covered: np.ndarray  # (occurrences,) at an item's place: how often the summary holds it
+    covered: np.ndarray  # (terms,)
+    subtopics: np.ndarray  # (most subtopics of a document,)
+    spent: np.ndarray  # (3,) at COST, LENGTH and COUNT
 
 
 COST, LENGTH, COUNT = range(3)
 ADD, REMOVE = np.array([1, -1])  # for each plain int, numba would compile `change` anew
 
 
-def objective(
+def build_objective(
     scores: np.ndarray, terms: Sequence[Term] = (), subtopics: Subtopics = NO_SUBTOPICS
 ) -> Objective:
-    entries = [term.coverage.entries for term in terms]
-    bases = ragged.offsets_of([len(each.ladders) for each in entries])
+    """Stack sentence scores, of the shape (sentences,), and terms into an objective."""
+    occurrences = [term.coverage.occurrences for term in terms]
+    bases = ragged.offsets_of([len(each.items) for each in occurrences])
 
     def rows(arrays: list[np.ndarray], dtype: type) -> np.ndarray:
         return np.array(arrays, dtype, ndmin=2)
@@ -85,19 +88,21 @@ def objective(
         np.array([term.per_token for term in terms], np.float64),
         rows([term.norms for term in terms], np.float64),
         rows([term.coverage.own for term in terms], np.float32),
-        rows([each.offsets + base for each, base in zip(entries, bases, strict=False)], np.int64),
-        joined([each.ladders for each in entries], np.int32),
-        joined([each.ordinals for each in entries], np.uint8),
-        joined([term.coverage.steps for term in terms], np.float32),
+        rows(
+            [each.offsets + base for each, base in zip(occurrences, bases, strict=False)], np.int64
+        ),
+        joined([each.items for each in occurrences], np.int32),
+        joined([each.ordinals for each in occurrences], np.uint8),
+        joined([term.coverage.occurrence_gains for term in terms], np.float32),
         subtopics,
     )
 
 
-def new_progress(goal: Objective) -> Progress:
-    subtopics = np.diff(goal.subtopics.offsets).max(initial=0)
+def new_progress(objective: Objective) -> Progress:
+    subtopics = np.diff(objective.subtopics.offsets).max(initial=0)
     return Progress(
-        np.zeros(len(goal.steps), np.int32),
-        np.zeros(len(goal.weights)),
+        np.zeros(len(objective.occurrence_gains), np.int32),
+        np.zeros(len(objective.weights)),
         np.zeros(subtopics),
         np.zeros(3, np.int64),
     )
@@ -105,7 +110,7 @@ def new_progress(goal: Objective) -> Progress:
 
 @inner
 def start_document(progress: Progress) -> None:
-    """Ladders are a document's own, so `climbed` needs no clearing."""
+    """Items are a document's own, so `times_covered` needs no clearing."""
     for term in range(len(progress.covered)):
         progress.covered[term] = 0
     for topic in range(len(progress.subtopics)):
@@ -115,52 +120,57 @@ def start_document(progress: Progress) -> None:
 
 @inner
 def change(
-    goal: Objective, field: Candidates, progress: Progress, sentence: int, sign: int
+    objective: Objective, candidates: Candidates, progress: Progress, sentence: int, sign: int
 ) -> None:
     """Add a sentence to the summary, or with REMOVE take it out."""
-    for term in range(len(goal.weights)):
-        base = goal.offsets[term, 0]
-        earned = np.float64(goal.own[term, sentence])
-        for entry in range(goal.offsets[term, sentence], goal.offsets[term, sentence + 1]):
-            ladder = base + goal.ladders[entry]
-            earned += goal.steps[ladder + progress.climbed[ladder] - (sign < 0)]
-            progress.climbed[ladder] += sign
+    for term in range(len(objective.weights)):
+        base = objective.offsets[term, 0]
+        earned = np.float64(objective.own[term, sentence])
+        for occurrence in range(
+            objective.offsets[term, sentence], objective.offsets[term, sentence + 1]
+        ):
+            item = base + objective.items[occurrence]
+            earned += objective.occurrence_gains[item + progress.times_covered[item] - (sign < 0)]
+            progress.times_covered[item] += sign
         progress.covered[term] += sign * earned
-    add_cover(goal.subtopics, sentence, sign, progress.subtopics)
-    progress.spent[COST] += sign * field.allowance.costs[sentence]
-    progress.spent[LENGTH] += sign * field.lengths[sentence]
+    add_cover(objective.subtopics, sentence, sign, progress.subtopics)
+    progress.spent[COST] += sign * candidates.allowance.costs[sentence]
+    progress.spent[LENGTH] += sign * candidates.lengths[sentence]
     progress.spent[COUNT] += sign
 
 
 @inner
 def projected_length(length: int, cost: int, enough: int) -> float:
+    """The tokens that a summary will have once it is full, at its present rate."""
     return length * max(1.0, enough / max(cost, 1))
 
 
 @inner
 def values_with_each(
-    goal: Objective, field: Candidates, progress: Progress, document: int, out: np.ndarray
+    objective: Objective, candidates: Candidates, progress: Progress, document: int, out: np.ndarray
 ) -> None:
     """For each sentence outside the summary, F(summary + sentence) less the summary's scores."""
-    costs = field.allowance.costs
-    limit, enough = field.allowance.limits[document], field.allowance.enough[document]
-    for sentence in range(field.offsets[document], field.offsets[document + 1]):
+    costs = candidates.allowance.costs
+    limit, enough = candidates.allowance.limits[document], candidates.allowance.enough[document]
+    for sentence in range(candidates.offsets[document], candidates.offsets[document + 1]):
         cost = progress.spent[COST] + costs[sentence]
-        if field.standing[sentence] == NEVER or cost > limit:
+        if candidates.eligibility[sentence] == NEVER or cost > limit:
             out[sentence] = -np.inf
             continue
-        length = projected_length(progress.spent[LENGTH] + field.lengths[sentence], cost, enough)
-        value = goal.scores[sentence]
-        for term in range(len(goal.weights)):
+        length = projected_length(
+            progress.spent[LENGTH] + candidates.lengths[sentence], cost, enough
+        )
+        value = objective.scores[sentence]
+        for term in range(len(objective.weights)):
             # Unsigned indices spare numba its check for negative ones, in the hottest loop.
-            base, earned = np.uint64(goal.offsets[term, 0]), goal.own[term, sentence]
-            first, stop = goal.offsets[term, sentence], goal.offsets[term, sentence + 1]
-            for entry in range(np.uint64(first), np.uint64(stop)):
-                ladder = base + np.uint64(goal.ladders[entry])
-                step = np.uint64(progress.climbed[ladder]) + goal.ordinals[entry]
-                earned += goal.steps[ladder + step]
-            size = goal.per_token[term] * length + goal.norms[term, document]
-            value += goal.weights[term] * (progress.covered[term] + earned) / size
-        if goal.subtopics.loss != NO_LOSS:
-            value += loss_with(goal.subtopics, sentence, progress.subtopics)
+            base, earned = np.uint64(objective.offsets[term, 0]), objective.own[term, sentence]
+            first, stop = objective.offsets[term, sentence], objective.offsets[term, sentence + 1]
+            for occurrence in range(np.uint64(first), np.uint64(stop)):
+                item = base + np.uint64(objective.items[occurrence])
+                held = np.uint64(progress.times_covered[item]) + objective.ordinals[occurrence]
+                earned += objective.occurrence_gains[item + held]
+            size = objective.per_token[term] * length + objective.norms[term, document]
+            value += objective.weights[term] * (progress.covered[term] + earned) / size
+        if objective.subtopics.loss != NO_LOSS:
+            value += loss_with(objective.subtopics, sentence, progress.subtopics)
         out[sentence] = value

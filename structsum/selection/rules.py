@@ -1,40 +1,73 @@
-"""How a method chooses, apart from its scores: what it avoids, and how hard it searches."""
+"""How a model chooses, apart from its scores: what it avoids, and how hard it searches."""
 
-from typing import NamedTuple
+from typing import Annotated, Literal
 
+import msgspec
 import numpy as np
 
-from structsum import ragged
+from structsum.core import ragged
 from structsum.features.batch import Batch
 from structsum.features.layout import UNFINISHED
-from structsum.selection.budget import Allowance
-from structsum.selection.independence import NEAR_COPIES, OFF, UNRESTRICTED, independence
-from structsum.selection.objective import LAST_RESORT, NEVER, WELCOME, Candidates
+from structsum.selection.budget import Allowance, Budget
+from structsum.selection.independence import GRAPHS, UNRESTRICTED, Independence, independence
+from structsum.selection.objective import ELIGIBLE, LAST_RESORT, NEVER, Candidates
 from structsum.selection.search import Effort
 
+Tokens = Annotated[int, msgspec.Meta(ge=0, le=1000)]
 
-class Rules(NamedTuple):
-    effort: Effort = Effort()
-    graph: int = OFF
+
+class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A model's file holds its rules. The defaults are those of plain greedy search.
+
+    Attributes:
+        sweeps: How many times the search tries to swap each pick for a better one.
+        per_cost: Whether a gain counts against what the sentence costs.
+        full_share: The share of a limit on length at which a summary is full. What would fit in
+            the rest is mostly scraps.
+        graph: Which picks must differ: `path` and `clique` are Li's, `near-copies` is ours.
+        threshold: The similarity at which two picks are too alike.
+        no_repeats: Whether a sentence that repeats an earlier one is never chosen.
+        shortest_sentence: A sentence of fewer tokens is a last resort.
+        shortest_unfinished: The same, for one that ends with no mark, as a heading does.
+    """
+
+    sweeps: Annotated[int, msgspec.Meta(ge=0, le=10)] = 0
+    per_cost: bool = False
+    full_share: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.8
+    graph: Literal["off", "path", "clique", "near-copies"] = "off"
     threshold: float = 0.0
-    for_readers: bool = False  # no repeats, and no scraps while there are sentences
+    no_repeats: bool = False
+    shortest_sentence: Tokens = 0
+    shortest_unfinished: Tokens = 0
 
-    def candidates(self, batch: Batch, allowance: Allowance) -> Candidates:
+    @property
+    def effort(self) -> Effort:
+        return Effort(self.sweeps, self.per_cost)
+
+    def candidates(self, batch: Batch, budget: Budget) -> Candidates:
+        """The batch's sentences, as these rules and a budget restrict the choice among them."""
+        return self.candidates_within(batch, budget.allowance(batch, self.full_share))
+
+    def candidates_within(self, batch: Batch, allowance: Allowance) -> Candidates:
         sentences = batch.sentences
-        standing = np.full(len(sentences.lengths), WELCOME, np.uint8)
-        if self.for_readers:
-            standing[_is_scrap(batch)] = LAST_RESORT
+        eligibility = np.where(self._is_scrap(batch), LAST_RESORT, ELIGIBLE).astype(np.uint8)
+        if self.no_repeats:
             copies, firsts = ragged.number_distinct(sentences.fingerprints, sentences.offsets)
-            standing[firsts[copies] != np.arange(len(copies))] = NEVER
-        standing[sentences.words == 0] = NEVER
-        graph = UNRESTRICTED
-        if self.graph != OFF:
-            counted = batch.is_content | (self.graph == NEAR_COPIES)
-            terms = np.where(counted, batch.words.terms, -1)
-            graph = independence(self.graph, self.threshold, terms, batch.token_offsets)
-        return Candidates(sentences.offsets, sentences.lengths, standing, allowance, graph)
+            eligibility[firsts[copies] != np.arange(len(copies))] = NEVER
+        eligibility[sentences.words == 0] = NEVER
+        graph = self._independence(batch)
+        return Candidates(sentences.offsets, sentences.lengths, eligibility, allowance, graph)
 
+    def _is_scrap(self, batch: Batch) -> np.ndarray:
+        lengths = batch.sentences.lengths
+        scraps = lengths < self.shortest_sentence
+        if self.shortest_unfinished:
+            scraps |= (batch.values["ending"] == UNFINISHED) & (lengths < self.shortest_unfinished)
+        return scraps
 
-def _is_scrap(batch: Batch) -> np.ndarray:
-    lengths = batch.sentences.lengths
-    return (lengths < 4) | ((batch.values["ending"] == UNFINISHED) & (lengths < 8))
+    def _independence(self, batch: Batch) -> Independence:
+        if self.graph == "off":
+            return UNRESTRICTED
+        counted = batch.is_content | (self.graph == "near-copies")
+        terms = np.where(counted, batch.words.terms, -1)
+        return independence(GRAPHS[self.graph], self.threshold, terms, batch.token_offsets)

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import inner, kernel
+from structsum.core import ragged
+from structsum.core.compiled import inner, kernel
 from structsum.selection.independence import admits
 from structsum.selection.objective import (
     ADD,
     COST,
     COUNT,
+    ELIGIBLE,
     NEVER,
     REMOVE,
-    WELCOME,
     Candidates,
     Objective,
     Progress,
@@ -30,12 +30,13 @@ _IMPROVEMENT = 1e-6
 
 
 class Picks(NamedTuple):
-    """Document i's sentences are `sentences[offsets[i]:offsets[i + 1]]`, in order of choice."""
+    """The chosen sentences of a batch: each document's, in order of choice."""
 
-    offsets: np.ndarray
-    sentences: np.ndarray
+    offsets: np.ndarray  # (documents + 1,) into the picks
+    sentences: np.ndarray  # (picks,) indices among the batch's sentences
 
     def mask(self, size: int) -> np.ndarray:
+        """(sentences,) whether each was chosen."""
         chosen = np.zeros(size, np.bool_)
         chosen[self.sentences] = True
         return chosen
@@ -47,100 +48,113 @@ class Picks(NamedTuple):
 
 
 class Effort(NamedTuple):
+    """How hard to search."""
+
     sweeps: int = 0  # of single swaps
     per_cost: bool = False  # whether a gain counts against what the sentence costs
 
 
 class _Work(NamedTuple):
-    """A document's picks and heap start at its first sentence's place."""
+    """Arrays of the shape (sentences,). A document's picks and heap start at its first's place."""
 
     values: np.ndarray
     heap: np.ndarray
     picks: np.ndarray
-    standing: np.ndarray  # as given, whereas the search marks its picks NEVER
+    eligibility: np.ndarray  # as given, whereas the search marks its picks NEVER
     per_cost: bool
 
 
-def search(goal: Objective, field: Candidates, effort: Effort) -> Picks:
+def search(objective: Objective, candidates: Candidates, effort: Effort) -> Picks:
     """A summary of each document that has a high value and never exceeds its limit."""
-    size = len(field.lengths)
+    size = len(candidates.lengths)
     picks = np.full(size, -1)
-    work = _Work(np.empty(size), np.empty_like(picks), picks, field.standing, effort.per_cost)
-    marked = field._replace(standing=field.standing.copy())
-    _search(goal, marked, new_progress(goal), work, effort.sweeps)
+    work = _Work(
+        np.empty(size), np.empty_like(picks), picks, candidates.eligibility, effort.per_cost
+    )
+    marked = candidates._replace(eligibility=candidates.eligibility.copy())
+    _search(objective, marked, new_progress(objective), work, effort.sweeps)
     picked = picks >= 0
-    return Picks(ragged.offsets_of(picked)[field.offsets], picks[picked])
+    return Picks(ragged.offsets_of(picked)[candidates.offsets], picks[picked])
 
 
 @kernel
-def _search(goal: Objective, field: Candidates, state: Progress, work: _Work, sweeps: int) -> None:
-    for document in range(len(field.offsets) - 1):
+def _search(
+    objective: Objective, candidates: Candidates, state: Progress, work: _Work, sweeps: int
+) -> None:
+    for document in range(len(candidates.offsets) - 1):
         start_document(state)
         for sweep in range(sweeps + 1):
             if sweep and (
-                state.spent[COUNT] > MOST_SWAPPED or not _swap(goal, field, state, work, document)
+                state.spent[COUNT] > MOST_SWAPPED
+                or not _swap(objective, candidates, state, work, document)
             ):
                 break
-            _fill(goal, field, state, work, document)
+            _fill(objective, candidates, state, work, document)
 
 
 @inner
-def _fill(goal: Objective, field: Candidates, state: Progress, work: _Work, document: int) -> None:
-    """Add the best sentences that fit. The unwelcome ones come only when no others are left."""
-    start, stop = field.offsets[document], field.offsets[document + 1]
-    limit, enough = field.allowance.limits[document], field.allowance.enough[document]
-    choosy = True
+def _fill(
+    objective: Objective, candidates: Candidates, state: Progress, work: _Work, document: int
+) -> None:
+    """Add the best sentences that fit. A last resort comes only when no other is left."""
+    start, stop = candidates.offsets[document], candidates.offsets[document + 1]
+    limit, enough = candidates.allowance.limits[document], candidates.allowance.enough[document]
+    only_eligible = True
     while state.spent[COST] < enough:
-        values_with_each(goal, field, state, document, work.values)
+        values_with_each(objective, candidates, state, document, work.values)
         if work.per_cost:
-            _divide_by_cost(work.values, field.allowance.costs, start, stop)
+            _divide_by_cost(work.values, candidates.allowance.costs, start, stop)
         size, before = _heap_above(work, start, stop, -np.inf), state.spent[COUNT]
         refresh_at = min(enough, state.spent[COST] + enough // SCANS)
         while size and (state.spent[COUNT] == before or state.spent[COST] < refresh_at):
             sentence, size = _pop(work, start, size), size - 1
             end = start + state.spent[COUNT]
-            fits = state.spent[COST] + field.allowance.costs[sentence] <= limit
-            if fits and (not choosy or _is_welcome(field, work, sentence, start, end)):
-                work.picks[end], field.standing[sentence] = sentence, NEVER
-                change(goal, field, state, sentence, ADD)
+            fits = state.spent[COST] + candidates.allowance.costs[sentence] <= limit
+            if fits and (not only_eligible or _is_eligible(candidates, work, sentence, start, end)):
+                work.picks[end], candidates.eligibility[sentence] = sentence, NEVER
+                change(objective, candidates, state, sentence, ADD)
         if state.spent[COUNT] == before:
-            if not choosy or (before and _any_welcome(field, work, start, stop, start + before)):
+            if not only_eligible or (
+                before and _any_eligible(candidates, work, start, stop, start + before)
+            ):
                 return
-            choosy = False
+            only_eligible = False
 
 
 @inner
-def _swap(goal: Objective, field: Candidates, state: Progress, work: _Work, document: int) -> bool:
+def _swap(
+    objective: Objective, candidates: Candidates, state: Progress, work: _Work, document: int
+) -> bool:
     """Replace each pick in turn by the sentence that does best in its place."""
-    start, stop = field.offsets[document], field.offsets[document + 1]
+    start, stop = candidates.offsets[document], candidates.offsets[document + 1]
     end, swapped = start + state.spent[COUNT], False
     for place in range(start, end):
         best = work.picks[place]
-        work.picks[place], field.standing[best] = -1, work.standing[best]
-        change(goal, field, state, best, REMOVE)
-        values_with_each(goal, field, state, document, work.values)
+        work.picks[place], candidates.eligibility[best] = -1, work.eligibility[best]
+        change(objective, candidates, state, best, REMOVE)
+        values_with_each(objective, candidates, state, document, work.values)
         size = _heap_above(work, start, stop, work.values[best] + _IMPROVEMENT)
         while size:
             sentence, size = _pop(work, start, size), size - 1
-            if _is_welcome(field, work, sentence, start, end):
+            if _is_eligible(candidates, work, sentence, start, end):
                 best, swapped = sentence, True
                 break
-        work.picks[place], field.standing[best] = best, NEVER
-        change(goal, field, state, best, ADD)
+        work.picks[place], candidates.eligibility[best] = best, NEVER
+        change(objective, candidates, state, best, ADD)
     return swapped
 
 
 @inner
-def _is_welcome(field: Candidates, work: _Work, sentence: int, start: int, end: int) -> bool:
-    return field.standing[sentence] == WELCOME and admits(
-        field.graph, sentence, work.picks, start, end
+def _is_eligible(candidates: Candidates, work: _Work, sentence: int, start: int, end: int) -> bool:
+    return candidates.eligibility[sentence] == ELIGIBLE and admits(
+        candidates.graph, sentence, work.picks, start, end
     )
 
 
 @inner
-def _any_welcome(field: Candidates, work: _Work, start: int, stop: int, end: int) -> bool:
+def _any_eligible(candidates: Candidates, work: _Work, start: int, stop: int, end: int) -> bool:
     sentence = start
-    while sentence < stop and not _is_welcome(field, work, sentence, start, end):
+    while sentence < stop and not _is_eligible(candidates, work, sentence, start, end):
         sentence += 1
     return sentence < stop
 

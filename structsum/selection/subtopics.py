@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum import ragged
-from structsum.compiled import inner
+from structsum.core import ragged
+from structsum.core.compiled import inner
 from structsum.features.batch import Batch
 
 NO_LOSS, COVERAGE, BALANCE, PRINTED_COVERAGE, PRINTED_BALANCE = range(5)
 
 
 class Subtopics(NamedTuple):
+    """Which loss to add to an objective, and each sentence's cover of its document's subtopics."""
+
     loss: int
-    offsets: np.ndarray  # sentence i's cover of each subtopic of its document starts here
+    offsets: np.ndarray  # (sentences + 1,) into `covers`
     covers: np.ndarray
 
 

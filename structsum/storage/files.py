@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from structsum.errors import StructsumError, UsageError
-from structsum.printable import printable
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
 
 AnyPath = str | os.PathLike[str]
 
@@ -110,6 +110,14 @@ def exists(path: AnyPath) -> bool:
     store, inner = locate(path)
     with storage_errors("read", path):
         return details_of(store, inner) is not None
+
+
+def stamp_of(path: AnyPath) -> str | None:
+    """Text that differs once a file is changed or replaced, or None if there is no file."""
+    store, inner = locate(path)
+    with storage_errors("read", path):
+        details = details_of(store, inner)
+    return None if details is None else repr(sorted(details.items()))
 
 
 def is_folder(path: AnyPath) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from structsum.printable import printable
+from structsum.core.printable import printable
 from structsum.storage.files import (
     AnyPath,
     StorageError,

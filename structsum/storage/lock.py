@@ -19,7 +19,7 @@ from typing import Self
 
 import psutil
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.storage.files import StorageError, exists, locate, open_file, remove, storage_errors
 from structsum.storage.folders import names_in
 from structsum.storage.manifest import path_in

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from structsum.errors import StructsumError, UsageError
+from structsum.core.errors import StructsumError, UsageError
 from structsum.storage.files import AnyPath, exists, read_bytes
 from structsum.storage.listing import InputFile
 from structsum.version import __version__
@@ -26,7 +26,7 @@ class Input(msgspec.Struct, frozen=True):
     modified: str
 
 
-class Counts(msgspec.Struct, frozen=True):
+class DocumentCounts(msgspec.Struct, frozen=True):
     read: int
     written: int
     rejected: int
@@ -40,7 +40,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     limits_crossed: list[str] = []
     damaged_files: list[str] = []
     inputs: list[Input]
-    counts: Counts
+    counts: DocumentCounts
     files: dict[str, list[str]]  # by kind, in the order of the input, relative to the folder
 
     @property

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from structsum.errors import StructsumError, UsageError
+from structsum.core.errors import StructsumError, UsageError
 from structsum.storage.files import StorageError, exists, is_folder, read_bytes, remove, write_bytes
 from structsum.storage.folders import move, names_in, remove_folder
 from structsum.storage.lock import FolderLock

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from structsum.compiled import inner
+from structsum.core.compiled import inner
 from structsum.text.characters import Characters
 
 STOP = 1

@@ -6,7 +6,7 @@ or repeat a character, and none looks beyond its own text.
 
 import numpy as np
 
-from structsum.compiled import inner, kernel
+from structsum.core.compiled import inner, kernel
 from structsum.text.blocks import cut_blocks, cut_lines
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters
 from structsum.text.punctuation import CLAUSE_MARK, kind_at, role_at

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.compiled import kernel
+from structsum.core.compiled import kernel
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from structsum.compiled import inner, kernel
+from structsum.core.compiled import inner, kernel
 from structsum.text.characters import DIGIT, IDEOGRAPH, LOWER, SPACE, UPPER, WORD, Characters
 from structsum.text.lexicon import (
     ABBREVIATION,

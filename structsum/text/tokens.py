@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.compiled import inner, kernel
+from structsum.core.compiled import inner, kernel
 from structsum.text import characters as kind
 from structsum.text import porter
 from structsum.text.characters import Characters, encode

@@ -4,7 +4,7 @@ import pytest
 
 from jobs.experiment import main
 from structsum.experiment.results import summary_records
-from structsum.model import load
+from structsum.model.model import load
 from tests.support.experiments import cell, documents, experiment
 from tests.support.runs import article, flags, json_in, rows_in, write_articles, write_lines
 
@@ -25,7 +25,7 @@ def test_cross_validation_on_ray_gives_what_one_process_does(tmp_path, capsys):
     assert cell(report["tables"][0], "other", "rouge1_fmeasure", group="3")["gain"]["mean"] == 0
     assert [len(fold["test"]) for fold in rows_in(output, "folds.jsonl")] == [8, 8]
     plan, outcomes = experiment(documents=documents(range(16)), folds=2, methods=methods)
-    here = json.loads(json.dumps(list(summary_records(plan.study, outcomes))))
+    here = json.loads(json.dumps(list(summary_records(plan.prepared, outcomes))))
     on_ray = [row | {"source": ""} for row in rows_in(output, "scores.jsonl")]
     assert on_ray[: len(here)] == here
 

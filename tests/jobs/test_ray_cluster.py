@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from jobs.ray_cluster import ray_session
-from structsum.errors import StructsumError, UsageError
+from structsum.core.errors import StructsumError, UsageError
 
 
 def is_loopback(address):

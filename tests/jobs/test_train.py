@@ -34,7 +34,7 @@ def test_the_model_is_the_same_in_process_and_with_one_or_two_workers(corpus, tm
         result = run(**source, output=tmp_path / "model", method=METHOD, workers=workers)
         assert result.returncode == 0, result.stderr
         assert structsum.load(tmp_path / "model").model_id == expected
-    assert "round 1: objective" in result.stderr
+    assert "pass 2, round 1: " in result.stderr
     assert "LEAD" in result.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 

@@ -33,7 +33,7 @@ def test_the_library_and_beam_agree_from_input_and_features_on_one_and_two_worke
     features = tmp_path / "features"
     assert featurize.main(flags(input=corpus, output=features, feature_set="rich")) == 0
     library = structsum.load(model).summarize_many(structsum.read(corpus))
-    expected = [summary.to_record() for summary in library]
+    expected = [summary.to_dict() for summary in library]
 
     evaluations = []
     for name, path in {"input": corpus, "features": features}.items():

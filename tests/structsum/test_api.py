@@ -8,7 +8,7 @@ import pytest
 
 import structsum
 from structsum import Document, StructsumError
-from structsum.model import BUNDLED
+from structsum.api import BUNDLED, BUNDLED_FOLDER
 
 CASES = [
     json.loads(line)
@@ -78,4 +78,24 @@ def test_mistakes_are_named(text, options, message):
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_bundled_models_are_small(name):
-    assert (Path(structsum.__file__).parent / f"pretrained/{name}.model").stat().st_size < 2e6
+    assert (BUNDLED_FOLDER / f"{name}.model").stat().st_size < 2e6
+
+
+def test_summarize_takes_a_document_and_a_title_in_place_of_its_own():
+    document = Document(sentences=[FLOOD, CREWS], title="Rescue crews")
+    science = structsum.load("science")
+    assert structsum.summarize(document, model=science) == science.summarize(document)
+    retitled = structsum.summarize(document, model=science, title="River flood")
+    assert retitled == science.summarize(Document(sentences=[FLOOD, CREWS], title="River flood"))
+    assert retitled != science.summarize(document)
+
+
+def test_a_model_file_is_read_again_only_when_it_has_changed(tmp_path):
+    path = tmp_path / "desk.model"
+    structsum.load("lead").save(path)
+    assert structsum.load(path) is structsum.load(path)
+    structsum.load("hits").save(path)
+    assert structsum.load(path).method == "hits"
+    path.unlink()
+    with pytest.raises(StructsumError, match="there is no model"):
+        structsum.load(path)

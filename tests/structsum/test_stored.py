@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import structsum
-from structsum.api import local_corpus
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.recipe import Recipe
+from structsum.learning.shard import LocalCorpus
 from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
 
@@ -27,6 +27,12 @@ def test_a_stored_model_scores_as_it_did(name):
     assert [each.index for each in model.summarize(DOCUMENTS[0]).sentences] == expected["chosen"]
 
 
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_stored_model_keeps_its_id_when_it_is_saved_again(name, tmp_path):
+    structsum.load(STORED / f"models/{name}.model").save(tmp_path / "copy")
+    assert structsum.load(tmp_path / "copy").model_id == EXPECTED[name]["model_id"]
+
+
 class Watched(Checkpoint):
     """Notes where training has got to, in place of writing over the stored file."""
 
@@ -39,6 +45,8 @@ class Watched(Checkpoint):
 def test_training_goes_on_from_a_stored_checkpoint():
     recipe = Recipe(parse_method("structsum:c=1,features=wu"), labels="summaries")
     checkpoint = Watched(str(STORED / "checkpoint"), resume=True)
-    model = train_corpus(local_corpus(DOCUMENTS, recipe.method.families), recipe, None, checkpoint)
+    model = train_corpus(
+        LocalCorpus.of(DOCUMENTS, recipe.method.families), recipe, None, checkpoint
+    )
     assert checkpoint.first_saved == (1, 4)
     assert model.summarize(DOCUMENTS[0]).text.count("Officials") == 2

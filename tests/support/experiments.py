@@ -1,7 +1,7 @@
 """Experiments on made-up articles, run in this process."""
 
-from structsum.corpus.document import Document
-from structsum.experiment.lineup import System
+from structsum.core.document import Document
+from structsum.experiment.comparisons import System
 from structsum.experiment.plan import Request, plan_experiment
 from tests.support.runs import article
 
@@ -13,9 +13,13 @@ def documents(numbers, **fields):
 def experiment(**wishes):
     """The plan, and the outcomes of all its methods and tools."""
     plan = plan_experiment(Request(**wishes))
-    study = plan.study
-    outcomes = {each: [study.trial(each, fold) for fold in study.folds] for each in plan.methods}
-    return plan, outcomes | {System(name): study.assess(each) for name, each in plan.tools.items()}
+    prepared = plan.prepared
+    outcomes = {
+        each: [prepared.trial(each, fold) for fold in prepared.folds] for each in plan.methods
+    }
+    return plan, outcomes | {
+        System(name): prepared.assess(each) for name, each in plan.tools.items()
+    }
 
 
 def cell(table, label, measure, *, group=None, small=False):

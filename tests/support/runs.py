@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from structsum.corpus.document import Document
+from structsum.api import load
+from structsum.core.document import Document
+from structsum.evaluation.run_scores import Scoring
 from structsum.features.featurizer import featurize
-from structsum.model import load
-from structsum.reports.run_scores import Scoring
 
 _WORDS = [f"{start}{end}" for start in ("bar", "mol", "tin", "ser", "kap") for end in "aeiouymnt"]
 

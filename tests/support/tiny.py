@@ -5,12 +5,12 @@ import random
 import numpy as np
 
 from structsum import Document
-from structsum.encoding.encoder import Encoder
-from structsum.encoding.space import Space, fit_edges
 from structsum.features.featurizer import featurize
 from structsum.features.sets import FEATURE_SETS, families_of
-from structsum.learning.plane import Task
+from structsum.learning.method import TrainingTask
 from structsum.methods import parse_method
+from structsum.scoring.encoder import Encoder
+from structsum.scoring.space import Space, fit_edges
 from structsum.selection.budget import GOLD
 from tests.support.runs import article
 
@@ -55,6 +55,6 @@ def chosen(picks, batch):
 
 def task_of(method, batch, budget=GOLD, labels="extract"):
     method = parse_method(method)
-    features = FEATURE_SETS[method.feature_set]
+    features = FEATURE_SETS[method.settings["features"]]
     encoder = Encoder(Space(features), fit_edges(features, [batch]), method.counts_concepts_once)
-    return Task(method, encoder, budget, labels)
+    return TrainingTask(method, encoder, budget, labels)

@@ -7,10 +7,10 @@ import os
 from collections.abc import Iterator
 from importlib import import_module
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.fields import Fields
+from structsum.corpus.file_range import FileRange, Row
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece, Row
 from structsum.corpus.streams import split_compression
 from structsum.storage.files import StorageError
 
@@ -55,13 +55,13 @@ def unknown_format() -> InputError:
     )
 
 
-def read_rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+def read_rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     """The rows of a piece in any format. Damage ends them with a row that has no number."""
-    name = format_of(piece.file.path, fields.options)
+    name = format_of(file_range.file.path, fields.options)
     try:
         if name is None:
             raise unknown_format()
-        yield from import_module(f"{__name__}.{_READERS[name]}").rows(piece, fields)
+        yield from import_module(f"{__name__}.{_READERS[name]}").rows(file_range, fields)
     except InputError as error:
         yield Row(None, error)
     except StorageError as error:

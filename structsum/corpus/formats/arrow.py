@@ -6,14 +6,17 @@ from itertools import count
 import pyarrow as pa
 
 from structsum.corpus.fields import Fields
+from structsum.corpus.file_range import FileRange, Row
 from structsum.corpus.formats.columnar import arrow_errors, needed_columns, open_seekable, records
-from structsum.corpus.piece import Piece, Row
 
 _FILE_FORM = b"ARROW1"
 
 
-def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
-    with open_seekable(piece.file.path, fields.options) as file, arrow_errors("its Arrow data"):
+def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
+    with (
+        open_seekable(file_range.file.path, fields.options) as file,
+        arrow_errors("its Arrow data"),
+    ):
         is_file_form = file.read(len(_FILE_FORM)) == _FILE_FORM
         file.seek(0)
         settings = pa.ipc.IpcReadOptions(use_threads=False)
@@ -24,7 +27,7 @@ def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
             reader = batches = pa.ipc.open_stream(file, options=settings)
         columns = list(dict.fromkeys(path[0] for path in needed_columns(reader.schema, fields)))
         needed = (_validated(batch.select(columns)) for batch in batches)
-        yield from map(Row, count(1), records(needed, piece.file, fields.options))
+        yield from map(Row, count(1), records(needed, file_range.file, fields.options))
 
 
 def _validated(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -8,11 +8,11 @@ from typing import IO
 
 import pyarrow as pa
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.fields import Fields, Path, find, refuse_twins
+from structsum.corpus.file_range import Record
 from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Record
 from structsum.corpus.streams import damaged, open_bytes, split_compression
 from structsum.storage.listing import InputFile
 

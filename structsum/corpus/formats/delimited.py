@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.fields import Fields, Path, refuse_twins
+from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import format_of
 from structsum.corpus.limits import too_large
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece, Record, Row
 from structsum.corpus.streams import checked, lines, open_text
 
 _DELIMITERS = ",\t;|"
@@ -55,11 +55,11 @@ class _Feed:
         self.taken, self._size = [], 0
 
 
-def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
     csv.field_size_limit(2**31 - 1)  # the feed holds rows to the size limit
-    usual_delimiter = "\t" if format_of(piece.file.path, options) == "tsv" else ","
-    with open_text(piece.file.path, options) as text:
+    usual_delimiter = "\t" if format_of(file_range.file.path, options) == "tsv" else ","
+    with open_text(file_range.file.path, options) as text:
         feed = _Feed(lines(text, options), options)
         header = _find_header(feed, fields, usual_delimiter)
         if header:

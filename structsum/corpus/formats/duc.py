@@ -9,10 +9,10 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.fields import Fields
+from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import unknown_format
-from structsum.corpus.piece import Piece, Record, Row
 from structsum.corpus.streams import damaged, open_text, whole_text
 from structsum.storage.files import readable
 
@@ -25,18 +25,18 @@ _DOCREF = re.compile(r'DOCREF\s*=\s*"([^"]*)"', re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 
-def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     tag = "SUM" if fields.references else "DOC"
-    with open_text(piece.file.path, fields.options) as text:
+    with open_text(file_range.file.path, fields.options) as text:
         if not re.match(rf"\s*<{tag}\b", text.read(1000), re.IGNORECASE):
             raise unknown_format()
-    with open_text(piece.file.path, fields.options) as text:
+    with open_text(file_range.file.path, fields.options) as text:
         sgml = re.sub(r"\r\n?", "\n", whole_text(text, fields.options))
     for number, (attributes, content) in enumerate(_elements(sgml, tag), 1):
         if fields.references:
             yield Row(number, _abstract(attributes, content))
         else:
-            yield Row(number, _document(content, _theme(piece.file.path)))
+            yield Row(number, _document(content, _theme(file_range.file.path)))
     if not sgml.rstrip().upper().endswith(f"</{tag}>"):
         raise damaged(f"it does not end with </{tag}>")
 

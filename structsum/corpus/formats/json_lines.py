@@ -5,11 +5,11 @@ from itertools import islice
 
 import msgspec
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.fields import Fields
+from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.limits import too_deep
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece, Record, Row
 from structsum.corpus.streams import checked, encoding_of, line_breaks, lines, open_text
 from structsum.storage.files import open_file
 from structsum.storage.listing import InputFile
@@ -17,10 +17,12 @@ from structsum.storage.listing import InputFile
 _BLOCK = 1 << 18
 
 
-def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
-    with open_text(piece.file.path, options, piece.start) as text:
-        for number, line in enumerate(islice(lines(text, options), piece.count), piece.first_row):
+    with open_text(file_range.file.path, options, file_range.start) as text:
+        for number, line in enumerate(
+            islice(lines(text, options), file_range.count), file_range.first_row
+        ):
             if not line.isspace() or len(line) > options.max_record_size:
                 # Files that were joined end to end have a byte-order mark at each seam.
                 yield Row(number, parse(line.rstrip("\r\n").lstrip("\ufeff"), options, number))
@@ -45,12 +47,12 @@ def _bad_json(cause: object) -> InputError:
     return InputError("bad_json", f"{cause}; {fix}")
 
 
-def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[Piece]:
+def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[FileRange]:
     """An uncompressed file as pieces of about `size` bytes, in one pass that counts its lines."""
     start, first_row, count = 0, 1, 0
     with open_file(file.path) as stream:
         if {encoding_of(head, options) for head in (stream.read(3), b"")} != {"utf-8"}:
-            yield Piece(file)  # elsewhere, a newline's byte need not be a newline
+            yield FileRange(file)  # elsewhere, a newline's byte need not be a newline
             return
         stream.seek(0)
         last = ""
@@ -60,6 +62,6 @@ def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[Piece]:
             _, newline, tail = block.rpartition("\n")
             end = stream.tell() - len(tail)
             if newline and end - start >= size and "\r" not in tail and end < file.size:
-                yield Piece(file, start, count, first_row)
+                yield FileRange(file, start, count, first_row)
                 start, first_row, count = end, first_row + count, 0
-    yield Piece(file, start, None, first_row)
+    yield FileRange(file, start, None, first_row)

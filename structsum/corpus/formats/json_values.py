@@ -7,12 +7,12 @@ from functools import partial
 from itertools import dropwhile
 from typing import IO
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.fields import Fields
+from structsum.corpus.file_range import FileRange, Row
 from structsum.corpus.formats import json_lines
 from structsum.corpus.limits import too_deep, too_large
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece, Row
 from structsum.corpus.streams import checked, line_breaks, open_text
 
 _CHUNK = 1 << 14
@@ -21,12 +21,12 @@ _SPACE = re.compile(r"\s*")
 _SCANNER = json.JSONDecoder(strict=False, parse_int=len)
 
 
-def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
-    if holds_lines(piece.file.path, options):
-        yield from json_lines.rows(piece, fields)
+    if holds_lines(file_range.file.path, options):
+        yield from json_lines.rows(file_range, fields)
         return
-    with open_text(piece.file.path, options) as text:
+    with open_text(file_range.file.path, options) as text:
         for number, (value, line) in enumerate(_values(_Cursor(text, options)), 1):
             yield Row(number, json_lines.parse(value, options, line))
 

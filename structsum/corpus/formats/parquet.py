@@ -5,8 +5,9 @@ from typing import IO
 
 import pyarrow.parquet as pq
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
 from structsum.corpus.fields import Fields
+from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats.columnar import (
     BATCH_ROWS,
     arrow_errors,
@@ -16,18 +17,17 @@ from structsum.corpus.formats.columnar import (
 )
 from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece, Record, Row
 from structsum.storage.listing import InputFile
 
 
-def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
-    with open_seekable(piece.file.path, fields.options) as file, arrow_errors("its footer"):
+def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
+    with open_seekable(file_range.file.path, fields.options) as file, arrow_errors("its footer"):
         parquet = _open(file)
         columns = [".".join(path) for path in needed_columns(parquet.schema_arrow, fields)]
-        first_row = piece.first_row
-        for group in range(piece.start, parquet.num_row_groups)[: piece.count]:
+        first_row = file_range.first_row
+        for group in range(file_range.start, parquet.num_row_groups)[: file_range.count]:
             size = parquet.metadata.row_group(group).num_rows
-            found = _group_records(parquet, group, columns, piece.file, fields.options)
+            found = _group_records(parquet, group, columns, file_range.file, fields.options)
             try:
                 with arrow_errors(f"the row group of rows {first_row} to {first_row + size - 1}"):
                     for number, record in enumerate(found, first_row):
@@ -39,7 +39,7 @@ def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
             first_row += size
 
 
-def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[Piece]:
+def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[FileRange]:
     """The file as runs of row groups, each of about `size` bytes before compression."""
     with open_seekable(file.path, options) as stream, arrow_errors("its footer"):
         footer = _open(stream).metadata
@@ -47,11 +47,11 @@ def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[Piece]:
     start, first_row, row_count, held = 0, 1, 0, 0
     for index, group in enumerate(groups):
         if held >= size:
-            yield Piece(file, start, index - start, first_row)
+            yield FileRange(file, start, index - start, first_row)
             start, first_row, row_count, held = index, first_row + row_count, 0, 0
         row_count += group.num_rows
         held += group.total_byte_size
-    yield Piece(file, start, None, first_row)
+    yield FileRange(file, start, None, first_row)
 
 
 def _open(file: IO[bytes]) -> pq.ParquetFile:

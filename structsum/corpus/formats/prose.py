@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from typing import IO
 
-from structsum.corpus.document import InputError
+from structsum.core.document import InputError
+from structsum.corpus.documents.markup import html_prose, markdown_prose
 from structsum.corpus.fields import Fields
+from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import format_of
-from structsum.corpus.markup import html_prose, markdown_prose
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece, Record, Row
 from structsum.corpus.streams import open_text, whole_text
 
 _FILE_ERRORS = ("damaged_file", "expands_too_far")
 
 
-def rows(piece: Piece, fields: Fields) -> Iterator[Row]:
+def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
     try:
-        with open_text(piece.file.path, options) as text:
-            record = prose_record(text, format_of(piece.file.path, options), options)
+        with open_text(file_range.file.path, options) as text:
+            record = prose_record(text, format_of(file_range.file.path, options), options)
     except InputError as error:
         yield Row(None if error.code in _FILE_ERRORS else 1, error)
     else:

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from structsum.core.errors import StructsumError
 from structsum.corpus.reading import read
-from structsum.errors import StructsumError
 from tests.support.corpus_files import (
     COMPRESS,
     DELIMITED,

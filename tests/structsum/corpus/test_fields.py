@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from structsum.core.errors import StructsumError, UsageError
 from structsum.corpus.reading import read
-from structsum.errors import StructsumError, UsageError
 from tests.support.corpus_files import (
     COLUMNAR,
     RECORDS,

@@ -2,10 +2,10 @@
 
 import pytest
 
+from structsum.core.errors import StructsumError
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read, read_split
 from structsum.corpus.splits import plan_splits
-from structsum.errors import StructsumError
 from structsum.storage.listing import list_files
 from tests.support.corpus_files import places, read_all, save
 

@@ -4,12 +4,12 @@ from argparse import ArgumentParser
 
 import pytest
 
+from structsum.cli.input_flags import add_input_flags, read_options
+from structsum.core.errors import StructsumError
 from structsum.corpus.demo import write_demo_corpus
-from structsum.corpus.flags import add_input_flags, read_options
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read
 from structsum.corpus.single import read_document, read_lines
-from structsum.errors import StructsumError
 from tests.support.corpus_files import piped, save
 
 OPTIONS = ReadOptions()

@@ -3,13 +3,13 @@ import random
 
 import pytest
 
+from structsum.core.document import Reject
 from structsum.corpus import splits
-from structsum.corpus.document import Reject
+from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.piece import Piece
+from structsum.corpus.preflight import mixed_parts_warning
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Split, plan_splits
-from structsum.corpus.survey import mixed_parts_warning
 from structsum.storage.listing import list_files
 from tests.support.corpus_files import COMPRESS, json_lines, parquet, save
 
@@ -28,7 +28,7 @@ def read_planned(path, workers):
 
 
 def read_whole(path):
-    return list(read_split(Split(tuple(map(Piece, list_files(path))), (), 0), OPTIONS))
+    return list(read_split(Split(tuple(map(FileRange, list_files(path))), (), 0), OPTIONS))
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
@@ -71,7 +71,7 @@ def test_parquet_is_split_at_row_groups(tmp_path):
 def test_other_files_go_whole(tmp_path, name, data):
     path = save(tmp_path / name, data)
     plan, items = read_planned(path, 4)
-    assert [len(split.pieces) for split in plan] == [1]
+    assert [len(split.ranges) for split in plan] == [1]
     assert items == read_whole(path)
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from structsum.core.errors import StructsumError
 from structsum.corpus.reading import read
-from structsum.errors import StructsumError
 from tests.support.corpus_files import (
     COMPRESS,
     DELIMITED,

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
-from structsum.errors import UsageError
+from structsum.core.errors import UsageError
 from structsum.evaluation.rouge import (
     MEASURES,
     has_unsplit_sentences,

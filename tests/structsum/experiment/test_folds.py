@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.experiment.folds import (
     SMALL_TRAINING_SET,
     cross_validation,

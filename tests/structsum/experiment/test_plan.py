@@ -1,8 +1,8 @@
 import pytest
 
-from structsum.corpus.document import Document
-from structsum.errors import StructsumError
-from structsum.experiment.lineup import System
+from structsum.core.document import Document
+from structsum.core.errors import StructsumError
+from structsum.experiment.comparisons import System
 from structsum.experiment.plan import Request, plan_experiment
 from structsum.methods import parse_method
 from structsum.selection.budget import DEFAULT_BUDGET, GOLD
@@ -14,8 +14,8 @@ def plan(corpus, **wishes):
 
 
 def test_labels_and_budget_follow_the_corpus():
-    written = plan(documents(range(4)), methods=["lead"]).study.settings
-    chosen = plan(documents(range(4), with_extract=True), methods=["lead"]).study.settings
+    written = plan(documents(range(4)), methods=["lead"]).prepared.settings
+    chosen = plan(documents(range(4), with_extract=True), methods=["lead"]).prepared.settings
     assert (written.labels, written.budget) == ("summaries", DEFAULT_BUDGET)
     assert (chosen.labels, chosen.budget) == ("extract", GOLD)
 
@@ -31,7 +31,7 @@ def test_a_method_is_fitted_once_however_it_is_spelled_and_wherever_it_is_shown(
 def test_themes_are_used_where_there_are_some_and_the_table_says_so(theme, features):
     papers = plan(documents(range(4), theme=theme))
     assert features in papers.tables[2].title
-    assert ("theme_pagerank" in papers.study.batch.values) == bool(theme)
+    assert ("theme_pagerank" in papers.prepared.batch.values) == bool(theme)
 
 
 def test_only_trained_methods_get_a_small_training_set_and_only_if_it_is_smaller():

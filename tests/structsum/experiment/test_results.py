@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from structsum.corpus.document import Document
+from structsum.core.document import Document
 from structsum.evaluation.rouge import rouge
-from structsum.experiment.lineup import System
+from structsum.experiment.comparisons import System
 from structsum.experiment.results import build_report, summary_records
 from structsum.learning.solver import TOLERANCE
 from tests.support.experiments import cell, documents, experiment
@@ -25,7 +25,7 @@ def compared():
         documents=CORPUS, folds=2, methods=methods, tools=tools, report_by="theme"
     )
     [table] = build_report(plan, outcomes)["tables"]
-    return table, list(summary_records(plan.study, outcomes))
+    return table, list(summary_records(plan.prepared, outcomes))
 
 
 def scores_of(records, system, measure):

@@ -6,13 +6,12 @@ import pytest
 
 import structsum
 from structsum import Document, StructsumError
-from structsum.api import local_corpus
-from structsum.errors import CollapseError
+from structsum.core.errors import CollapseError
 from structsum.learning import sampling
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.held_out import choose_factor
 from structsum.learning.recipe import Recipe
-from structsum.learning.shard import Shard
+from structsum.learning.shard import LocalCorpus, Shard
 from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
 from tests.support.tiny import articles
@@ -71,13 +70,13 @@ def test_it_trains_under_a_budget_of_length_and_keeps_it(budget):
 def test_a_collapse_is_an_error():
     lines = ["ant bee", "cow dog", "elk fox"]
     contradictory = [Document(sentences=lines, extract=[index]) for index in range(3)]
-    with pytest.raises(CollapseError, match="w = 0"):
+    with pytest.raises(CollapseError, match="learned nothing"):
         structsum.train(contradictory, "indstr-svm:c=1,constraints=none")
 
 
 def test_a_tiny_c_is_no_collapse():
     model = structsum.train(articles(12, with_extract=True), "structsum:c=0.0001")
-    assert model.parts.scorer.table.any()
+    assert model.parts.scorer.scores_by_feature.any()
 
 
 @pytest.fixture
@@ -137,7 +136,7 @@ def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path)
 
     def train(count, checkpoint):
         return train_corpus(
-            local_corpus(articles(count), recipe.method.families), recipe, None, checkpoint
+            LocalCorpus.of(articles(count), recipe.method.families), recipe, None, checkpoint
         )
 
     with pytest.raises(Killed):

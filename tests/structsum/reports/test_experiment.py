@@ -4,8 +4,8 @@ import pytest
 from markdown_it import MarkdownIt
 from resiliparse.parse.html import HTMLTree
 
-from structsum.errors import StructsumError
-from structsum.experiment.lineup import System
+from structsum.core.errors import StructsumError
+from structsum.experiment.comparisons import System
 from structsum.reports.experiment_folder import claim_folder, write_experiment
 from tests.support.experiments import documents, experiment
 

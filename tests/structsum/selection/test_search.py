@@ -10,12 +10,11 @@ import pytest
 from structsum import Document
 from structsum.selection import subtopics
 from structsum.selection.budget import GOLD, Budget
-from structsum.selection.independence import CLIQUE, PATH
-from structsum.selection.objective import objective
+from structsum.selection.gains import marginal_gains
+from structsum.selection.objective import build_objective
 from structsum.selection.reference import rouge_terms
 from structsum.selection.rules import Rules
 from structsum.selection.search import Effort, search
-from structsum.selection.tally import tally
 from tests.support.tiny import batch_of, chosen, content, tiny_documents
 
 BUDGETS = [
@@ -63,22 +62,22 @@ def slow_search(value, costs, limit, enough, effort):
 
 @pytest.mark.parametrize("budget", BUDGETS, ids=str)
 @pytest.mark.parametrize("effort", [Effort(), Effort(sweeps=2, per_cost=True)])
-def test_search_and_tally_agree_with_the_slow_twin(budget, effort):
+def test_search_and_gains_agree_with_the_slow_twin(budget, effort):
     documents = tiny_documents(0, count=60)
     batch = batch_of(documents)
     scores = np.random.default_rng(0).normal(0, 0.05, len(batch.positions))
-    goal, field = (
-        objective(scores, rouge_terms(batch)),
-        Rules().candidates(batch, budget.allowance(batch)),
+    objective, candidates = (
+        build_objective(scores, rouge_terms(batch)),
+        Rules().candidates(batch, budget),
     )
-    picks = search(goal, field, effort)
-    earned = tally(goal, field, picks)
-    totals = earned.totals(earned.scores(goal))
+    picks = search(objective, candidates, effort)
+    earned = marginal_gains(objective, candidates, picks)
+    totals = earned.totals(earned.scores(objective))
     for number, (document, summary) in enumerate(zip(documents, chosen(picks, batch), strict=True)):
         own = slice(*batch.sentences.offsets[number : number + 2])
         costs, (limit, enough) = (
-            field.allowance.costs[own],
-            (x[number] for x in field.allowance[1:]),
+            candidates.allowance.costs[own],
+            (x[number] for x in candidates.allowance[1:]),
         )
 
         def value(summary, known=(document, scores[own], costs, enough)):
@@ -93,22 +92,20 @@ def alike(one, other, eta):
     return bool(one & other) and len(one & other) / max(1, math.log(len(one) * len(other))) >= eta
 
 
-@pytest.mark.parametrize("rule", [PATH, CLIQUE])
+@pytest.mark.parametrize("rule", ["path", "clique"])
 def test_the_independence_graph_is_kept_until_it_runs_out(rule):
     documents = tiny_documents(1, count=80, sentences=(5, 9))
     batch = batch_of(documents)
-    field = Rules(graph=rule, threshold=0.7).candidates(
-        batch, Budget("sentences", 4).allowance(batch)
-    )
-    picks = search(objective(-batch.positions), field, Effort())
+    candidates = Rules(graph=rule, threshold=0.7).candidates(batch, Budget("sentences", 4))
+    picks = search(build_objective(-batch.positions), candidates, Effort())
     for document, summary in zip(documents, chosen(picks, batch), strict=True):
         lines, expected = document.sentences, []
         for index in range(len(lines)):  # the scores fall, so the search goes in this order
-            others = expected[-1:] if rule == PATH else expected
+            others = expected[-1:] if rule == "path" else expected
             if not any(alike(lines[index], lines[other], 0.7) for other in others):
                 expected.append(index)
         expected += [index for index in range(len(lines)) if index not in expected]
-        if rule == CLIQUE:
+        if rule == "clique":
             assert summary == expected[:4]
         else:  # a path may also be joined in its middle, but only once its end is reached
             assert summary[:2] == expected[:2]
@@ -117,10 +114,10 @@ def test_the_independence_graph_is_kept_until_it_runs_out(rule):
 
 def test_a_path_keeps_only_neighbours_apart():
     batch = batch_of([Document(sentences=["ant bee", "cow dog", "ant bee elk", "fox gnu"])])
-    allowance, goal = Budget("sentences", 3).allowance(batch), objective(-batch.positions)
-    for rule, expected in ((PATH, [0, 1, 2]), (CLIQUE, [0, 1, 3])):
-        field = Rules(graph=rule, threshold=0.4).candidates(batch, allowance)
-        assert chosen(search(goal, field, Effort()), batch) == [expected]
+    budget, objective = Budget("sentences", 3), build_objective(-batch.positions)
+    for rule, expected in (("path", [0, 1, 2]), ("clique", [0, 1, 3])):
+        candidates = Rules(graph=rule, threshold=0.4).candidates(batch, budget)
+        assert chosen(search(objective, candidates, Effort()), batch) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -137,11 +134,11 @@ def test_subtopic_losses_follow_the_equations(loss, slow):
     batch = batch_of(documents)
     topics = subtopics.subtopics_of(batch, batch.sentences.in_extract)._replace(loss=loss)
     scores = np.random.default_rng(0).normal(0, 0.05, len(batch.positions))
-    goal, field = (
-        objective(scores, subtopics=topics),
-        Rules().candidates(batch, GOLD.allowance(batch)),
+    objective, candidates = (
+        build_objective(scores, subtopics=topics),
+        Rules().candidates(batch, GOLD),
     )
-    earned = tally(goal, field, search(goal, field, Effort()))
+    earned = marginal_gains(objective, candidates, search(objective, candidates, Effort()))
     for number, (document, summary) in enumerate(
         zip(documents, chosen(earned.picks, batch), strict=True)
     ):
@@ -163,6 +160,6 @@ def test_subtopic_losses_follow_the_equations(loss, slow):
 def test_a_long_summary_of_plain_scores_is_still_their_exact_top():
     batch = batch_of([Document(sentences=[f"line {number}" for number in range(3000)])])
     scores = np.random.default_rng(0).random(3000)
-    field = Rules().candidates(batch, Budget("sentences", 1000).allowance(batch))
-    picks = search(objective(scores), field, Effort(sweeps=1))
+    candidates = Rules().candidates(batch, Budget("sentences", 1000))
+    picks = search(build_objective(scores), candidates, Effort(sweeps=1))
     assert picks.sentences.tolist() == np.argsort(-scores)[:1000].tolist()

@@ -3,8 +3,8 @@ import uuid
 
 import pytest
 
+from structsum.core.errors import StructsumError
 from structsum.corpus.reading import read
-from structsum.errors import StructsumError
 from structsum.storage.files import exists, open_file, read_bytes, remove, write_bytes
 from structsum.storage.listing import list_files
 from tests.support.corpus_files import RECORDS, WRITERS

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import pytest
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.storage import lock
 from structsum.storage.lock import FolderLock
 

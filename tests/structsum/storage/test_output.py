@@ -3,11 +3,11 @@ import uuid
 
 import pytest
 
-from structsum.errors import StructsumError
+from structsum.core.errors import StructsumError
 from structsum.storage import output
 from structsum.storage.files import exists, read_bytes, remove, write_bytes
 from structsum.storage.folders import names_in
-from structsum.storage.manifest import Counts, Manifest, read_manifest
+from structsum.storage.manifest import DocumentCounts, Manifest, read_manifest
 from structsum.storage.output import open_output
 
 OLD, NEW = "a" * 16, "b" * 16
@@ -29,7 +29,7 @@ def publish(folder, run_id):
         finished_at="2026-01-01T00:00:00Z",
         settings={},
         inputs=[],
-        counts=Counts(2, 2, 0),
+        counts=DocumentCounts(2, 2, 0),
         files={"summaries": list(drafts)},
     )
     report = f"structsum {run_id}".encode()

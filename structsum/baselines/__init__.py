@@ -1,1 +1,0 @@
-"""The methods that the structural learners are compared with."""

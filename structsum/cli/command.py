@@ -1,0 +1,77 @@
+"""What every command shares: its log, its one-line errors and its exit statuses."""
+
+import io
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
+
+DONE = 0
+FAILED = 1
+WRONG_CALL = 2
+PUBLISHED_WITH_PROBLEMS = 3
+INTERRUPTED = 128 + signal.SIGINT
+
+OUR_LOGGERS = ("structsum", "pipelines", "jobs", "__main__")
+
+log = logging.getLogger(__name__)
+
+
+def run_command(command: Callable[[Sequence[str]], int], argv: Sequence[str] | None = None) -> int:
+    """Call `command` with the arguments, and turn what a user can cause into a line and a status.
+
+    Any other exception is a bug, and keeps its traceback.
+    """
+    set_up_logging()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # for a locale that lacks some characters
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with _unwinding_on_sigterm():
+            status = command(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except StructsumError as error:
+        log.error("%s", error)
+        return WRONG_CALL if isinstance(error, UsageError) else FAILED
+    except KeyboardInterrupt:
+        log.error("interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    return status
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Let a run that a scheduler stops end its workers and free its lock on the way out."""
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+class _StandardError(logging.Handler):
+    """One harmless line a message, to whatever standard error is at that moment."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        level = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        print(level + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def set_up_logging() -> None:
+    for name in OUR_LOGGERS:
+        logger = logging.getLogger(name)
+        logger.handlers = [_StandardError()]
+        logger.setLevel(logging.INFO)
+        logger.propagate = False

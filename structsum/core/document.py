@@ -1,0 +1,231 @@
+"""A document, and the reject that says why a record gave none."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
+
+
+class InputError(StructsumError):
+    """A record or a file cannot be read. The message holds none of the document's text."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
+class Reject:
+    """A record that could not be read, or what is left of a damaged file.
+
+    Attributes:
+        id: The record's id, if it could be read.
+        file: The path of its file.
+        row: Its row, from 1. None stands for the rest of a damaged file.
+        code: The kind of fault, such as `bad_json`.
+        message: The cause and the fix. It holds none of the document's text.
+
+    Example:
+        >>> print(Reject("7", "day.jsonl", 8, "no_text", "the text is null"))
+        day.jsonl, row 8: the text is null
+    """
+
+    id: str | None
+    file: str
+    row: int | None
+    code: str
+    message: str
+
+    def __str__(self) -> str:
+        place = self.file if self.row is None else f"{self.file}, row {self.row}"
+        return printable(f"{place}: {self.message}")
+
+
+@dataclass(frozen=True, init=False)
+class Document:
+    """A text to summarize, with the references to learn from or score against, if any.
+
+    Wherever it takes a list, a numpy array or a pandas Series will do.
+
+    Args:
+        text: The whole text. With `sentences`, it is those joined by newlines.
+        id: A name for the document. It is kept as a string.
+        sentences: The text as sentences, which are never split again.
+        summaries: A reference summary, or several that are alternatives to each other.
+        extract: The zero-based indices of the `sentences` that people chose.
+        title: Its title, for a model that was trained with titles.
+        theme: What relates it to other documents, for the features `li-themes`.
+        source: Where it was read, as `<path>:<row>`.
+        kept: The values of other fields that a reader was asked to keep.
+
+    Raises:
+        StructsumError: There is no text, or a value is of the wrong type.
+
+    Example:
+        >>> Document(sentences=["It rained.", "The river rose."], extract=[1]).text
+        'It rained.\\nThe river rose.'
+    """
+
+    text: str
+    id: str
+    sentences: tuple[str, ...] | None
+    summaries: tuple[str, ...]
+    extract: tuple[int, ...] | None
+    title: str | None
+    theme: str | None
+    source: str
+    kept: Mapping[str, Any]
+
+    def __init__(
+        self,
+        text: str | None = None,
+        *,
+        id: str | int = "",
+        sentences: Sequence[str] | None = None,
+        summaries: str | Sequence[str] | None = (),
+        extract: Sequence[int] | None = None,
+        title: str | None = None,
+        theme: str | None = None,
+        source: str = "",
+        kept: Mapping[str, Any] | None = None,
+    ) -> None:
+        if sentences is not None:
+            sentences = _strings(sentences, "sentences")
+            text = "\n".join(sentences)
+        if text is None:
+            raise InputError("no_text", "the document has neither text nor sentences; give it one")
+        if not isinstance(text, str):
+            raise _wrong_type("text", text, "a string")
+        vars(self).update(
+            text=text,
+            id=str(id),
+            sentences=sentences,
+            summaries=checked_summaries(summaries),
+            extract=checked_extract(extract, sentences),
+            title=_optional_string(title, "title"),
+            theme=_optional_string(theme, "theme"),
+            source=source,
+            kept=dict(kept or {}),
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.text))
+
+
+def as_document(given: str | Document) -> Document:
+    """The document that a caller of the library means."""
+    if isinstance(given, Document):
+        return given
+    if isinstance(given, Mapping):
+        raise UsageError("a document is a string or a Document; make one with Document(**record)")
+    if isinstance(_plain(given), list | tuple):
+        raise UsageError(
+            "a document is a string or a Document, not a list; give one text's sentences as "
+            "Document(sentences=...), or several texts to a model's summarize_many"
+        )
+    return Document(given)
+
+
+def as_documents(documents: Iterable[str | Document]) -> Iterator[Document]:
+    """The documents that a caller of the library means, lazily. A mistake names its position."""
+    kind = type(documents).__name__
+    if hasattr(documents, "columns"):  # iterating over a table gives its columns, or their names
+        raise UsageError(
+            f'expected documents, not a whole {kind}: give its column of texts, as in table["text"]'
+        )
+    if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
+        raise UsageError(
+            f"expected several documents, not one {kind}: put a text in a list, "
+            "or give a path to structsum.read"
+        )
+    return (_document_at(position, given) for position, given in enumerate(documents))
+
+
+def _document_at(position: int, given: Any) -> Document:
+    if hasattr(given, "as_py"):  # a value of an Arrow column
+        given = given.as_py()
+    place = f"the document at position {position} (from 0)"
+    if _is_null(given):
+        raise InputError("no_text", f'{place} is null; drop it, or give "" in its place')
+    try:
+        return as_document(given)
+    except InputError as error:
+        raise InputError(error.code, f"{place}: {error}") from None
+    except UsageError as error:
+        raise UsageError(f"{place}: {error}") from None
+
+
+def _is_null(value: object) -> bool:
+    """pandas writes a missing value as None, NaN or its own NA."""
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ == "NAType"
+
+
+def _plain(values: Any) -> Any:
+    """An array of numpy, pandas or Arrow as a list, and anything else as it is."""
+    return values.tolist() if hasattr(values, "tolist") else values
+
+
+def checked_summaries(summaries: str | Sequence[str] | None) -> tuple[str, ...]:
+    """The references that are not blank."""
+    if summaries is None:
+        return ()
+    if isinstance(summaries, str):
+        summaries = [summaries]
+    return tuple(summary for summary in _strings(summaries, "summaries") if summary.strip())
+
+
+def checked_extract(
+    extract: Sequence[int] | None, sentences: Sequence[str] | None
+) -> tuple[int, ...] | None:
+    """The indices in order, each once. An empty extract is none."""
+    if extract is None:
+        return None
+    extract = _plain(extract)
+    if not isinstance(extract, list | tuple) or not all(map(_is_index, extract)):
+        raise InputError("bad_extract", "extract must be a list of zero-based sentence indices")
+    if not extract:
+        return None
+    if sentences is None:
+        raise InputError("bad_extract", "extract needs sentences, since it holds their indices")
+    indices = sorted(set(map(int, extract)))
+    if indices[0] < 0 or indices[-1] >= len(sentences):
+        raise InputError(
+            "bad_extract", f"extract points outside the {len(sentences)} sentences; count from 0"
+        )
+    if len(extract) == len(sentences) > 2 and indices[-1] <= 1:
+        raise InputError("bad_extract", "extract holds a 0 or 1 for each sentence; give indices")
+    return tuple(indices)
+
+
+def _is_index(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _strings(values: object, name: str) -> tuple[str, ...]:
+    values = _plain(values)
+    if not isinstance(values, list | tuple):
+        raise _wrong_type(name, values, "a list of strings")
+    for value in values:
+        if not isinstance(value, str):
+            raise _wrong_type(f"each of {name}", value, "a string")
+    return tuple(values)
+
+
+def _optional_string(value: object, name: str) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise _wrong_type(name, value, "a string")
+    return value if value and not value.isspace() else None
+
+
+def _wrong_type(name: str, value: object, wanted: str) -> InputError:
+    found = "null" if value is None else type(value).__name__
+    return InputError("bad_field", f"{name} must be {wanted}, not {found}")

@@ -1,0 +1,115 @@
+"""Where kernels' machine code is kept between runs, and when it is compiled anew.
+
+numba's own cache watches only the file of the kernel, though constants and other kernels from the
+files that it imports are compiled in. It also trusts whatever bytes it finds. This one extends its
+private classes, which is why pyproject.toml caps numba's version.
+"""
+
+import hashlib
+import inspect
+import os
+import pickle
+import re
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+from structsum.core.errors import StructsumError
+
+_PACKAGES = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (structsum[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+
+
+class KernelCache(FunctionCache):
+    """One kernel's cache, in a folder that is named for all the source that it depends on."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        folder = cache_root() / source_digest(Path(inspect.getfile(function)))
+        config: Any = numba.config
+        configured, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            super().__init__(function)
+        finally:
+            config.CACHE_DIR = configured
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+
+class _CheckedFiles(IndexDataCacheFile):
+    """A damaged file counts as missing, so its kernel is compiled and saved again."""
+
+    def _load_index(self) -> dict:
+        try:
+            return super()._load_index()
+        except Exception:  # damaged pickles raise anything
+            return {}
+
+    def _save_data(self, name: str, data: Any) -> None:
+        content = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(_checksum(content) + content)
+
+    def _load_data(self, name: str) -> Any:
+        """Changed machine code would load and then crash, so it has a checksum."""
+        stored = Path(self._data_path(name)).read_bytes()
+        checksum, content = stored[:4], stored[4:]
+        return pickle.loads(content) if content and checksum == _checksum(content) else None
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
+
+
+@cache
+def source_digest(module: Path) -> str:
+    """A hash of a module and of every module of structsum that it imports, however indirectly."""
+    found, waiting = set(), [module]
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += _imported(path)
+    return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()[:12]
+
+
+@cache
+def _source(module: Path) -> bytes:
+    return module.read_bytes()
+
+
+@cache
+def _imported(module: Path) -> list[Path]:
+    return [path for path in _named_in_imports(module) if path.is_file()]
+
+
+def _named_in_imports(module: Path) -> Iterator[Path]:
+    for package, names in _IMPORT.findall(_source(module)):
+        place = _PACKAGES.joinpath(*package.decode().split("."))
+        if place.is_dir():
+            yield from (place / f"{name}.py" for name in re.findall(r"\w+", names.decode()))
+        else:
+            yield place.with_suffix(".py")
+
+
+@cache
+def cache_root() -> Path:
+    """The first folder that is ours to write in. It holds code, so nobody else's will do."""
+    if preferred := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(preferred)
+    # Windows has no user ids, and gives each user a temporary folder of their own.
+    user = os.getuid() if hasattr(os, "getuid") else None
+    temporary = Path(tempfile.gettempdir(), f"structsum-{user}")
+    for folder in (platformdirs.user_cache_path("structsum"), temporary):
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError:
+            continue
+        if user in (None, folder.lstat().st_uid) and os.access(folder, os.W_OK):
+            return folder
+    raise StructsumError("no folder for compiled code is writable: set NUMBA_CACHE_DIR to one")

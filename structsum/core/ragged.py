@@ -1,0 +1,133 @@
+"""Groups of unequal size in one flat array: group i is `values[offsets[i]:offsets[i + 1]]`.
+
+Nothing here lets one group's result depend on another's, down to the last bit. That is why a
+document gets the same summary in any batch.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from structsum.core.compiled import inner, kernel
+
+
+def offsets_of(sizes: ArrayLike) -> np.ndarray:
+    sizes = np.asarray(sizes)
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(dtype=np.int64, out=offsets[1:])
+    return offsets
+
+
+def spread(by_group: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Each group's value, once for each of its members."""
+    return by_group.repeat(offsets[1:] - offsets[:-1])
+
+
+def owners(offsets: np.ndarray) -> np.ndarray:
+    """Each member's group."""
+    return spread(np.arange(len(offsets) - 1, dtype=np.int32), offsets)
+
+
+def places(offsets: np.ndarray) -> np.ndarray:
+    """Each member's place in its group, from 0."""
+    return np.arange(offsets[-1]) - spread(offsets[:-1], offsets)
+
+
+def members(offsets: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets of these groups laid end to end, and where their members are now."""
+    taken = offsets_of(offsets[groups + 1] - offsets[groups])
+    return taken, spread(offsets[groups], taken) + places(taken)
+
+
+def sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    totals = np.empty(len(offsets) - 1, np.result_type(values, np.float32))
+    _sum(values.astype(totals.dtype, copy=False), offsets, totals)
+    return totals
+
+
+def ranks(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """How many members of the same group have a higher value. No value may be negative."""
+    bits = values.astype(np.float32).view(np.int32)  # ordered as the floats are
+    keys = (owners(offsets).astype(np.int64) << 32) - bits
+    return np.searchsorted(np.sort(keys), keys) - spread(offsets[:-1], offsets)
+
+
+def number_distinct(keys: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number each group's distinct keys as they first appear, going on from the group before.
+
+    Returns each key's number (-1 for a negative key) and where each number first appears.
+    """
+    numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    count = _number(keys, offsets, _table(offsets), numbers, firsts)
+    return numbers, firsts[:count]
+
+
+def find(
+    keys: np.ndarray, offsets: np.ndarray, wanted: np.ndarray, wanted_offsets: np.ndarray
+) -> np.ndarray:
+    """Where each wanted key is among the distinct keys of its own group, or -1."""
+    found = np.empty(len(wanted), np.int32)
+    _find(keys, offsets, wanted, wanted_offsets, _table(offsets), found)
+    return found
+
+
+def _table(offsets: np.ndarray) -> np.ndarray:
+    """A hash table of positions. One from an earlier group counts as empty, so none is cleared."""
+    largest = int(np.diff(offsets).max(initial=0))
+    return np.full(4 << largest.bit_length(), -1, np.int32)
+
+
+@kernel
+def _sum(values: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+    for group in range(len(out)):
+        total = 0.0
+        for member in range(np.uint64(offsets[group]), np.uint64(offsets[group + 1])):
+            total += values[member]
+        out[group] = total
+
+
+@inner
+def _cell(keys: np.ndarray, start: int, table: np.ndarray, key: int) -> int:
+    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+    cell = np.int64(mixed) & len(table) - 1
+    while table[cell] >= start and keys[table[cell]] != key:
+        cell = cell + 1 & len(table) - 1
+    return cell  # type: ignore[return-value]
+
+
+@kernel
+def _number(
+    keys: np.ndarray, offsets: np.ndarray, table: np.ndarray, out: np.ndarray, firsts: np.ndarray
+) -> int:
+    count = 0
+    for group in range(len(offsets) - 1):
+        for position in range(offsets[group], offsets[group + 1]):
+            if keys[position] < 0:
+                out[position] = -1
+                continue
+            cell = _cell(keys, offsets[group], table, keys[position])
+            if table[cell] >= offsets[group]:
+                out[position] = out[table[cell]]
+            else:
+                table[cell], out[position], firsts[count] = position, count, position
+                count += 1
+    return count
+
+
+@kernel
+def _find(
+    keys: np.ndarray,
+    offsets: np.ndarray,
+    wanted: np.ndarray,
+    wanted_offsets: np.ndarray,
+    table: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for group in range(len(offsets) - 1):
+        start = offsets[group]
+        if wanted_offsets[group] == wanted_offsets[group + 1]:
+            continue
+        for position in range(start, offsets[group + 1]):
+            table[_cell(keys, start, table, keys[position])] = position
+        for query in range(wanted_offsets[group], wanted_offsets[group + 1]):
+            position = table[_cell(keys, start, table, wanted[query])]
+            out[query] = position if position >= start else -1

@@ -1,0 +1,123 @@
+"""What summarizing gives: a summary, its sentences, and the reasons for them."""
+
+import html
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from structsum.core.printable import printable
+
+OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence of a document, word for word: `document.text[start:end] == text`.
+
+    Attributes:
+        index: Its place among the document's sentences, from 0.
+        start: Where it starts in the document's text, in code points.
+        end: Where it ends.
+        text: The sentence as the document has it.
+        score: What it added to the sentences that were chosen before it.
+        rank: Its place in the order of choice, from 1.
+
+    Example:
+        >>> import structsum
+        >>> _, second = structsum.summarize("It rained. The river rose.", model="lead").sentences
+        >>> second.index, second.start, second.end, second.text
+        (1, 11, 26, 'The river rose.')
+    """
+
+    index: int
+    start: int
+    end: int
+    text: str
+    score: float
+    rank: int
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """A named part of a sentence's score."""
+
+    name: str
+    value: float
+
+
+@dataclass(frozen=True)
+class ExpectedWord:
+    """A word, and the probability that a reference summary holds it."""
+
+    word: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Why the sentence at `index` was chosen. The contributions add up to its score."""
+
+    index: int
+    contributions: tuple[Contribution, ...]  # the largest in size first
+    expected_words: tuple[ExpectedWord, ...]  # the likeliest that it was the first to bring
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "index": self.index,
+            "contributions": [dict(vars(each)) for each in self.contributions],
+            "expected_words": [dict(vars(each)) for each in self.expected_words],
+        }
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The sentences that were chosen from a document.
+
+    Attributes:
+        sentences: In document order.
+        status: `ok`, `empty_document`, or `nothing_fits` when no sentence fits the budget.
+        explanation: With `explain=True`, the reasons for each sentence.
+
+    Example:
+        >>> import structsum
+        >>> print(structsum.summarize("It rained. The river rose.", model="lead"))
+        It rained.
+        The river rose.
+    """
+
+    sentences: tuple[Sentence, ...]
+    status: str = OK
+    explanation: tuple[Reasons, ...] | None = None
+
+    @cached_property
+    def text(self) -> str:
+        """One sentence a line, its inner white space folded."""
+        return "\n".join(" ".join(sentence.text.split()) for sentence in self.sentences)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary as plain data, ready for `json.dumps`.
+
+        Returns:
+            The summary's own fields of a summary record: `status`, `summary` (the text),
+            `sentences`, and `explanation` if one was asked for.
+
+        Example:
+            >>> import structsum
+            >>> structsum.summarize("It rained.", model="lead").to_dict()["summary"]
+            'It rained.'
+        """
+        sentences = [dict(vars(sentence)) for sentence in self.sentences]
+        record = {"status": self.status, "summary": self.text, "sentences": sentences}
+        if self.explanation is not None:
+            record["explanation"] = [reasons.to_dict() for reasons in self.explanation]
+        return record
+
+    def _repr_html_(self) -> str:
+        """The view in a notebook. Its classes keep MathJax from typesetting "$5 to $9"."""
+        lines = (html.escape(printable(line)) for line in self.text.split("\n"))
+        paragraphs = "".join(f'<p dir="auto">{line}</p>' for line in lines)
+        body = paragraphs if self.sentences else f"<p><em>No summary: {self.status}</em></p>"
+        return f'<blockquote class="tex2jax_ignore mathjax_ignore">{body}</blockquote>'

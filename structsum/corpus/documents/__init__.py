@@ -1,0 +1,1 @@
+"""Readers of files that are one document each."""

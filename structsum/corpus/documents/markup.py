@@ -1,0 +1,118 @@
+"""The prose of HTML and Markdown: headings, paragraphs and list items, a blank line between."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from structsum.corpus.file_range import Record
+from structsum.corpus.limits import too_deep
+from structsum.corpus.options import ReadOptions
+
+_NOT_PROSE = (
+    "nav, footer, aside, pre, figure, menu, dialog, button, select, textarea, label, template, "
+    "svg, iframe, object, video, audio, rt, sup.reference, sup.footnote-ref, .footnotes, "
+    "a.headerlink, [hidden], [aria-hidden=true], [role=navigation], [role=banner], "
+    "[role=contentinfo], [role=complementary], [role=search]"
+)
+_LINE_BREAK = "\u2028"  # stands for <br>, so that a newline can only mean the end of a block
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*+)[^<>]*+",
+    re.DOTALL | re.IGNORECASE,
+)
+_NEEDS_NO_END_TAG = re.compile(
+    "a|area|base|br|col|colgroup|d[dt]|embed|hr|img|input|li|link|meta|option|p|param|source|"
+    "t[dhr]|tbody|tfoot|thead|track|wbr"
+)
+_MARKDOWN_LEVEL = 8  # counts as this many, since each one slows the parser on a run of brackets
+
+
+def html_prose(html: str, options: ReadOptions) -> Record:
+    from resiliparse.extract.html2text import extract_plain_text
+    from resiliparse.parse.html import HTMLTree
+
+    _check_depth(html, options)
+    tree: Any = HTMLTree.parse(html)
+    page = tree.document
+    for block in (
+        *filter(_holds_data, _select(page, "table")),
+        *filter(_is_all_links, _select(page, "li, header")),
+    ):
+        block.setattr("hidden", "")
+    for gap in _select(page, "br, pre, table, figure"):  # a skipped block leaves a gap too
+        gap.parent.insert_before(tree.create_text_node(_LINE_BREAK), gap)
+    text = extract_plain_text(tree, list_bullets=False, alt_texts=False, skip_elements=[_NOT_PROSE])
+    return {"text": "\n\n".join(_blocks(text)), "title": tree.title}
+
+
+def markdown_prose(markdown: str, options: ReadOptions) -> Record:
+    deepest = options.max_depth // _MARKDOWN_LEVEL + 2
+    parser = _markdown_parser(deepest)
+    footnotes: dict = {}
+    try:
+        tokens = parser.parse(markdown, footnotes)
+    except RecursionError:
+        raise too_deep(options) from None
+    if any(token.level >= deepest for token in tokens):  # the parser drops what lies deeper
+        raise too_deep(options)
+    return html_prose(parser.renderer.render(tokens, parser.options, footnotes), options)
+
+
+def _select(node: Any, selector: str) -> Iterable[Any]:
+    return node.query_selector_all(selector)[:]  # unsliced, it is built anew for each item
+
+
+def _is_all_links(block: Any) -> bool:
+    """Whether this is part of a menu, on a page that does not mark its menus as such."""
+    linked = "".join(link.text for link in _select(block, "a[href]"))
+    return "".join(linked.split()) == "".join(block.text.split())
+
+
+def _holds_data(table: Any) -> bool:
+    """Whether a table is one of data, as against one that lays a page out."""
+    if table.query_selector("table") is not None:
+        return False
+    has_blocks = table.query_selector("p, div, br, h1, h2, h3, h4, h5, h6") is not None
+    return table.query_selector("th") is not None or not has_blocks
+
+
+def _blocks(text: str) -> list[str]:
+    text = re.sub(f"{_LINE_BREAK}\n?", _LINE_BREAK, text)
+    blocks = []
+    for block in text.split("\n"):
+        lines = "\n".join(" ".join(line.split()) for line in block.split(_LINE_BREAK))
+        blocks += [part.strip() for part in lines.split("\n\n") if part.strip()]
+    return blocks
+
+
+def _check_depth(html: str, options: ReadOptions) -> None:
+    """Count open tags before parsing, which takes time in the square of their number."""
+    unclosed: Counter[str] = Counter()
+    depth = 0
+    for tag in _TAG.finditer(html):
+        name = (tag[3] or "").lower()
+        if not name or _NEEDS_NO_END_TAG.fullmatch(name):
+            continue
+        closes_itself = tag[0].endswith("/") and (unclosed["svg"] or unclosed["math"])
+        step = -min(1, unclosed[name]) if tag[2] else int(not closes_itself)
+        unclosed[name] += step
+        depth += step
+        if depth > options.max_depth:
+            raise too_deep(options)
+
+
+@cache
+def _markdown_parser(deepest: int) -> Any:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.footnote import footnote_plugin
+    from mdit_py_plugins.front_matter import front_matter_plugin
+
+    parser = MarkdownIt("commonmark", {"maxNesting": deepest + 1})
+    parser.add_render_rule("html_inline", _inline_tag)
+    return parser.enable(["table", "strikethrough"]).use(front_matter_plugin).use(footnote_plugin)
+
+
+def _inline_tag(renderer: Any, tokens: list, index: int, *_: object) -> str:
+    """Only <br> is kept. A <script> or <title> that prose mentions would swallow all the rest."""
+    return "<br>" if re.match(r"<br\b", tokens[index].content, re.IGNORECASE) else ""

@@ -1,0 +1,169 @@
+"""A corpus made ready for an experiment, and the trial of one method on one of its folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum.core.document import Document
+from structsum.core.errors import CollapseError, StructsumError
+from structsum.evaluation.extracts import extract_scores
+from structsum.evaluation.qualities import QUALITIES, quality_scores
+from structsum.evaluation.rouge import MEASURES, Score, rouge_scores
+from structsum.experiment.comparisons import System
+from structsum.experiment.folds import Fold
+from structsum.features.batch import Batch
+from structsum.features.featurizer import batches_for, featurize
+from structsum.learning.extracts import derived_extracts
+from structsum.learning.recipe import Recipe
+from structsum.learning.training import train_batch
+from structsum.methods import parse_method, untrained_model
+from structsum.model.model import Model
+from structsum.model.summarizing import summarize_batch
+from structsum.selection.budget import Budget
+from structsum.text.spans import count_words
+
+SCORES = (
+    *(f"{measure}_{part}" for measure in (*MEASURES, "extract") for part in Score._fields),
+    *QUALITIES,
+    "words",
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    budget: Budget
+    labels: str
+    seed: int = 0
+    stem: bool = True
+    split_summaries: bool = False
+
+
+class FoldResult(NamedTuple):
+    """What a system made of one fold's test documents."""
+
+    texts: list[str]
+    chosen: list[list[int]] | None  # None if the summaries are not made of the sentences
+    scores: np.ndarray  # by document, then as in SCORES; NaN where one cannot be measured
+    c: float | None = None
+    gap: float | None = None  # where the cutting-plane solver stopped
+
+
+@dataclass(frozen=True)
+class PreparedCorpus:
+    settings: Settings
+    documents: Sequence[Document]
+    batch: Batch
+    extracts: Sequence[Sequence[int]]  # given, or derived from the written summaries
+    folds: Sequence[Fold]
+    validation: np.ndarray
+
+    @classmethod
+    def prepare(
+        cls,
+        settings: Settings,
+        documents: Sequence[Document],
+        families: Sequence[str],
+        folds: Sequence[Fold],
+        validation: np.ndarray,
+    ) -> "PreparedCorpus":
+        """Featurize the documents, once for all methods."""
+        parts = batches_for(families, documents)
+        batch = Batch.join([featurize(part, families) for part in parts])
+        extracts: Sequence[Sequence[int]]
+        if settings.labels == "extract":
+            extracts = [document.extract or () for document in documents]
+        else:
+            extracts = derived_extracts(batch, settings.budget)
+        return cls(settings, documents, batch.bare(), extracts, folds, validation)
+
+    @property
+    def tested(self) -> np.ndarray:
+        """The documents of all the outcomes of a system, end to end."""
+        return np.concatenate([fold.test for fold in self.folds])
+
+    def trial(self, system: System, fold: Fold) -> FoldResult | None:
+        """Train a method and score its summaries. None means that training collapsed."""
+        try:
+            model = self._model(system, fold)
+        except CollapseError:
+            return None
+        except StructsumError as error:
+            raise StructsumError(f"{system.name} cannot be trained: {error}") from error
+        documents, batch = (
+            [self.documents[index] for index in fold.test],
+            self.batch.take(fold.test),
+        )
+        summaries = summarize_batch(model.parts, documents, batch, self.settings.budget)
+        texts = [summary.text for summary in summaries]
+        chosen = [[sentence.index for sentence in summary.sentences] for summary in summaries]
+        solves = model.record.get("solves")
+        _, gap = solves[-1][-1] if solves else (None, None)
+        return FoldResult(
+            texts, chosen, self._scores(fold, texts, chosen), model.record.get("c"), gap
+        )
+
+    def assess(self, summaries: Sequence[str]) -> list[FoldResult]:
+        """Score another tool's summaries, given by document, on every fold."""
+        outcomes = []
+        for fold in self.folds:
+            texts = [summaries[index] for index in fold.test]
+            chosen = self._locate(fold, texts)
+            outcomes.append(FoldResult(texts, chosen, self._scores(fold, texts, chosen)))
+        return outcomes
+
+    def _model(self, system: System, fold: Fold) -> Model:
+        if not parse_method(system.name).trained:
+            return untrained_model(system.name)
+        # Choosing c on the validation documents would make a small training set a larger one.
+        validates = len(self.validation) > 0 and not system.small
+        settings = self.settings
+        return train_batch(
+            self.batch.take(fold.small if system.small else fold.train),
+            Recipe(parse_method(system.name), settings.budget, settings.labels, settings.seed),
+            self.batch.take(self.validation) if validates else None,
+        )
+
+    def _scores(self, fold: Fold, texts: list[str], chosen: list[list[int]] | None) -> np.ndarray:
+        stem, split = self.settings.stem, self.settings.split_summaries
+        extracts = [self.extracts[index] for index in fold.test]
+        extract_texts = [self._extract_text(index) for index in fold.test]
+        references: list[Sequence[str]]
+        if self.settings.labels == "extract":
+            references = [[text] for text in extract_texts]
+        else:
+            references = [self.documents[index].summaries for index in fold.test]
+        rouge = rouge_scores(texts, references, stem=stem, split_summaries=split)
+        agreement = (
+            np.full((len(texts), 3), np.nan) if chosen is None else extract_scores(chosen, extracts)
+        )
+        qualities = quality_scores(texts, extract_texts, split_summaries=split)
+        return np.column_stack(
+            [rouge.reshape(len(texts), -1), agreement, qualities, count_words(texts)]
+        )
+
+    def _locate(self, fold: Fold, texts: list[str]) -> list[list[int]] | None:
+        """The indices of the summaries' lines, if every line is a sentence of its document."""
+        chosen = []
+        for index, text in zip(fold.test, texts, strict=True):
+            sentences = self._sentences(index)
+            lines = [_folded(line) for line in text.split("\n") if line.strip()]
+            if not set(lines).issubset(sentences):
+                return None
+            chosen.append(sorted(map(sentences.index, lines)))
+        return chosen
+
+    def _extract_text(self, document: int) -> str:
+        sentences = self._sentences(document)
+        return "\n".join(sentences[index] for index in self.extracts[document])
+
+    def _sentences(self, document: int) -> list[str]:
+        """A document's sentences, each as it would stand in a summary."""
+        text, spans = self.documents[document].text, self.batch.sentences
+        rows = range(spans.offsets[document], spans.offsets[document + 1])
+        return [_folded(text[spans.starts[row] : spans.ends[row]]) for row in rows]
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,95 @@
+"""Learning from extracts: the given ones, or else those derived from written summaries."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.features.batch import Batch
+from structsum.learning.method import TrainingTask
+from structsum.learning.plane import ONE, Plane, Point
+from structsum.selection.budget import Allowance, Budget
+from structsum.selection.gains import Gains, marginal_gains
+from structsum.selection.objective import Objective, build_objective
+from structsum.selection.reference import oracle_picks
+from structsum.selection.search import Picks, search
+
+
+def target_extracts(batch: Batch, budget: Budget, labels: str) -> np.ndarray:
+    """(sentences,) whether each is in its document's target."""
+    if labels == "extract":
+        return batch.sentences.in_extract
+    return oracle_picks(batch, budget).mask(len(batch.positions))
+
+
+def derived_extracts(batch: Batch, budget: Budget) -> list[list[int]]:
+    """Each document's derived extract, as indices of its sentences."""
+    chosen = target_extracts(batch, budget, "summaries")
+    return [np.flatnonzero(chosen[a:b]).tolist() for a, b in pairwise(batch.sentences.offsets)]
+
+
+class Violation(NamedTuple):
+    """One kind of constraint: `amounts = losses - (F(target) - F(most violated))`."""
+
+    amounts: np.ndarray  # (documents,)
+    losses: np.ndarray  # (documents,)
+    most_violated: Gains
+
+
+class ExtractProblem:
+    """Li's Optimization Problem 1: the extract must beat every other summary by its loss, 1 - F1.
+
+    Another summary may cost as much as the extract does, so that the two are comparable.
+    """
+
+    def __init__(self, batch: Batch, task: TrainingTask) -> None:
+        offsets, costs = batch.sentences.offsets, task.budget.costs(batch)
+        self.in_target = target_extracts(batch, task.budget, task.labels)
+        self.targets = Picks.of(self.in_target, offsets)
+        limits = ragged.sums(costs * self.in_target, offsets).astype(np.int64)
+        rules = task.method.rules
+        self.candidates = rules.candidates_within(batch, Allowance(costs, limits, limits))
+        self.effort = rules.effort
+        self.encoded = task.encoder.encode(batch)
+
+    def add_to(self, plane: Plane, point: Point) -> None:
+        scores = point.scores_by_feature
+        objective = build_objective(self.encoded.scores(scores), self.encoded.terms(scores))
+        targets = marginal_gains(objective, self.candidates, self.targets)
+        self.add_violations(plane, objective, targets, scores)
+        plane.documents += len(self.candidates.offsets) - 1
+
+    def add_violations(
+        self, plane: Plane, objective: Objective, targets: Gains, scores_by_feature: np.ndarray
+    ) -> None:
+        violation = self.f1_violation(objective, targets)
+        self.add(plane, targets, violation, ONE * (violation.amounts > 0))
+
+    def f1_violation(self, objective: Objective, targets: Gains) -> Violation:
+        # Between sets of one size, each sentence of the target takes 1/size off the loss.
+        sizes = np.maximum(np.diff(self.targets.offsets), 1)
+        hits = self.in_target / ragged.spread(sizes, self.candidates.offsets)
+        found = self.most_violated(objective._replace(scores=objective.scores - hits))
+        both = np.diff(self.targets.offsets) + np.diff(found.picks.offsets)
+        losses = (both - 2 * self.hits(found)) / np.maximum(both, 1)
+        return self.violation(objective, targets, found, losses)
+
+    def most_violated(self, loss_augmented: Objective) -> Gains:
+        picks = search(loss_augmented, self.candidates, self.effort)
+        return marginal_gains(loss_augmented, self.candidates, picks)
+
+    def hits(self, summaries: Gains) -> np.ndarray:
+        """(documents,) how many of the target's sentences each summary has."""
+        return summaries.totals(self.in_target[summaries.picks.sentences]).astype(np.float64)
+
+    def violation(
+        self, objective: Objective, targets: Gains, found: Gains, losses: np.ndarray
+    ) -> Violation:
+        margins = targets.totals(targets.scores(objective)) - found.totals(found.scores(objective))
+        return Violation(losses - margins, losses, found)
+
+    def add(self, plane: Plane, targets: Gains, violation: Violation, violated: np.ndarray) -> None:
+        self.encoded.add_summaries(plane.direction, targets, violated)
+        self.encoded.add_summaries(plane.direction, violation.most_violated, -violated)
+        plane.add_losses(violation.losses, violated)

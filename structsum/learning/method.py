@@ -1,0 +1,154 @@
+"""What a method is: its settings, features and rules, and what it must supply to be trained.
+
+`structsum/methods/` has one subclass for each method.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from structsum.core.errors import UsageError
+from structsum.features.batch import Batch
+from structsum.features.sets import FEATURE_SETS, families_of
+from structsum.learning.examples import Examples, Fitted
+from structsum.learning.plane import Problem
+from structsum.model.parts import MethodSpec
+from structsum.scoring.encoder import Encoder
+from structsum.scoring.penalties import Penalties
+from structsum.scoring.scorers import Scorer
+from structsum.selection.budget import Budget
+from structsum.selection.rules import Rules
+
+
+class Setting(NamedTuple):
+    """One `key=value` of a method."""
+
+    default: Any
+    parse: Callable[[str, str], Any]  # from the key and the value as typed
+
+
+def number(default: float | None, lowest: float = 0) -> Setting:
+    def parse(key: str, text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not lowest <= value <= 1e6:
+            raise UsageError(f"{key} must be a number from {lowest:g} to 1e6, not {text!r}")
+        return value
+
+    return Setting(default, parse)
+
+
+def one_of(*choices: str, default: str) -> Setting:
+    def parse(key: str, text: str) -> str:
+        if text not in choices:
+            raise UsageError(f"{key} cannot be {text!r}; choose from {', '.join(choices)}")
+        return text
+
+    return Setting(default, parse)
+
+
+def features(default: str) -> Setting:
+    return one_of(*FEATURE_SETS, default=default)
+
+
+C = number(None, lowest=1e-9)  # how much the references count against small weights; None chooses
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method, with a value for each of its settings."""
+
+    name: ClassVar[str]
+    SETTINGS: ClassVar[Mapping[str, Setting]] = {}
+    FIRST_C: ClassVar[float] = 1.0  # where the search for c starts
+
+    penalties: ClassVar[Penalties | None] = None
+    counts_concepts_once: ClassVar[bool] = False
+    expects_reference: ClassVar[bool] = False
+    fixed_scorer: ClassVar[Scorer | None] = None  # a method that has one needs no training
+
+    settings: Mapping[str, Any]
+
+    @property
+    def trained(self) -> bool:
+        return self.fixed_scorer is None
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        return families_of([self.settings["features"]] if self.trained else [])
+
+    @property
+    def rules(self) -> Rules:
+        return Rules()
+
+    def first_c(self, documents: int, labels: str) -> float:
+        """The c to try first, on this many training documents."""
+        return self.FIRST_C
+
+    @property
+    def spec(self) -> MethodSpec:
+        return MethodSpec(
+            str(self),
+            self.in_full(),
+            self.families,
+            self.settings.get("features"),
+            self.counts_concepts_once,
+            self.expects_reference,
+            self.fixed_scorer,
+        )
+
+    def __str__(self) -> str:
+        """The shortest string that asks for this method."""
+        return self._spelled(lambda key, value: value != self.SETTINGS[key].default)
+
+    def in_full(self) -> str:
+        """A string that asks for this method whatever the defaults become."""
+        return self._spelled(lambda key, value: value is not None)
+
+    def _spelled(self, is_shown: Callable[[str, Any], bool]) -> str:
+        pairs = ",".join(
+            f"{key}={str(value).removesuffix('.0')}"
+            for key, value in self.settings.items()
+            if is_shown(key, value)
+        )
+        return f"{self.name}:{pairs}" if pairs else self.name
+
+
+class StructuralMethod(Method):
+    """A method that the cutting-plane solver trains: on Ray if asked, and with checkpoints."""
+
+    COLLAPSE_ADVICE: ClassVar[str] = (
+        "check that the references belong to the documents, or give more documents"
+    )
+
+    def problem(self, batch: Batch, task: "TrainingTask") -> Problem:
+        """Make a batch of training documents ready for loss-augmented search."""
+        raise NotImplementedError
+
+    def solves(self, labels: str) -> int:
+        """How many solves training takes. Each after the first has targets that the last chose."""
+        return 1
+
+
+class Classifier(Method):
+    """A method that learns from one labelled row a sentence, in one process."""
+
+    def fit(self, examples: Examples, c: float) -> Fitted:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class TrainingTask:
+    """What is being learned."""
+
+    method: Method
+    encoder: Encoder
+    budget: Budget
+    labels: str
+
+    def problem(self, batch: Batch) -> Problem:
+        assert isinstance(self.method, StructuralMethod)
+        return self.method.problem(batch, self)

@@ -1,0 +1,141 @@
+"""`structsum`, the default method: a structural SVM over rich features and the expected reference.
+
+On written summaries its loss is ROUGE, against a target that the model helps to choose:
+
+    Δ(y) = max(0, R(target) - R(y)),  target = argmax F(y) + R(y)
+
+R is a weighted sum of ROUGE-1 F and ROUGE-2 F. On extracts it is Li's Problem 1, with no expected
+reference and so no penalties.
+"""
+
+import msgspec
+import numpy as np
+
+from structsum.features.batch import Batch
+from structsum.features.sets import families_of
+from structsum.learning.extracts import ExtractProblem
+from structsum.learning.method import C, StructuralMethod, TrainingTask, features
+from structsum.learning.plane import ONE, Plane, Point, Problem
+from structsum.scoring.penalties import Penalties
+from structsum.selection.gains import Gains, marginal_gains
+from structsum.selection.objective import Objective, build_objective
+from structsum.selection.reference import ORACLE_EFFORT, rouge_terms
+from structsum.selection.rules import Rules
+from structsum.selection.search import Effort, search
+
+# All were set on validation data.
+ROUGE_WEIGHTS = (1.4, 1.6)  # of ROUGE-1 and ROUGE-2
+DOCUMENTS_PER_C = 200  # with the ROUGE loss, the best c grows with the corpus
+LARGEST_FIRST_C = 60.0  # a larger one takes more rounds, and scores no better
+SOLVES = 3  # one against the oracle's targets, then two against the model's
+
+
+class Structsum(StructuralMethod):
+    name = "structsum"
+    SETTINGS = {"c": C, "features": features("rich")}
+    FIRST_C = 0.5
+
+    counts_concepts_once = True
+    expects_reference = True
+    penalties = Penalties(
+        refers_back=0.0015,
+        refers_back_openings=(
+            "he, she, they, it, his, her, their, its, that, those, these, this is, this was,"
+            " this will, this means, and, but, so, yet, however, also, then, instead, both,"
+            " neither, such"
+        ),
+        open_quotation=0.003,
+        thin=0.003,
+        thin_words=4,
+        not_a_statement=0.003,
+        boilerplate=0.03,
+        boilerplate_openings=(
+            "see also, read more, read the, read about, watch the, watch how, watch a, watch as,"
+            " watch more, scroll down, click here, follow us, sign up, subscribe to, editor's,"
+            " the opinions, photo by, photo credit, related stories, all rights, advertisement"
+        ),
+        boilerplate_phrases="solely those, rights reserved",
+    )
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        """The rules and the expected reference read the rich values, whatever has weights."""
+        return families_of([self.settings["features"], "rich"])
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(
+            sweeps=1,
+            per_cost=True,
+            graph="near-copies",
+            threshold=0.8,
+            no_repeats=True,
+            shortest_sentence=4,
+            shortest_unfinished=8,
+        )
+
+    def first_c(self, documents: int, labels: str) -> float:
+        if labels == "extract":
+            return self.FIRST_C
+        return min(documents / DOCUMENTS_PER_C, LARGEST_FIRST_C)
+
+    def solves(self, labels: str) -> int:
+        return 1 if labels == "extract" else SOLVES
+
+    def problem(self, batch: Batch, task: TrainingTask) -> Problem:
+        return (ExtractProblem if task.labels == "extract" else RougeProblem)(batch, task)
+
+
+class RougeProblem:
+    """The last two terms of its objectives are ROUGE against the real references."""
+
+    def __init__(self, batch: Batch, task: TrainingTask) -> None:
+        # Near-copies are too rare to keep every document's words in memory for.
+        rules = msgspec.structs.replace(task.method.rules, graph="off")
+        self.effort = rules.effort._replace(sweeps=0)
+        self.candidates = rules.candidates(batch, task.budget)
+        self.encoded = task.encoder.encode(batch)
+        self.rouge = rouge_terms(batch)
+        self._target_weights = np.zeros(0)
+        self._targets: Gains | None = None
+
+    def add_to(self, plane: Plane, point: Point) -> None:
+        objective = self._objective(point.scores_by_feature, rouge_sign=-1)
+        most_violated = self._best(objective, self.effort)
+        targets = self._targets_for(point)
+        losses = np.maximum(0, self._rouge(targets) - self._rouge(most_violated))
+        margins = self._score(objective, targets) - self._score(objective, most_violated)
+        violated = ONE * (losses > margins)
+        self.encoded.add_summaries(plane.direction, targets, violated)
+        self.encoded.add_summaries(plane.direction, most_violated, -violated)
+        plane.add_losses(losses, violated)
+        plane.documents += len(violated)
+
+    def _targets_for(self, point: Point) -> Gains:
+        if self._targets is None or not np.array_equal(point.target_weights, self._target_weights):
+            objective = self._objective(point.target_weights, rouge_sign=+1)
+            targets = self._best(objective, ORACLE_EFFORT)
+            # Only the concepts' counts are read again, and the others are large.
+            concepts = sum(len(each.feature_indices) for each in self.encoded.concepts)
+            self._targets = targets._replace(times_covered=targets.times_covered[:concepts].copy())
+        self._target_weights = point.target_weights
+        return self._targets
+
+    def _best(self, objective: Objective, effort: Effort) -> Gains:
+        picks = search(objective, self.candidates, effort)
+        return marginal_gains(objective, self.candidates, picks)
+
+    def _objective(self, scores_by_feature: np.ndarray, rouge_sign: int) -> Objective:
+        weighted = zip(self.rouge, ROUGE_WEIGHTS, strict=True)
+        rouge = [term._replace(weight=rouge_sign * weight) for term, weight in weighted]
+        terms = [*self.encoded.terms(scores_by_feature), *rouge]
+        return build_objective(self.encoded.scores(scores_by_feature), terms)
+
+    def _rouge(self, summaries: Gains) -> np.ndarray:
+        """(documents,) R."""
+        weights = np.array(ROUGE_WEIGHTS)[:, None]
+        return summaries.totals((weights * summaries.by_term[-2:]).sum(axis=0))
+
+    def _score(self, objective: Objective, summaries: Gains) -> np.ndarray:
+        """(documents,) F."""
+        return summaries.totals(summaries.scores(objective, len(objective.weights) - 2))

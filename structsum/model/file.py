@@ -1,0 +1,110 @@
+"""A model's file: arrays plus JSON, never a pickle."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
+from structsum.model import version_1
+from structsum.model.parts import FORMAT_VERSION, MethodSpec, Parts, TrainingRecord
+from structsum.scoring.chain import CHAIN_SHAPE
+from structsum.scoring.penalties import Penalties
+from structsum.scoring.scorers import LinearScorer
+from structsum.scoring.stored import checked, encoder_arrays, encoder_from
+from structsum.selection.budget import Budget
+from structsum.selection.rules import Rules
+from structsum.storage import archive
+from structsum.storage.archive import Arrays, DamagedArchive, UnknownVersion
+
+KIND = "structsum model"
+LARGEST_MODEL = 2**25  # bytes, packed or not; real ones are a tenth of that
+TEXT_SETTINGS = {"tokenizer": "words_v1", "stemmer": "porter_v1", "stop_words": "english_v1"}
+
+
+class _Header1(msgspec.Struct):
+    method: str
+    text: dict[str, str]
+    families: tuple[str, ...]
+    budget: tuple[str, int | float]
+    labels: str | None
+    record: TrainingRecord
+
+
+class _Header2(_Header1):
+    rules: Rules
+    penalties: Penalties | None
+
+
+_HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2}
+
+
+def to_bytes(parts: Parts) -> bytes:
+    return archive.pack(KIND, parts.format_version, *_content(parts), compress=True)
+
+
+def digest(parts: Parts) -> str:
+    """The `model_id`."""
+    return archive.digest(KIND, parts.format_version, *_content(parts))
+
+
+def from_bytes(data: bytes, name: str, spec_of: Callable[[str], MethodSpec]) -> Parts:
+    """Read a model of any format version.
+
+    Args:
+        data: The file's content.
+        name: What to call the file in an error.
+        spec_of: Looks up a method by its name and settings.
+
+    Raises:
+        StructsumError: It is no model, is damaged, or is from a later release.
+    """
+    try:
+        header, arrays = archive.unpack(data, KIND, _HEADERS, LARGEST_MODEL)
+        return _parts(header, arrays, replace(spec_of(header.method), in_full=header.method))
+    except UnknownVersion as version:
+        versions = f"format version {version}, and this structsum reads up to {FORMAT_VERSION}"
+        raise StructsumError(printable(f"{name} has {versions}: upgrade structsum")) from None
+    except (DamagedArchive, UsageError, msgspec.ValidationError) as error:
+        message = f"{name} is not a model, or is damaged ({error}): copy or train it again"
+        raise StructsumError(printable(message)) from error
+
+
+def _content(parts: Parts) -> tuple[_Header1, Arrays]:
+    method, scorer, budget = parts.method, parts.scorer, (parts.budget.unit, parts.budget.amount)
+    common = (method.in_full, TEXT_SETTINGS, method.families, budget, parts.labels, parts.record)
+    arrays, penalties = {}, None
+    if isinstance(scorer, LinearScorer):
+        arrays = encoder_arrays(scorer.encoder) | {"weights": scorer.scores_by_feature}
+        arrays |= {} if scorer.chain is None else {"chain": scorer.chain}
+        penalties = scorer.penalties
+    if parts.format_version == 1:
+        return _Header1(*common), arrays
+    return _Header2(*common, parts.rules, penalties), arrays
+
+
+def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
+    if (header.text, header.families) != (TEXT_SETTINGS, method.families):
+        raise DamagedArchive("it needs features that this structsum lacks, perhaps a later one's")
+    if isinstance(header, _Header2):
+        version, rules, penalties = 2, header.rules, header.penalties
+    else:
+        rules = msgspec.convert(version_1.rules_of(header.method), Rules, strict=False)
+        version, penalties = 1, version_1.PENALTIES
+    if rules.shortest_unfinished and "layout_v1" not in method.families:
+        raise DamagedArchive("its rules need features that it lacks")
+    scorer = method.fixed_scorer or _linear_scorer(arrays, method, header.labels, penalties)
+    budget = Budget(*header.budget)
+    return Parts(method, scorer, rules, budget, header.labels, header.record, version)
+
+
+def _linear_scorer(
+    arrays: Arrays, method: MethodSpec, labels: str | None, penalties: Penalties | None
+) -> LinearScorer:
+    views = int(method.has_expected_reference(labels))
+    encoder = encoder_from(arrays, method.space, method.counts_concepts_once, views)
+    chain = checked(arrays, "chain", CHAIN_SHAPE, np.float64) if "chain" in arrays else None
+    scores = checked(arrays, "weights", (encoder.space.size,), np.float64)
+    return LinearScorer(encoder, scores, chain, penalties)

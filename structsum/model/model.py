@@ -1,0 +1,155 @@
+"""A model as its users see it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+
+from structsum.core.document import Document, as_document, as_documents
+from structsum.core.summary import Sentence, Summary
+from structsum.features.featurizer import batches_for, featurize
+from structsum.model import file
+from structsum.model.parts import Parts
+from structsum.model.summarizing import score_batch, summarize_batch
+from structsum.selection.budget import Budget
+from structsum.storage import files
+
+
+class Model:
+    """A summarizer. Get one from `structsum.load` or `structsum.train`.
+
+    Attributes:
+        method: The method's name, with the settings that differ from its defaults.
+
+    Example:
+        >>> import structsum
+        >>> structsum.load("news").method
+        'structsum'
+    """
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.method = parts.method.name
+        self.families = parts.method.families
+        self.budget, self.labels, self.record = parts.budget, parts.labels, parts.record
+
+    @cached_property
+    def model_id(self) -> str:
+        """A digest of all that the model's file holds. Every summary record names it."""
+        return file.digest(self.parts)
+
+    def __repr__(self) -> str:
+        return f"<structsum.Model {self.method} {self.model_id}>"
+
+    def summarize(
+        self,
+        document: str | Document,
+        *,
+        sentences: int | str | None = None,
+        words: int | None = None,
+        characters: int | None = None,
+        ratio: float | None = None,
+        explain: bool = False,
+    ) -> Summary:
+        """Choose the best sentences of one document. Give one budget, or none for the model's own.
+
+        Args:
+            document: A text, or a `Document`.
+            sentences: At most this many sentences. `"gold"` is the size of its `extract`.
+            words: At most this many words.
+            characters: At most this many code points.
+            ratio: At most this share of the document's words.
+            explain: Whether to give the reasons for each sentence.
+
+        Returns:
+            The chosen sentences, word for word and in document order.
+
+        Raises:
+            StructsumError: The document is no text, or the budget is wrong.
+
+        Example:
+            >>> import structsum
+            >>> structsum.load("lead").summarize("It rained. The river rose.", words=3).text
+            'It rained.'
+        """
+        budget = Budget.of(sentences, words, characters, ratio) or self.budget
+        return next(self._summarize([as_document(document)], budget, explain))
+
+    def summarize_many(
+        self,
+        documents: Iterable[str | Document],
+        *,
+        sentences: int | str | None = None,
+        words: int | None = None,
+        characters: int | None = None,
+        ratio: float | None = None,
+        explain: bool = False,
+    ) -> Iterator[Summary]:
+        """Summarize documents in batches, which is several times faster than one at a time.
+
+        Args:
+            documents: Texts or `Document`s, such as a list, a generator or a table's column.
+            sentences: As in `summarize`, and so are `words`, `characters`, `ratio` and `explain`.
+
+        Returns:
+            One summary for each document, in order and lazily.
+
+        Raises:
+            StructsumError: `documents` is one text or a whole table, or the budget is wrong. A
+                null or anything else that is no text raises when it is reached, with its position.
+
+        Example:
+            >>> import structsum
+            >>> texts = ["It rained. The river rose.", "Crews came. They left."]
+            >>> [each.text for each in structsum.load("lead").summarize_many(texts, sentences=1)]
+            ['It rained.', 'Crews came.']
+        """
+        budget = Budget.of(sentences, words, characters, ratio) or self.budget
+        return self._summarize(as_documents(documents), budget, explain)
+
+    def score(self, document: str | Document) -> tuple[Sentence, ...]:
+        """Score every sentence as if it were the first choice.
+
+        Args:
+            document: A text, or a `Document`.
+
+        Returns:
+            All its sentences in document order, ranked by that score. Scores compare only within
+            one document and model.
+
+        Raises:
+            StructsumError: The document is no text.
+
+        Example:
+            >>> import structsum
+            >>> [each.rank for each in structsum.load("lead").score("It rained. The river rose.")]
+            [1, 2]
+        """
+        documents = [as_document(document)]
+        batch = featurize(documents, self.families)
+        return score_batch(self.parts, documents, batch, self.budget)[0].sentences
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, replacing any earlier file in one step.
+
+        Args:
+            path: A path, or an object store's URL.
+
+        Raises:
+            StructsumError: The file cannot be written.
+
+        Example:
+            >>> import structsum
+            >>> structsum.load("news").save("copy.model")
+            >>> structsum.load("copy.model").model_id == structsum.load("news").model_id
+            True
+        """
+        files.write_bytes(path, file.to_bytes(self.parts))
+
+    def _summarize(
+        self, documents: Iterable[Document], budget: Budget, explain: bool
+    ) -> Iterator[Summary]:
+        return chain.from_iterable(
+            summarize_batch(self.parts, some, featurize(some, self.families), budget, explain)
+            for some in batches_for(self.families, documents)
+        )

@@ -1,0 +1,1 @@
+"""From a batch to the objective that the search maximizes."""

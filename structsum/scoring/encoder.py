@@ -1,0 +1,73 @@
+"""Bins, hashing and the expected reference, applied to a batch when it is loaded."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.core.compiled import kernel
+from structsum.features.batch import Batch
+from structsum.features.ngrams import bags_of
+from structsum.scoring.encoded import Encoded, FeatureLists, SharedConcepts
+from structsum.scoring.expected.reference import ExpectedReference
+from structsum.scoring.space import BINS, NOTHING, WORD_BUCKETS, Space
+from structsum.selection.coverage import arrange
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """What is fitted before any weight, and turns raw values into indices of features."""
+
+    space: Space
+    edges: np.ndarray  # (values, BINS - 1)
+    as_sets: bool  # whether a concept counts once for a summary, or once for each sentence
+    expected: ExpectedReference | None = None
+
+    def encode(self, batch: Batch) -> Encoded:
+        features = self.space.features
+        bins = np.empty((len(batch.positions), len(features.values)), np.uint8)
+        _bin(np.array([batch.values[name] for name in features.values]), self.edges, bins)
+        lists, shared = [self._words(batch)], []
+        for scheme in features.concepts:
+            for ngrams, kinds in scheme.find(batch):
+                counted = (ngrams.frequency > 1) & self.as_sets
+                one_gain_each = np.arange(len(kinds) + 1)
+                arranged = arrange(ngrams.at, batch.token_offsets, one_gain_each, counted)
+                indices = np.append(kinds + self.space.first_kind(scheme), NOTHING)
+                indices = indices.astype(self.space.index_type)
+                lists.append(FeatureLists(arranged.own_offsets, indices[arranged.own_indices]))
+                shared.append(SharedConcepts(arranged.occurrences, indices[arranged.gain_indices]))
+        expected = self.expected.terms(batch) if self.expected else ()
+        return Encoded(batch.sentences.offsets, bins, tuple(lists), tuple(shared), tuple(expected))
+
+    def for_prediction(self) -> "Encoder":
+        """The encoder as a model keeps it, without the counts by fold that training needs."""
+        return replace(self, expected=self.expected.for_prediction()) if self.expected else self
+
+    def _words(self, batch: Batch) -> FeatureLists:
+        """Each sentence's distinct stems, and its first word once more in a bucket of its own."""
+        if not self.space.features.words:
+            return FeatureLists(
+                np.zeros_like(batch.token_offsets), np.zeros(0, self.space.index_type)
+            )
+        offsets, terms, _ = bags_of(batch.unigrams.at, batch.token_offsets)
+        stems, filled = batch.vocabulary.stems.take(terms), batch.sentences.lengths > 0
+        firsts = offsets[:-1][filled]
+        buckets = np.insert(word_buckets(stems), firsts, word_buckets(stems[firsts] >> 16))
+        indices = (buckets + self.space.first_word).astype(self.space.index_type)
+        return FeatureLists(offsets + ragged.offsets_of(filled), indices)
+
+
+def word_buckets(stems: np.ndarray) -> np.ndarray:
+    return (stems ^ stems >> 29) & WORD_BUCKETS - 1
+
+
+@kernel
+def _bin(values: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
+    for value in range(len(values)):
+        cuts = edges[value]
+        for sentence in range(values.shape[1]):
+            number, below = values[value, sentence], 0
+            for cut in range(BINS - 1):
+                below += number > cuts[cut]
+            out[sentence, value] = below

@@ -1,0 +1,150 @@
+"""What a corpus says of each n-gram: how often a document's reference repeats it.
+
+Workers count and the coordinator adds, in integers, so that the split does not matter. A first
+pass finds the commonest n-grams, and a second counts those alone, fold by fold.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.features.batch import Batch
+from structsum.features.ngrams import Ngrams
+from structsum.selection.reference import reference_ngrams
+from structsum.text.hashing import scrambled
+
+BUCKETS = 2**22
+FOLDS = 5
+MOST_KEPT = 150_000
+HELD, REPEATED, EXPECTED = range(3)  # documents that hold it; whose reference does; would by chance
+_CLASSES = 8 * 8
+_UNIT = 1024  # fixed point
+
+
+@dataclass(frozen=True)
+class NgramCounts:
+    """The counts of the commonest n-grams. There is one view a fold in training, and else one.
+
+    Row 0 of a view is for n-grams too rare to keep, and row i + 1 for `buckets[i]`.
+    """
+
+    buckets: np.ndarray  # (kept,) in ascending order
+    tables: np.ndarray  # (views, kept + 1, 3) at HELD, REPEATED and EXPECTED
+
+    @classmethod
+    def of_folds(cls, buckets: np.ndarray, by_fold: np.ndarray) -> "NgramCounts":
+        """A training document sees the other folds only, or it would see its own reference."""
+        return cls(buckets, ((by_fold.sum(axis=0) - by_fold) / _UNIT).astype(np.float32))
+
+    def for_prediction(self) -> "NgramCounts":
+        """The mean of the views, which is 0.8 × the totals, rounded to keep a model small."""
+        mean = self.tables.mean(axis=0, keepdims=True, dtype=np.float64).astype(np.float32)
+        rounded = (mean.view(np.uint32) + 2**15) & 0xFFFF0000
+        return NgramCounts(self.buckets, rounded.view(np.float32))
+
+    def look_up(self, batch: Batch) -> list[np.ndarray]:
+        """(3, n-grams) for each order: the logs of the count, the rate, and that over chance."""
+        views = folds(batch) % len(self.tables) * (len(self.buckets) + 1)
+        return [
+            self._statistics.take(
+                self._rows.take(buckets) + ragged.spread(views, ngrams.offsets), 0
+            ).T
+            for ngrams, buckets in _orders(batch)
+        ]
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return _rows_by_bucket(self.buckets)
+
+    @cached_property
+    def _statistics(self) -> np.ndarray:
+        held, repeated, expected = self.tables.reshape(-1, 3).T
+        rates = (held + 1, (repeated + 0.5) / (held + 10), (repeated + 2) / (expected + 2))
+        return np.log(np.stack(rates, axis=1))
+
+    def __reduce__(self) -> tuple:
+        return NgramCounts, (self.buckets, self.tables)
+
+
+def folds(batch: Batch) -> np.ndarray:
+    return scrambled(batch.digests) % FOLDS
+
+
+def count_documents(batches: Iterable[Batch]) -> np.ndarray:
+    """The first pass, (BUCKETS,): how many documents hold an n-gram of each bucket."""
+    held = np.zeros(BUCKETS, np.int32)
+    for batch in batches:
+        for _, buckets in _orders(batch):
+            np.add.at(held, buckets, np.int32(1))
+    return held
+
+
+def commonest(held: np.ndarray) -> np.ndarray:
+    """The buckets to keep: at most MOST_KEPT, and none that under three documents hold."""
+    floor = max(2, np.partition(held, -MOST_KEPT)[-MOST_KEPT])
+    return np.flatnonzero(held > floor).astype(np.int32)
+
+
+def class_rates(sample: Iterable[Batch]) -> np.ndarray:
+    """(2, classes) how often references repeat an n-gram of each order, count and position."""
+    repeated, held = np.zeros((2, 2, _CLASSES))
+    for batch in sample:
+        for order, (ngrams, hits) in enumerate(_hits(batch)):
+            classes = _classes(batch, ngrams)
+            held[order] += np.bincount(classes, minlength=_CLASSES)
+            repeated[order] += np.bincount(classes, hits, _CLASSES)
+    return np.round(repeated / (held + _UNIT**-1)).astype(np.int64)
+
+
+def count_folds(batches: Iterable[Batch], kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """The second pass, (FOLDS, kept + 1, 3): the three counts of the kept buckets."""
+    rows = _rows_by_bucket(kept)
+    counts = np.zeros((3, FOLDS * (len(kept) + 1)), np.int64)
+    for batch in batches:
+        views = folds(batch) * (len(kept) + 1)
+        for (_, buckets), (ngrams, hits), rate in zip(
+            _orders(batch), _hits(batch), rates, strict=True
+        ):
+            places = rows.take(buckets) + ragged.spread(views, ngrams.offsets)
+            np.add.at(counts[HELD], places, _UNIT)
+            np.add.at(counts[REPEATED], places, hits)
+            np.add.at(counts[EXPECTED], places, rate.take(_classes(batch, ngrams)))
+    by_fold = counts.T.reshape(FOLDS, -1, 3).copy()
+    by_fold[:, 0] = 0
+    return by_fold
+
+
+def _orders(batch: Batch) -> list[tuple[Ngrams, np.ndarray]]:
+    """The unigrams and the bigrams, each with their buckets."""
+    words = (batch.vocabulary.stems >> 24).astype(np.uint32)
+    terms, first = batch.unigrams.at, batch.bigrams.first_token
+    pairs = words.take(terms.take(first)) * np.uint32(0x85EBCA6B) + words.take(
+        terms.take(first + 1)
+    )
+    return [
+        (ngrams, keys * np.uint32(0x9E3779B1) // np.uint32(2**32 // BUCKETS))
+        for ngrams, keys in ((batch.unigrams, words), (batch.bigrams, pairs))
+    ]
+
+
+def _hits(batch: Batch) -> Iterable[tuple[Ngrams, np.ndarray]]:
+    """Each order's n-grams, and about what share of the references holds each, in fixed point."""
+    for ngrams, held in zip((batch.unigrams, batch.bigrams), reference_ngrams(batch), strict=True):
+        references = ragged.spread(np.maximum(batch.reference_counts, 1), ngrams.offsets)
+        times = np.bincount(held[held >= 0], minlength=len(references))
+        yield ngrams, (_UNIT * np.minimum(times / references, 1)).astype(np.int64)
+
+
+def _classes(batch: Batch, ngrams: Ngrams) -> np.ndarray:
+    count = np.minimum(1.5 * np.log2(ngrams.count), 7).astype(np.int64)
+    first = np.minimum(1.3 * np.log2(1 + batch.positions), 7).astype(np.int64)
+    return 8 * count + first.take(ngrams.first_sentence)
+
+
+def _rows_by_bucket(buckets: np.ndarray) -> np.ndarray:
+    rows = np.zeros(BUCKETS, np.int32)
+    rows[buckets] = np.arange(1, len(buckets) + 1)
+    return rows

@@ -1,0 +1,84 @@
+"""The expected reference, and the two set features that estimate a summary's ROUGE from it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.features.batch import Batch
+from structsum.scoring.expected.counts import NgramCounts
+from structsum.scoring.expected.inputs import Inputs
+from structsum.scoring.expected.network import OCCURRENCES, Network, fit_network
+from structsum.selection.coverage import arrange
+from structsum.selection.objective import Term
+from structsum.selection.reference import reference_lengths, reference_ngrams
+
+SAMPLED_TOKENS = 600_000  # about how many examples a network gets of n-grams in no reference
+
+
+@dataclass(frozen=True)
+class ExpectedReference:
+    """A model of the reference that nobody has written: how often it holds each n-gram."""
+
+    counts: NgramCounts
+    words: Network
+    pairs: Network
+    length: float  # of a reference, in tokens
+
+    def probabilities(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        """(OCCURRENCES, n-grams) for unigrams and bigrams: P(the reference holds it k times)."""
+        inputs = Inputs(batch, self.counts.look_up(batch))
+        words = self.words.probabilities(inputs.of_words())
+        return words, self.pairs.probabilities(inputs.of_pairs(words[0]))
+
+    def terms(self, batch: Batch) -> list[Term]:
+        """E₁ and E₂: expected matches over the lengths of the summary and of a reference."""
+        norms = np.full(len(batch), max(self.length, 1))
+        terms = []
+        orders = (batch.unigrams, batch.bigrams)
+        for ngrams, probabilities in zip(orders, self.probabilities(batch), strict=True):
+            gain_offsets = np.arange(0, probabilities.size + 1, OCCURRENCES)
+            arrangement = arrange(
+                ngrams.at, batch.token_offsets, gain_offsets, ngrams.frequency > 1
+            )
+            terms.append(Term(arrangement.coverage(probabilities.T), 1.0, norms, 1.0))
+        return terms
+
+    def for_prediction(self) -> "ExpectedReference":
+        return replace(self, counts=self.counts.for_prediction())
+
+
+def fit_expected_reference(
+    sample: Sequence[Batch], counts: NgramCounts, seed: int
+) -> ExpectedReference:
+    """Fit the network of words and then that of pairs, which reads the first one's output."""
+    random = np.random.default_rng(seed)
+    share = SAMPLED_TOKENS / sum(len(batch.words.terms) for batch in sample)
+
+    def fit(order: int, rows_of: Callable[[Inputs], np.ndarray]) -> Network:
+        rows, reached, weights = [], [], []
+        for batch in map(Batch.bare, sample):
+            held = _occurrences_reached(batch, order)
+            # Nearly all n-grams are in no reference: a few of those can stand for the rest.
+            chances = np.where(held[:, 0], 1, min(1, share))
+            kept = np.flatnonzero(random.random(len(held)) < chances)
+            rows.append(rows_of(Inputs(batch, counts.look_up(batch))).T[kept])
+            reached.append(held[kept])
+            weights.append(1 / chances[kept])
+        return fit_network(
+            np.concatenate(rows), np.concatenate(reached), np.concatenate(weights), seed
+        )
+
+    words = fit(0, Inputs.of_words)
+    pairs = fit(1, lambda inputs: inputs.of_pairs(words.probabilities(inputs.of_words())[0]))
+    length = np.concatenate([reference_lengths(batch) for batch in sample]).mean()
+    return ExpectedReference(counts, words, pairs, float(length))
+
+
+def _occurrences_reached(batch: Batch, order: int) -> np.ndarray:
+    """(n-grams, OCCURRENCES) whether the references hold it, on average, at least k times."""
+    ngrams, held = (batch.unigrams, batch.bigrams)[order], reference_ngrams(batch)[order]
+    references = ragged.spread(batch.reference_counts, ngrams.offsets)
+    times = np.bincount(held[held >= 0], minlength=len(references)) / references
+    return np.minimum(times, ngrams.count)[:, None] >= np.arange(OCCURRENCES) + 0.5

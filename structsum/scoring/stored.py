@@ -1,0 +1,66 @@
+"""An encoder as named arrays. Kernels trust their indices, so every shape is checked."""
+
+import numpy as np
+
+from structsum.scoring.encoder import Encoder
+from structsum.scoring.expected.counts import BUCKETS, NgramCounts
+from structsum.scoring.expected.inputs import PAIR_INPUTS, WORD_INPUTS
+from structsum.scoring.expected.network import HIDDEN, OCCURRENCES, Network
+from structsum.scoring.expected.reference import ExpectedReference
+from structsum.scoring.space import BINS, Space
+from structsum.storage.archive import Arrays, DamagedArchive
+
+LARGEST_WEIGHT = 1e9
+
+
+def encoder_arrays(encoder: Encoder) -> Arrays:
+    arrays = {"edges": encoder.edges}
+    if expected := encoder.expected:
+        arrays["bucket_gaps"] = np.diff(expected.counts.buckets, prepend=np.int32(0))
+        arrays["counts"] = expected.counts.tables.transpose(0, 2, 1)  # columns compress better
+        arrays["reference_length"] = np.array([expected.length])
+        for name, network in (("words", expected.words), ("pairs", expected.pairs)):
+            arrays |= {f"{name}_{layer}": weights for layer, weights in network._asdict().items()}
+    return arrays
+
+
+def encoder_from(arrays: Arrays, space: Space, as_sets: bool, views: int) -> Encoder:
+    """Read an encoder whose expected reference has this many views of its counts; 0 is none."""
+    edges = checked(arrays, "edges", (len(space.features.values), BINS - 1), largest=np.inf)
+    expected = _expected_from(arrays, views) if views else None
+    return Encoder(space, edges, as_sets, expected)
+
+
+def checked(
+    arrays: Arrays,
+    name: str,
+    shape: tuple[int, ...],
+    dtype: type = np.float32,
+    largest: float = LARGEST_WEIGHT,
+    signed: bool = True,
+) -> np.ndarray:
+    """The array of this name, if it has this shape and type and its values are in range."""
+    array = arrays.get(name)
+    if array is None or array.shape != shape or array.dtype != dtype:
+        raise DamagedArchive(f"its array {name} is missing or has the wrong shape")
+    if (array > largest).any() or (array < (-largest if signed else 0)).any():
+        raise DamagedArchive(f"its array {name} is out of range")
+    return array
+
+
+def _expected_from(arrays: Arrays, views: int) -> ExpectedReference:
+    kept = np.size(arrays.get("bucket_gaps", ()))
+    gaps = checked(arrays, "bucket_gaps", (kept,), np.int32, signed=False)
+    if gaps.sum(dtype=np.int64) >= BUCKETS:
+        raise DamagedArchive("its array bucket_gaps is out of range")
+    tables = checked(arrays, "counts", (views, 3, kept + 1), largest=1e12, signed=False)
+    words, pairs = (
+        Network(
+            checked(arrays, f"{name}_hidden", (HIDDEN, inputs + 1)),
+            checked(arrays, f"{name}_output", (OCCURRENCES, HIDDEN + 1)),
+        )
+        for name, inputs in (("words", WORD_INPUTS), ("pairs", PAIR_INPUTS))
+    )
+    counts = NgramCounts(np.cumsum(gaps, dtype=np.int32), tables.transpose(0, 2, 1).copy())
+    [length] = checked(arrays, "reference_length", (1,), np.float64, signed=False)
+    return ExpectedReference(counts, words, pairs, float(length))

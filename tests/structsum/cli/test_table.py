@@ -1,0 +1,28 @@
+import subprocess
+import sys
+
+import pytest
+
+from structsum.cli import COMMANDS, main
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help_and_refuses_an_unknown_flag(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([name, "--help"])
+    assert f"example:\n  structsum {name}" in capsys.readouterr().out
+    assert main([name, *COMMANDS[name].example.split(), "--nobody-knows"]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert "unrecognized arguments: --nobody-knows;" in line
+
+
+def test_an_unknown_command_lists_the_known(capsys):
+    assert main(["sumarize"]) == 2
+    assert "summarize" in capsys.readouterr().err
+
+
+def test_the_help_imports_no_command():
+    script = "import sys, jobs.cli; jobs.cli.main([]); print(*sys.modules)"
+    *help_lines, modules = subprocess.check_output([sys.executable, "-c", script]).splitlines()
+    assert sum(b" structsum " in line for line in help_lines) > len(COMMANDS)
+    assert not {b"apache_beam", b"ray", b"pyarrow"} & set(modules.split())

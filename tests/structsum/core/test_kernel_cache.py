@@ -1,0 +1,65 @@
+"""The cache of compiled code, on a small package of its own, each time from a new process."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import structsum
+
+KERNEL = """
+from structsum.core.compiled import kernel
+from structsum.core.doubled import DOUBLED
+
+@kernel
+def answer():
+    return DOUBLED
+"""
+CALL = "from structsum.core.probe import answer; print(answer(), len(answer.stats.cache_hits))"
+
+
+@pytest.fixture
+def core(tmp_path):
+    """A kernel whose constant comes, through another module, from a file with no kernel."""
+    folder = tmp_path / "structsum/core"
+    shutil.copytree(Path(structsum.__file__).with_name("core"), folder)
+    (folder.parent / "__init__.py").touch()
+    (folder / "probe.py").write_text(KERNEL)
+    (folder / "doubled.py").write_text("from structsum.core import base\nDOUBLED = 2 * base.VALUE")
+    (folder / "base.py").write_text("VALUE = 1")
+    return folder
+
+
+def call(core, before="", **variables):
+    """The kernel's answer, and whether it came from the cache."""
+    root = core.parents[1]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(root / "cache")} | variables
+    command = [sys.executable, "-B", "-c", before + CALL]
+    return subprocess.check_output(command, cwd=root, env=environment, text=True).strip()
+
+
+def test_a_changed_constant_is_compiled_in(core):
+    assert [call(core), call(core)] == ["2 0", "2 1"]
+    (core / "base.py").write_text("VALUE = 5")
+    assert call(core) == "10 0"
+
+
+def test_a_damaged_cache_is_rebuilt(core):
+    call(core)
+    for ending, damaged in (
+        ("nbi", lambda data: data[:30]),
+        ("nbc", lambda data: data[:600] + bytes(50) + data[650:]),
+    ):
+        [path] = (core.parents[1] / "cache").rglob(f"*.{ending}")
+        path.write_bytes(damaged(path.read_bytes()))
+        assert [call(core), call(core)] == ["2 0", "2 1"]
+
+
+def test_it_needs_no_user_ids_which_windows_lacks(core):
+    home = core.parents[1] / "home"
+    no_ids = "import numba, os, platformdirs; del os.getuid; "
+    assert call(core, no_ids, NUMBA_CACHE_DIR="", XDG_CACHE_HOME=str(home)) == "2 0"
+    assert list(home.rglob("*.nbc"))
