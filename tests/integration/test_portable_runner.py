@@ -1,11 +1,13 @@
 """The pipelines through Beam's portable job API, which is how Flink and Spark take them.
 
-The job service and the worker pool are processes of their own, in another current folder, and
-share only the object store with the command.
+Two runners serve it here: Prism, and the job service of Beam's Python SDK. They and the worker pool
+are processes of their own, in another current folder, and share only the store with the command.
 """
 
 import os
 import sys
+from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -13,29 +15,50 @@ import pytest
 import structsum
 from tests.integration.commands import records, run
 from tests.integration.servers import HOST, free_ports, listens, server
+from tests.integration.tools import installed
 
 pytestmark = pytest.mark.integration
 
+PYTHON = [sys.executable, Path(__file__).with_name("on_loopback.py")]
+PRISM = f"prism-v{version('apache-beam')}"
+
+
+@contextmanager
+def service(command, port_flag, tmp_path_factory, **options):
+    """Run a server on a free port, and yield its address."""
+    [port] = free_ports(1)
+    log = tmp_path_factory.mktemp("beam") / "log"
+    with server([*command, f"{port_flag}={port}"], log, lambda: listens(port), **options):
+        yield f"{HOST}:{port}"
+
 
 @pytest.fixture(scope="module")
-def runner(s3, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("beam")
-    job_port, pool_port = free_ports(2)
-    python = [sys.executable, Path(__file__).with_name("on_loopback.py")]
-    jobs = ["apache_beam.runners.portability.local_job_service_main", f"--port={job_port}"]
-    pool = ["apache_beam.runners.worker.worker_pool_main", f"--service_port={pool_port}"]
+def pool(s3, tmp_path_factory):
+    command = [*PYTHON, "apache_beam.runners.worker.worker_pool_main"]
     # The pool starts each worker with whichever `python` is first on the path.
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    with (
-        server([*python, *jobs], folder / "jobs.log", lambda: listens(job_port)),
-        server([*python, *pool], folder / "pool.log", lambda: listens(pool_port), env=environment),
-    ):
-        yield [
-            "--runner=PortableRunner",
-            f"--job_endpoint={HOST}:{job_port}",
-            "--environment_type=EXTERNAL",
-            f"--environment_config={HOST}:{pool_port}",
-        ]
+    with service(command, "--service_port", tmp_path_factory, env=environment) as address:
+        yield ["--environment_type=EXTERNAL", f"--environment_config={address}"]
+
+
+@pytest.fixture(scope="module")
+def prism(tmp_path_factory):
+    command = [installed(PRISM), "--serve_http=false"]
+    with service(command, "--job_port", tmp_path_factory) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def python_service(tmp_path_factory):
+    command = [*PYTHON, "apache_beam.runners.portability.local_job_service_main"]
+    with service(command, "--port", tmp_path_factory) as address:
+        yield address
+
+
+@pytest.fixture(params=["prism", "python_service"])
+def runner(request, pool):
+    address = request.getfixturevalue(request.param)
+    return ["--runner=PortableRunner", f"--job_endpoint={address}", *pool]
 
 
 @pytest.fixture
@@ -61,3 +84,11 @@ def test_predict_gives_what_a_local_run_gives(runner, inputs, url, tmp_path):
     assert len(records(tmp_path)) == 151
     assert records(f"{url}/out") == records(tmp_path)
     assert remote.stdout.replace(f"{url}/out", str(tmp_path)) == local.stdout
+
+
+def test_the_command_starts_a_prism_that_it_is_shown(corpus, tmp_path):
+    predict = ["predict", "--input", corpus["test"], "--model", "science", "--output"]
+    run(*predict, tmp_path / "prism", "--runner=PrismRunner", "--prism_location", installed(PRISM))
+    run(*predict, tmp_path / "local")
+    assert len(records(tmp_path / "local")) == 100
+    assert records(tmp_path / "prism") == records(tmp_path / "local")
