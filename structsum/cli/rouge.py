@@ -23,7 +23,7 @@ from structsum.evaluation.rouge import (
 )
 from structsum.evaluation.significance import Estimate, estimate
 from structsum.evaluation.summary_files import read_summaries
-from structsum.reports.measures import TITLES
+from structsum.reports.grids import TITLES
 
 FORMAT_VERSION = 1
 

@@ -8,7 +8,7 @@ import numpy as np
 def extract_scores(
     chosen: Sequence[Sequence[int]], extracts: Sequence[Sequence[int]]
 ) -> np.ndarray:
-    """Precision, recall and F1 of the sentence indices, one row a document."""
+    """(documents, 3) the precision, recall and F1 of the chosen sentence indices."""
     counts = [
         (len(set(ours).intersection(theirs)), len(ours), len(theirs))
         for ours, theirs in zip(chosen, extracts, strict=True)
@@ -18,7 +18,7 @@ def extract_scores(
 
 
 def with_fmeasure(precision: np.ndarray, recall: np.ndarray) -> np.ndarray:
-    """Rows of precision, recall and their harmonic mean."""
+    """(rows, 3) precision, recall and their harmonic mean."""
     return np.column_stack([precision, recall, share(2 * precision * recall, precision + recall)])
 
 

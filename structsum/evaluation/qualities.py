@@ -18,7 +18,7 @@ QUALITIES = ("redundancy", "coverage", "balance")
 def quality_scores(
     summaries: Sequence[str], extracts: Sequence[str], *, split_summaries: bool = False
 ) -> np.ndarray:
-    """One row of QUALITIES a document, each from 0 to 1. An extract has one sentence a line.
+    """(documents, QUALITIES) each from 0 to 1. An extract has one sentence a line.
 
     Redundancy is the share of the sentences' stems that an earlier sentence already had. Coverage
     is the mean cover of the subtopics, and balance is 1 minus four times its variance.

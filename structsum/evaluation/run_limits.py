@@ -1,14 +1,22 @@
 """The limits that a night's result is held to."""
 
 import operator
-from typing import Annotated, NamedTuple
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from structsum.evaluation.run_totals import RunTotals
 
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+Nights = Sequence[Mapping[str, Any]]  # each as `run_report.night_of` gives it
+
 
 class Check(NamedTuple):
+    """A limit, and what a run measured against it."""
+
     name: str
     limit: float
     measured: float | None
@@ -21,20 +29,68 @@ class Check(NamedTuple):
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    rejected_share: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
-    min_documents: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    rouge1_over_lead: Annotated[float, msgspec.Meta(ge=-1, le=1)] | None = None
+    """The bounds on a night's result. A night that crosses one is published, and says so.
 
-    def check(self, totals: RunTotals) -> list[Check]:
-        """A check for each limit that is set. One that cannot be measured counts as crossed."""
-        gain = totals.scores.get("gain")
+    Attributes:
+        rejected_share: At most this share of the rows read are rejected.
+        min_documents: At least this many documents are written.
+        rouge1_over_lead: At least this gain over LEAD in ROUGE-1 F; 0.01 is a point.
+        empty_share: At most this share of the documents are empty.
+        repeated_share: At most this share of the documents repeat another's text.
+        missing_inputs: At most this many of the input paths name no file.
+        length_change: The documents' mean length is within this share of earlier nights'.
+
+    Example:
+        >>> Limits(empty_share=0.1, missing_inputs=0).empty_share
+        0.1
+    """
+
+    rejected_share: Share | None = None
+    min_documents: Count | None = None
+    rouge1_over_lead: Annotated[float, msgspec.Meta(ge=-1, le=1)] | None = None
+    empty_share: Share | None = None
+    repeated_share: Share | None = None
+    missing_inputs: Count | None = None
+    length_change: Annotated[float, msgspec.Meta(ge=0, le=1e6)] | None = None
+
+    def check(
+        self, totals: RunTotals, previous_nights: Nights = (), missing_inputs: Sequence[str] = ()
+    ) -> list[Check]:
+        """Measure a run against each limit that is set.
+
+        A gain that cannot be measured counts as crossed, since the references that it needs are
+        missing. A change of length that cannot be does not, since every first night has none.
+
+        Args:
+            totals: Of the whole run.
+            previous_nights: The figures of the nights before it.
+            missing_inputs: The input paths that named no file.
+        """
+        gain, texts = totals.scores.get("gain"), totals.texts.means()
+        usual = usual_length(previous_nights)
+        change = abs(texts["words"] - usual) / usual if usual and texts else None
         measures = {
             "rejected_share": (totals.rejected / max(totals.read, 1), operator.gt),
             "min_documents": (totals.written, operator.lt),
             "rouge1_over_lead": (gain["rouge1"].mean if gain else None, operator.lt),
+            "empty_share": (texts.get("empty_share", 0.0), operator.gt),
+            "repeated_share": (texts.get("repeated_share", 0.0), operator.gt),
+            "missing_inputs": (len(missing_inputs), operator.gt),
+            "length_change": (change, operator.gt),
         }
-        return [
-            Check(name, limit, measured, measured is None or crosses(measured, limit))
-            for name, (measured, crosses) in measures.items()
-            if (limit := getattr(self, name)) is not None
-        ]
+        checks = []
+        for name, (measured, crosses) in measures.items():
+            if (limit := getattr(self, name)) is not None:
+                crossed = name != "length_change" if measured is None else crosses(measured, limit)
+                checks.append(Check(name, limit, measured, crossed))
+        return checks
+
+
+# Where a limit is not set, a report warns past these.
+DEFAULT_WARNINGS = Limits(empty_share=0.1, repeated_share=0.5, missing_inputs=0, length_change=0.5)
+
+
+def usual_length(nights: Nights) -> float | None:
+    """The median of the nights' mean words a document, which one odd night does not move."""
+    lengths = [words for night in nights if (words := night["texts"].get("words"))]
+    return median(lengths) if lengths else None

@@ -16,38 +16,42 @@ _LONGEST_TEXT = 2000
 
 
 class Passage(msgspec.Struct, frozen=True):
-    """A chosen sentence, with its rank, or the text between two of them."""
+    """A stretch of text, with its middle left out if it is long."""
 
     head: str
     skipped: int = 0  # characters left out between the head and the tail
     tail: str = ""
-    rank: int | None = None
+    rank: int | None = None  # of a chosen sentence
 
 
 class Sample(msgspec.Struct, frozen=True):
+    """A document as its chosen sentences and the text between them, with its references."""
+
     sampling_key: str
     id: str
     source: str
     title: str | None
     passages: list[Passage]
     references: list[Passage]
+    unshown: int  # chosen sentences past the last that is among the passages
 
 
 def draw_samples(
     documents: Sequence[Document], summaries: Sequence[Summary], count: int
 ) -> list[Sample]:
-    """The documents with the lowest lots: a fair draw that any sharing-out of the work repeats."""
+    """Sample the documents with the lowest keys, so that any sharing-out draws the same ones."""
     usable = (pair for pair in zip(documents, summaries, strict=True) if pair[1].sentences)
-    return [
-        _sample(*pair) for pair in heapq.nsmallest(count, usable, key=lambda p: _sampling_key(p[0]))
-    ]
+    drawn = heapq.nsmallest(count, usable, key=lambda pair: sampling_key(pair[0]))
+    return [sample_of(document, summary) for document, summary in drawn]
 
 
-def _sampling_key(document: Document) -> str:
+def sampling_key(document: Document) -> str:
+    """The hash that samples are drawn by."""
     return blake2b(f"{document.id} {document.source}".encode(), digest_size=8).hexdigest()
 
 
-def _sample(document: Document, summary: Summary) -> Sample:
+def sample_of(document: Document, summary: Summary) -> Sample:
+    """A document and its summary, cut down for a page."""
     passages = []
     end = 0
     for sentence in summary.sentences[:_MOST_SENTENCES]:
@@ -56,12 +60,13 @@ def _sample(document: Document, summary: Summary) -> Sample:
         end = sentence.end
     passages.append(_passage(document.text[end:], _LONGEST_CONTEXT))
     return Sample(
-        _sampling_key(document),
+        sampling_key(document),
         document.id[:_LONGEST_CONTEXT],
         document.source,
         document.title and document.title[:_LONGEST_CONTEXT],
         passages,
         [_passage(text, _LONGEST_TEXT) for text in document.summaries[:_MOST_REFERENCES]],
+        len(summary.sentences[_MOST_SENTENCES:]),
     )
 
 

@@ -1,15 +1,23 @@
-"""Score one batch of a run's summaries, beside LEAD's and the oracle's."""
+"""Score one batch of summaries: a run's beside LEAD's and the oracle's, or several models'."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from structsum.core.document import Document
 from structsum.core.summary import Summary
 from structsum.evaluation.extracts import extract_scores
-from structsum.evaluation.rouge import Score, has_unsplit_sentences, rouge_scores
+from structsum.evaluation.groups import Values, scores_by_group, scores_of
+from structsum.evaluation.rouge import (
+    Score,
+    has_unsplit_sentences,
+    rouge_scores,
+    tokenize_sentences,
+)
 from structsum.evaluation.run_samples import draw_samples
 from structsum.evaluation.run_totals import RunTotals
 from structsum.evaluation.significance import Moments
@@ -19,81 +27,145 @@ from structsum.selection.budget import Budget
 from structsum.text.spans import count_words
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+# ROUGE-L compares each word of a summary with each of its references'. This allows 5,000 of both.
+MOST_WORD_PAIRS = 25_000_000
 
-Rouge = dict[str, dict[str, float]]
+Rouge = dict[str, dict[str, float]]  # by measure, then precision, recall and fmeasure
+Systems = Mapping[str, Sequence[Summary]]  # by name, one summary a document
+
+
+class Scored(NamedTuple):
+    totals: RunTotals
+    rows: list[int]  # of the documents that were not too long to score
+    rouge: np.ndarray  # (systems, rows, MEASURES, 3) precision, recall and F
 
 
 @dataclass(frozen=True)
 class Scoring:
+    """How a run scores its summaries, and what it keeps of them for the report."""
+
     budget: Budget
     labels: tuple[str, ...]  # a document is scored against the first of these that it has
     stem: bool
     split_summaries: bool
     samples: int
+    report_by: str | None = None
 
     def assess(
         self, documents: Sequence[Document], batch: Batch, summaries: Sequence[Summary]
     ) -> tuple[RunTotals, dict[int, Rouge]]:
-        """The batch's tally, and the ROUGE of each document with references, by its index."""
-        totals = RunTotals(
-            written=len(documents),
+        """The batch's totals, and the ROUGE of each document that was scored, by its index."""
+        lengths = lengths_of(summaries)
+        totals = RunTotals.of_documents(documents, batch) + RunTotals(
             statuses=dict(Counter(summary.status for summary in summaries)),
-            lengths={name: Moments.of(values) for name, values in _lengths(summaries).items()},
+            lengths={unit: Moments.of(values) for unit, values in lengths.items()},
+            groups=scores_by_group(documents, self.report_by, {"model": lengths}),
             samples=draw_samples(documents, summaries, self.samples),
             most_samples=self.samples,
         )
         rouge: dict[int, Rouge] = {}
+        for labels, rows in self.rows_by_labels(documents):
+            labelled = [documents[row] for row in rows]
+            featurized = batch if len(rows) == len(batch) else batch.take(rows)
+            systems = {
+                "model": [summaries[row] for row in rows],
+                "lead": lead_batch(labelled, featurized, self.budget),
+                "oracle": oracle_batch(labelled, featurized, self.budget, labels),
+            }
+            scored = self.score(labelled, labels, systems, {"gain": ("model", "lead")})
+            sizes = {name: lengths_of(own) for name, own in at_rows(systems, scored.rows).items()}
+            totals += scored.totals + RunTotals(scores=scores_of(sizes))
+            for row, scores in zip(scored.rows, scored.rouge[0].tolist(), strict=True):
+                rouge[rows[row]] = _by_measure(scores)
+        return totals, rouge
+
+    def rows_by_labels(self, documents: Sequence[Document]) -> Iterator[tuple[str, list[int]]]:
+        """Each kind of reference, with the indices of the documents to score against it."""
         kinds = [next((k for k in self.labels if getattr(d, k)), None) for d in documents]
         for labels in self.labels:
             if rows := [row for row, kind in enumerate(kinds) if kind == labels]:
-                part, scores = self._compare(
-                    [documents[row] for row in rows],
-                    batch if len(rows) == len(batch) else batch.take(rows),
-                    [summaries[row] for row in rows],
-                    labels,
-                )
-                totals += part
-                rouge.update(zip(rows, map(_by_measure, scores.tolist()), strict=True))
-        return totals, rouge
+                yield labels, rows
 
-    def _compare(
-        self, documents: list[Document], batch: Batch, summaries: list[Summary], labels: str
-    ) -> tuple[RunTotals, np.ndarray]:
-        systems = {
-            "model": summaries,
-            "lead": lead_batch(documents, batch, self.budget),
-            "oracle": oracle_batch(documents, batch, self.budget, labels),
-        }
-        references = [_references(document, labels) for document in documents]
+    def score(
+        self,
+        documents: Sequence[Document],
+        labels: str,
+        systems: Systems,
+        gains: Mapping[str, tuple[str, str]],
+    ) -> Scored:
+        """Score several systems on the same documents. One that is too long is scored for none.
+
+        Args:
+            documents: Each has the references that `labels` names.
+            labels: `"extract"` or `"summaries"`.
+            systems: Their summaries.
+            gains: By name, the paired differences to total: one system minus another.
+        """
+        is_too_long = [
+            _is_too_long(_references(document, labels), summaries)
+            for document, *summaries in zip(documents, *systems.values(), strict=True)
+        ]
+        rows = [row for row, too_long in enumerate(is_too_long) if not too_long]
+        left_out = [document.source for document in compress(documents, is_too_long)]
+        totals = RunTotals(too_long=len(left_out), first_too_long=min(left_out, default=""))
+        documents, systems = [documents[row] for row in rows], at_rows(systems, rows)
         rouge = rouge_scores(
-            [summary.text for chosen in systems.values() for summary in chosen],
-            references * len(systems),
+            [summary.text for summaries in systems.values() for summary in summaries],
+            [_references(document, labels) for document in documents] * len(systems),
             measures=MEASURES,
             stem=self.stem,
             split_summaries=self.split_summaries,
-        ).reshape(len(systems), len(documents), len(MEASURES), -1)
+        ).reshape(len(systems), len(rows), len(MEASURES), len(Score._fields))
 
         values = {}
-        for (system, chosen), scores in zip(systems.items(), rouge, strict=True):
-            values[system] = dict(zip(MEASURES, scores[:, :, -1].T, strict=True))
+        for (name, summaries), scores in zip(systems.items(), rouge, strict=True):
+            values[name] = dict(zip(MEASURES, scores[:, :, -1].T, strict=True))
             if labels == "extract":
-                values[system]["extract_f1"] = _extract_f1(documents, chosen)
-        values["gain"] = {
-            name: ours - values["lead"][name] for name, ours in values["model"].items()
-        }
-        for system, chosen in systems.items():
-            values[system] |= _lengths(chosen)
+                values[name]["extract_f1"] = _extract_f1(documents, summaries)
+        for name, (ours, theirs) in gains.items():
+            values[name] = {m: values[ours][m] - values[theirs][m] for m in values[ours]}
+        if rows:
+            totals += self._totals(documents, labels, values)
+        return Scored(totals, rows, rouge)
 
+    def _totals(self, documents: Sequence[Document], labels: str, values: Values) -> RunTotals:
         may_be_unsplit = labels == "summaries" and not self.split_summaries
-        totals = RunTotals(
+        return RunTotals(
             labels={labels: len(documents)},
             unsplit_references=_count_unsplit(documents) if may_be_unsplit else 0,
-            scores={
-                system: {name: Moments.of(column) for name, column in columns.items()}
-                for system, columns in values.items()
-            },
+            scores=scores_of(values),
+            groups=scores_by_group(documents, self.report_by, values),
         )
-        return totals, rouge[0]
+
+
+def labels_to_score(asked: str | None, learned: str | None) -> tuple[str, ...]:
+    """`Scoring.labels`: the kind that was asked for, or else first what the model learned from."""
+    if asked:
+        return (asked,)
+    return ("summaries", "extract") if learned == "summaries" else ("extract", "summaries")
+
+
+def lengths_of(summaries: Sequence[Summary]) -> dict[str, np.ndarray]:
+    """By unit, (summaries,) each one's length."""
+    return {
+        "sentences": np.array([len(summary.sentences) for summary in summaries]),
+        "words": count_words([summary.text for summary in summaries]),
+    }
+
+
+def at_rows(systems: Systems, rows: Sequence[int]) -> Systems:
+    """Each system's summaries of some of the documents."""
+    return {name: [summaries[row] for row in rows] for name, summaries in systems.items()}
+
+
+def _is_too_long(references: Sequence[str], summaries: Sequence[Summary]) -> bool:
+    texts = [summary.text for summary in summaries]
+    if sum(map(len, references)) * max(map(len, texts)) <= MOST_WORD_PAIRS:
+        return False  # by characters, which spares nearly every document the count of its words
+    tokens, offsets = tokenize_sentences([*references, *texts], False, False)
+    # A line with no word takes time too.
+    sizes = np.maximum(np.diff(tokens.offsets[offsets]), np.diff(offsets)).tolist()
+    return sum(sizes[: len(references)]) * max(sizes[len(references) :]) > MOST_WORD_PAIRS
 
 
 def _references(document: Document, labels: str) -> Sequence[str]:
@@ -107,13 +179,6 @@ def _references(document: Document, labels: str) -> Sequence[str]:
 def _extract_f1(documents: Sequence[Document], summaries: Sequence[Summary]) -> np.ndarray:
     chosen = [[sentence.index for sentence in summary.sentences] for summary in summaries]
     return extract_scores(chosen, [document.extract or () for document in documents])[:, -1]
-
-
-def _lengths(summaries: Sequence[Summary]) -> dict[str, np.ndarray]:
-    return {
-        "sentences": np.array([len(summary.sentences) for summary in summaries]),
-        "words": count_words([summary.text for summary in summaries]),
-    }
 
 
 def _count_unsplit(documents: Sequence[Document]) -> int:

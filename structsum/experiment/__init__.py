@@ -1,1 +1,1 @@
-"""The papers' experiments, and any other comparison of methods, on one corpus."""
+"""Comparisons on one corpus: of methods, as in the papers' experiments, and of finished models."""

@@ -63,6 +63,7 @@ class Table:
 
 
 def system_at(row: TableRow, column: Column) -> System:
+    """The system whose score a cell shows."""
     return System(row.name, column.small and row.trained)
 
 
@@ -75,13 +76,15 @@ class Comparisons:
     has_small: bool = True
     has_themes: bool = False
 
-    def comparison(self, methods: Sequence[str]) -> list[Table]:
+    def of_methods(self, methods: Sequence[str]) -> list[Table]:
+        """One table of the user's methods, of which the first is the baseline."""
         rows = _rows({method: method for method in methods}, against=methods[0])
         headline = ("rouge1_fmeasure", "rouge2_fmeasure", "extract_fmeasure")
         others = ("rougeLsum_fmeasure", "rouge1_recall", "rouge2_recall", *QUALITIES)
         return [self._ranking("comparison", "Methods compared", rows, headline, others)]
 
     def papers(self) -> list[Table]:
+        """The tables and figures of Li et al., and of Wu and Zong."""
         basic, every = "li-basic", "li-themes" if self.has_themes else "li-all"
         on_basic, on_all = "on basic features", f"on all features ({every})"
         unsupervised = _rows(_UNSUPERVISED, against="lead")
@@ -123,7 +126,7 @@ class Comparisons:
         headline: Sequence[str] = _LI_HEADLINE,
         others: Sequence[str] = (),
     ) -> Table:
-        """A table of rivals. Other tools join them, and its headline is broken down."""
+        """A table of methods and other tools, with the `headline` measures by group too."""
         if taken := set(self.tools).intersection(row.name for row in rows):
             raise UsageError(f"--system {min(taken)} has the name of a method; choose another")
         tools = [TableRow(tool, tool, rows[0].against) for tool in self.tools]

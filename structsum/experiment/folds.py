@@ -8,15 +8,15 @@ import numpy as np
 
 from structsum.core.errors import StructsumError
 
-SMALL_TRAINING_SET = 20
+SMALL_TRAINING_SET = 20  # documents: how a method does with few references
 
 
 class Fold(NamedTuple):
-    """Indices of documents."""
+    """One division of the corpus. Each array holds indices of documents, in ascending order."""
 
-    train: np.ndarray
-    small: np.ndarray  # a sample of `train`
-    test: np.ndarray
+    train: np.ndarray  # (training documents,)
+    small: np.ndarray  # (at most SMALL_TRAINING_SET,) a sample of `train`
+    test: np.ndarray  # (test documents,)
 
 
 def cross_validation(groups: Sequence[Hashable], count: int, seed: int) -> list[Fold]:

@@ -1,6 +1,5 @@
-"""From the user's documents and wishes to an experiment: its folds, its tables and its caveats."""
+"""Plan an experiment on the user's documents: its folds, its tables and its warnings."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,20 +7,24 @@ import numpy as np
 
 from structsum.core.document import Document
 from structsum.core.errors import StructsumError
+from structsum.evaluation.groups import NO_VALUE, group_of
+from structsum.evaluation.groups import OWN_FIELDS as OWN_FIELDS
 from structsum.evaluation.rouge import has_unsplit_sentences
 from structsum.experiment import folds
 from structsum.experiment.comparisons import Comparisons, System, Table
-from structsum.experiment.prepared_corpus import PreparedCorpus, Settings
+from structsum.experiment.prepared_corpus import ExperimentSettings, PreparedCorpus
 from structsum.methods import parse_method
 from structsum.selection.budget import DEFAULT_BUDGET, GOLD, Budget
 
-OWN_FIELDS = ("id", "title", "theme")  # a Document has these without being asked to keep them
-MOST_GROUPS = 50
+MOST_GROUP_COLUMNS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """With `test` documents there is one fold. What is None is taken from the corpus."""
+    """The experiment that the user asks for.
+
+    With `test` documents there is one fold. A setting that is None is taken from the corpus.
+    """
 
     documents: Sequence[Document]
     test: Sequence[Document] = ()
@@ -40,21 +43,26 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
+    """An experiment that is ready to run: try each of `methods` on each fold."""
+
     prepared: PreparedCorpus
     tables: Sequence[Table]
     methods: Sequence[System]  # each once, however many tables show it
-    tools: Mapping[str, Sequence[str]]  # by document of the study
+    tools: Mapping[str, Sequence[str]]  # other tools' summaries, one a tested document
     groups: Sequence[str]  # each tested document's value of `report_by`, if that was asked for
     warnings: Sequence[str]
 
 
 def plan_experiment(request: Request) -> Plan:
+    """Cut the folds, choose the tables, and featurize the corpus."""
     has_extracts = any(document.extract for document in request.documents)
     labels = request.labels or ("extract" if has_extracts else "summaries")
     budget = request.budget or (GOLD if labels == "extract" else DEFAULT_BUDGET)
-    settings = Settings(budget, labels, request.seed, request.stem, request.split_summaries)
+    settings = ExperimentSettings(
+        budget, labels, request.seed, request.stem, request.split_summaries
+    )
 
-    # The study's documents: those that are tested come first, and those for validation last.
+    # The documents that are tested come first, and those for validation last.
     asked = request.test or request.documents
     tested = _labelled(asked, labels, "test" if request.test else "input")
     training = _labelled(request.documents, labels, "input") if request.test else []
@@ -76,7 +84,7 @@ def plan_experiment(request: Request) -> Plan:
         has_small=all(len(fold.small) < len(fold.train) for fold in split),
         has_themes=all(document.theme for document in documents),
     )
-    tables = comparisons.comparison(request.methods) if request.methods else comparisons.papers()
+    tables = comparisons.of_methods(request.methods) if request.methods else comparisons.papers()
     systems = dict.fromkeys(system for table in tables for system in table.systems())
     methods = [system for system in systems if system.name not in request.tools]
     families = sorted({name for system in methods for name in parse_method(system.name).families})
@@ -106,18 +114,18 @@ def _values(documents: Sequence[Document], name: str | None) -> list[str]:
     """Each document's value of a field, as a label. With no field there are none."""
     if name is None:
         return []
-    values = [getattr(each, name) if name in OWN_FIELDS else each.kept[name] for each in documents]
-    if all(value is None for value in values):
+    values = [group_of(document, name) for document in documents]
+    if all(value == NO_VALUE for value in values):
         raise StructsumError(f"no document has a {name}; check --group-field and --report-by")
-    return [value if isinstance(value, str) else json.dumps(value) for value in values]
+    return values
 
 
 def _distinct(groups: Sequence[str], name: str | None) -> list[str]:
     distinct = sorted(set(groups))
-    if len(distinct) > MOST_GROUPS:
+    if len(distinct) > MOST_GROUP_COLUMNS:
         raise StructsumError(
             f"--report-by {name} has {len(distinct):,} values, and each needs columns of its own; "
-            f"choose a field with at most {MOST_GROUPS}"
+            f"choose a field with at most {MOST_GROUP_COLUMNS}"
         )
     return distinct
 

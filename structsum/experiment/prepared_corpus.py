@@ -32,7 +32,9 @@ SCORES = (
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExperimentSettings:
+    """What all the methods of an experiment share."""
+
     budget: Budget
     labels: str
     seed: int = 0
@@ -45,24 +47,27 @@ class FoldResult(NamedTuple):
 
     texts: list[str]
     chosen: list[list[int]] | None  # None if the summaries are not made of the sentences
-    scores: np.ndarray  # by document, then as in SCORES; NaN where one cannot be measured
+    scores: np.ndarray  # (documents, SCORES) NaN where one cannot be measured
     c: float | None = None
     gap: float | None = None  # where the cutting-plane solver stopped
+    model_id: str | None = None
 
 
 @dataclass(frozen=True)
 class PreparedCorpus:
-    settings: Settings
+    """An experiment's documents, featurized once, with their extracts and folds."""
+
+    settings: ExperimentSettings
     documents: Sequence[Document]
     batch: Batch
     extracts: Sequence[Sequence[int]]  # given, or derived from the written summaries
     folds: Sequence[Fold]
-    validation: np.ndarray
+    validation: np.ndarray  # indices of the documents that c is chosen on
 
     @classmethod
     def prepare(
         cls,
-        settings: Settings,
+        settings: ExperimentSettings,
         documents: Sequence[Document],
         families: Sequence[str],
         folds: Sequence[Fold],
@@ -80,38 +85,35 @@ class PreparedCorpus:
 
     @property
     def tested(self) -> np.ndarray:
-        """The documents of all the outcomes of a system, end to end."""
+        """(tested documents,) their indices, fold after fold, as a system's results have them."""
         return np.concatenate([fold.test for fold in self.folds])
 
     def trial(self, system: System, fold: Fold) -> FoldResult | None:
-        """Train a method and score its summaries. None means that training collapsed."""
+        """Train a method and score its summaries. None means that it learned nothing."""
         try:
             model = self._model(system, fold)
         except CollapseError:
             return None
         except StructsumError as error:
             raise StructsumError(f"{system.name} cannot be trained: {error}") from error
-        documents, batch = (
-            [self.documents[index] for index in fold.test],
-            self.batch.take(fold.test),
-        )
+        documents = [self.documents[index] for index in fold.test]
+        batch = self.batch.take(fold.test)
         summaries = summarize_batch(model.parts, documents, batch, self.settings.budget)
         texts = [summary.text for summary in summaries]
         chosen = [[sentence.index for sentence in summary.sentences] for summary in summaries]
         solves = model.record.get("solves")
         _, gap = solves[-1][-1] if solves else (None, None)
-        return FoldResult(
-            texts, chosen, self._scores(fold, texts, chosen), model.record.get("c"), gap
-        )
+        scores = self._scores(fold, texts, chosen)
+        return FoldResult(texts, chosen, scores, model.record.get("c"), gap, model.model_id)
 
     def assess(self, summaries: Sequence[str]) -> list[FoldResult]:
         """Score another tool's summaries, given by document, on every fold."""
-        outcomes = []
+        results = []
         for fold in self.folds:
             texts = [summaries[index] for index in fold.test]
             chosen = self._locate(fold, texts)
-            outcomes.append(FoldResult(texts, chosen, self._scores(fold, texts, chosen)))
-        return outcomes
+            results.append(FoldResult(texts, chosen, self._scores(fold, texts, chosen)))
+        return results
 
     def _model(self, system: System, fold: Fold) -> Model:
         if not parse_method(system.name).trained:

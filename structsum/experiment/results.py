@@ -1,33 +1,30 @@
-"""The outcomes of an experiment as data: its tables, its folds and each document's scores."""
+"""The results of an experiment as data: its tables, its folds and each document's scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
 from structsum.evaluation.rouge import signature
 from structsum.evaluation.significance import estimate, holm
 from structsum.experiment.comparisons import Column, System, Table, TableRow, system_at
+from structsum.experiment.folder import FOLDS, SCORES_FILE, JsonObject, heading
 from structsum.experiment.plan import Plan
 from structsum.experiment.prepared_corpus import SCORES, FoldResult, PreparedCorpus
 from structsum.methods import parse_method
-from structsum.version import __version__
 
 FORMAT_VERSION = 1
-WIDE_GAP = 0.1
+WIDE_GAP = 0.1  # a solver that stops further than this from the optimum is marked unconverged
 
 FoldResults = Mapping[System, Sequence[FoldResult | None]]  # by fold; None where training collapsed
-JsonObject = dict[str, Any]
 
 
-def build_report(plan: Plan, outcomes: FoldResults) -> JsonObject:
+def build_report(plan: Plan, results: FoldResults) -> JsonObject:
     """What report.json holds. None of the documents' text is in it."""
     prepared, settings = plan.prepared, plan.prepared.settings
-    scores = _Scores(plan, outcomes)
+    scores = _DocumentScores(plan, results)
     return {
-        "format_version": FORMAT_VERSION,
-        "generator": f"structsum {__version__}",
+        **heading(FORMAT_VERSION),
         "settings": {
             "budget": asdict(settings.budget),
             "labels": settings.labels,
@@ -51,16 +48,24 @@ def build_report(plan: Plan, outcomes: FoldResults) -> JsonObject:
                 if system.name in plan.tools
                 else parse_method(system.name).in_full(),
                 "collapsed_folds": [fold for fold, each in enumerate(by_fold) if each is None],
+                "model_ids": [each and each.model_id for each in by_fold],
                 "c": [each and each.c for each in by_fold],
                 "gap": [each and each.gap for each in by_fold],
                 "scores": {name: _interval(scores.of(system, Column(name))) for name in SCORES},
             }
-            for system, by_fold in outcomes.items()
+            for system, by_fold in results.items()
         ],
     }
 
 
+def record_files(plan: Plan, results: FoldResults) -> dict[str, Iterator[JsonObject]]:
+    """By file name, the records of the folder's JSON Lines files."""
+    prepared = plan.prepared
+    return {FOLDS: fold_records(prepared), SCORES_FILE: summary_records(prepared, results)}
+
+
 def fold_records(prepared: PreparedCorpus) -> Iterator[JsonObject]:
+    """For each fold, the ids of the documents in each of its parts."""
     for number, fold in enumerate(prepared.folds):
         parts = fold._asdict() | {"validation": prepared.validation}
         ids = {
@@ -69,45 +74,44 @@ def fold_records(prepared: PreparedCorpus) -> Iterator[JsonObject]:
         yield {"fold": number} | ids
 
 
-def summary_records(prepared: PreparedCorpus, outcomes: FoldResults) -> Iterator[JsonObject]:
-    for system, by_fold in outcomes.items():
-        for number, (fold, outcome) in enumerate(zip(prepared.folds, by_fold, strict=True)):
-            if outcome is None:
+def summary_records(prepared: PreparedCorpus, results: FoldResults) -> Iterator[JsonObject]:
+    """For each system and tested document, its summary and scores."""
+    for system, by_fold in results.items():
+        for number, (fold, result) in enumerate(zip(prepared.folds, by_fold, strict=True)):
+            if result is None:
                 continue
             for row, index in enumerate(fold.test):
-                scores = [
-                    None if np.isnan(x) else round(x, 6) for x in outcome.scores[row].tolist()
-                ]
+                scores = [None if np.isnan(x) else round(x, 6) for x in result.scores[row].tolist()]
                 yield {
                     "id": prepared.documents[index].id,
                     "source": prepared.documents[index].source,
                     "fold": number,
                     "system": system.name,
                     "small": system.small,
-                    "summary": outcome.texts[row],
-                    "extract": outcome.chosen and outcome.chosen[row],
+                    "summary": result.texts[row],
+                    "extract": result.chosen and result.chosen[row],
                     "scores": dict(zip(SCORES, scores, strict=True)),
                 }
 
 
-class _Scores:
+class _DocumentScores:
     """Every tested document's scores, for each system that never collapsed."""
 
-    def __init__(self, plan: Plan, outcomes: FoldResults) -> None:
+    def __init__(self, plan: Plan, results: FoldResults) -> None:
         self._groups = np.array(plan.groups, object)[plan.prepared.tested] if plan.groups else None
         self._scores = {
-            system: np.concatenate([outcome.scores for outcome in filter(None, by_fold)])
-            for system, by_fold in outcomes.items()
+            system: np.concatenate([result.scores for result in filter(None, by_fold)])
+            for system, by_fold in results.items()
             if all(by_fold)
         }
         self._unconverged = {
             system
-            for system, by_fold in outcomes.items()
+            for system, by_fold in results.items()
             if any(each and (each.gap or 0) > WIDE_GAP for each in by_fold)
         }
 
     def of(self, system: System, column: Column) -> np.ndarray | None:
-        """One value a document, unless the system collapsed or cannot be measured so."""
+        """(documents,) the values of a column, unless the system has none of that measure."""
         if system not in self._scores:
             return None
         values = self._scores[system][:, SCORES.index(column.measure)]

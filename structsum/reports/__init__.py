@@ -1,1 +1,1 @@
-"""Pages and plots for people."""
+"""Rendering only: pages, plots and terminal text, from reports that are already computed."""

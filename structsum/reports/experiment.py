@@ -7,56 +7,40 @@ from typing import NamedTuple
 
 from structsum.core.printable import printable
 from structsum.evaluation.significance import SIGNIFICANCE
-from structsum.experiment.results import WIDE_GAP, JsonObject
-from structsum.reports.experiment_figures import is_figure, plot
-from structsum.reports.measures import is_better, number, title_of
-from structsum.reports.pages import render
+from structsum.experiment.folder import JsonObject
+from structsum.reports.experiment_figures import is_figure, plot, title_of
+from structsum.reports.grids import ABSENT, Cell, Grid, GridRow, number
+from structsum.reports.pages import moment, render
 from structsum.selection.budget import Budget
 
 
-class Cell(NamedTuple):
-    value: str
-    margin: str = ""
-    mark: str = ""  # of a significant difference
-    tone: str = ""
-    test: str = ""
-
-
-class Line(NamedTuple):
-    label: str
-    system: str
-    is_baseline: bool
-    cells: list[Cell]
-
-
-class Sheet(NamedTuple):
-    """A table in words. A figure is one with a picture."""
+class Section(NamedTuple):
+    """One table of the report. A figure is a table with a picture."""
 
     name: str
     title: str
-    headings: list[tuple[str, str]]  # the measure, and of what
-    lines: list[Line]
-    picture: bytes | None
+    grid: Grid
+    picture: bytes | None  # a PNG
 
 
 def report_files(report: JsonObject) -> dict[str, bytes]:
     """By file name: the page, the Markdown, and the pictures that the Markdown shows."""
-    sheets = [_sheet(table, report["counts"]["small_training"]) for table in report["tables"]]
+    sections = [_section(table, report["counts"]["small_training"]) for table in report["tables"]]
     notes, warnings = list(_notes(report)), report["warnings"]
-    pictures = {f"{sheet.name}.png": sheet.picture for sheet in sheets if sheet.picture}
-    embedded = {name: base64.b64encode(data).decode() for name, data in pictures.items()}
+    pictures = {f"{each.name}.png": each.picture for each in sections if each.picture}
     title = f"Experiment on {report['counts']['tested']:,} documents"
     page = render(
         "experiment.html",
         title=title,
         notes=notes,
         warnings=warnings,
-        sheets=sheets,
-        pictures=embedded,
+        sections=sections,
+        pictures={name: base64.b64encode(data).decode() for name, data in pictures.items()},
+        methods=list(_methods(report)),
     )
     remarks = [*(f"Warning: {warning}" for warning in warnings), *notes]
-    markdown = "\n".join(_markdown(title, remarks, sheets)) + "\n"
-    return pictures | {"report.md": markdown.encode(), "report.html": page.encode()}
+    markdown = "\n".join(_markdown(title, remarks, sections)) + "\n"
+    return pictures | {"report.md": markdown.encode(), "report.html": page}
 
 
 def _notes(report: JsonObject) -> Iterator[str]:
@@ -65,7 +49,10 @@ def _notes(report: JsonObject) -> Iterator[str]:
         design = f"A fixed test set, and {counts['training'][0]:,} documents to learn from"
     else:
         design = f"{counts['folds']}-fold cross-validation, which tests each document once"
-    yield f"{design}. Budget: {Budget(**settings['budget'])}. Seed: {settings['seed']}."
+    yield (
+        f"{design}. Budget: {Budget(**settings['budget'])}. Seed: {settings['seed']}. "
+        f"Finished {moment(report['finished_at'])}."
+    )
     if settings["labels"] == "extract":
         yield "ROUGE and extract F1 are measured against the corpus's own extracts."
     else:
@@ -83,67 +70,76 @@ def _notes(report: JsonObject) -> Iterator[str]:
     statuses = {cell["status"] for row in rows for cell in row["cells"]}
     if "unconverged" in statuses:
         yield (
-            f"†: in at least one fold, the solver stopped with a gap over {WIDE_GAP:.0%}. "
-            "The score then reflects the solver as well as the method."
+            "†: in at least one fold, training ran out of rounds well before it was done. "
+            "The method might score otherwise with more."
         )
     if "collapsed" in statuses:
-        yield "“collapsed”: in at least one fold, no weights did better than w = 0."
+        yield "“collapsed”: in at least one fold, training learned nothing, so there is no score."
     yield f"ROUGE settings: {settings['rouge']}"
 
 
-def _sheet(table: JsonObject, small_size: int) -> Sheet:
+def _methods(report: JsonObject) -> Iterator[JsonObject]:
+    """Each of our systems, with the labels that the tables give it."""
+    rows = [row for table in report["tables"] for row in table["rows"]]
+    for each in report["systems"]:
+        if each["method"] and not each["small"]:
+            labels = dict.fromkeys(row["label"] for row in rows if row["system"] == each["system"])
+            yield each | {"labels": list(labels)}
+
+
+def _section(table: JsonObject, small_size: int) -> Section:
     columns = table["columns"]
-    headings = [(title_of(column["measure"]), _scope(column, small_size)) for column in columns]
-    lines = [
-        Line(
-            printable(row["label"]) + (f", c = {row['c']:g}" if row["c"] else ""),
-            printable(row["system"]),
-            row["system"] == row["against"],
+    rows = [
+        GridRow(
+            row["label"] + (f", c = {row['c']:g}" if row["c"] else ""),
             [
                 _cell(cell, column["measure"])
                 for cell, column in zip(row["cells"], columns, strict=True)
             ],
+            note="baseline" if row["system"] == row["against"] else "",
         )
         for row in table["rows"]
     ]
-    picture = plot(table) if is_figure(table) else None
-    return Sheet(table["name"], table["title"], headings, lines, picture)
+    grid = Grid("Method", [_heading(column, small_size) for column in columns], rows)
+    return Section(table["name"], table["title"], grid, plot(table) if is_figure(table) else None)
 
 
-def _scope(column: JsonObject, small_size: int) -> str:
-    return f"trained on {small_size}" if column["small"] else printable(column["group"] or "")
+def _heading(column: JsonObject, small_size: int) -> str:
+    scope = f"trained on {small_size}" if column["small"] else column["group"]
+    return ", ".join(filter(None, [title_of(column["measure"]), scope]))
 
 
 def _cell(cell: JsonObject, measure: str) -> Cell:
     score, gain = cell["score"], cell["gain"]
     if score is None:
-        return Cell("collapsed" if cell["status"] == "collapsed" else "–")
+        return Cell("collapsed" if cell["status"] == "collapsed" else ABSENT)
     shown = Cell(number(score["mean"], measure) + "†" * (cell["status"] == "unconverged"))
     if score["high"] is None:
         return shown
-    shown = shown._replace(margin=f"±{number(score['high'] - score['mean'], measure)}")
+    shown = shown._replace(detail=f"±{number(score['high'] - score['mean'], measure)}")
     if gain is None:
         return shown
     mean, low, high = (number(gain[part], measure, "+") for part in ("mean", "low", "high"))
-    shown = shown._replace(test=f"{mean} ({low} to {high}), p = {gain['p_value']:.2g}")
+    shown = shown._replace(hint=f"{mean} ({low} to {high}), p = {gain['p_value']:.2g}")
     if gain["p_value"] >= SIGNIFICANCE:
         return shown
-    tone = {True: "good", False: "bad", None: ""}[is_better(gain["mean"], measure)]
-    return shown._replace(mark="▲" if gain["mean"] > 0 else "▼", tone=tone)
+    is_better = (gain["mean"] > 0) != (measure == "redundancy")
+    tone = "" if measure == "words" else "good" if is_better else "bad"
+    return shown._replace(verdict="▲" if gain["mean"] > 0 else "▼", tone=tone)
 
 
-def _markdown(title: str, remarks: list[str], sheets: list[Sheet]) -> Iterator[str]:
+def _markdown(title: str, remarks: list[str], sections: list[Section]) -> Iterator[str]:
     yield f"# {title}\n"
-    yield from (f"- {_escaped(printable(remark))}" for remark in remarks)
-    for sheet in sheets:
-        yield f"\n## {sheet.title}\n"
-        if sheet.picture:
-            yield f"![{sheet.title}]({sheet.name}.png)\n"
-        yield _markdown_row(["Method", *(", ".join(filter(None, each)) for each in sheet.headings)])
-        yield "|---" + "|--:" * len(sheet.headings) + "|"
-        for line in sheet.lines:
-            cells = (f"{cell.value} {cell.margin} {cell.mark}".strip() for cell in line.cells)
-            yield _markdown_row([line.label + " (baseline)" * line.is_baseline, *cells])
+    yield from (f"- {_escaped(remark)}" for remark in remarks)
+    for name, title, grid, picture in sections:
+        yield f"\n## {title}\n"
+        if picture:
+            yield f"![{title}]({name}.png)\n"
+        yield _markdown_row([grid.corner, *grid.headings])
+        yield "|---" + "|--:" * len(grid.headings) + "|"
+        for row in grid.rows:
+            cells = (f"{cell.value} {cell.detail} {cell.verdict}".strip() for cell in row.cells)
+            yield _markdown_row([f"{row.label} ({row.note})" if row.note else row.label, *cells])
 
 
 def _markdown_row(cells: list[str]) -> str:
@@ -151,4 +147,4 @@ def _markdown_row(cells: list[str]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(text))

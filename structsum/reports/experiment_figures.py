@@ -9,14 +9,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from structsum.experiment.results import JsonObject
-from structsum.reports.measures import title_of
+from structsum.experiment.folder import JsonObject
+from structsum.reports.grids import TITLES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _STYLES = (("#c2570c", "s"), ("#2458c5", "o"))
 _COLLAPSE_ROW_HEIGHT = 0.05  # of the panel
+_PARTS = {"precision": "P", "recall": "R", "fmeasure": "F"}
+
+
+def title_of(measure: str) -> str:
+    """One of an experiment's SCORES, as it heads an axis or a column."""
+    if measure == "extract_fmeasure":
+        return TITLES["extract_f1"]
+    name, _, part = measure.partition("_")
+    return f"{TITLES[name]}-{_PARTS[part]}" if part else name.capitalize()
 
 
 def is_figure(table: JsonObject) -> bool:

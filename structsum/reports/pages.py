@@ -1,9 +1,9 @@
-"""Self-contained HTML pages, in which every value is escaped."""
+"""Self-contained HTML pages, in which every value is escaped and no control character is left."""
 
 from structsum.core.printable import printable
 
 
-def render(template: str, **values: object) -> str:
+def render(template: str, **values: object) -> bytes:
     """Fill in one of `templates/`. Each extends base.html, which forbids scripts and fetches."""
     import jinja2
 
@@ -14,16 +14,12 @@ def render(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"thousands": _thousands, "points": _points, "printable": printable}
-    return environment.get_template(template).render(values)
+    environment.filters |= {"thousands": "{:,}".format, "moment": moment}
+    page = environment.get_template(template).render(values)
+    # On the whole page, so that no template can forget it. Tabs and line ends stay white space.
+    return "".join(printable(line) + "\n" for line in page.expandtabs(1).splitlines()).encode()
 
 
-def _thousands(number: int) -> str:
-    return f"{number:,}"
-
-
-def _points(share: float | None, signed: bool = False) -> str:
-    """A score from 0 to 1 as papers print it."""
-    if share is None:
-        return "–"
-    return f"{100 * share:{'+' if signed else ''}.2f}".replace("-", "−")
+def moment(timestamp: str) -> str:
+    """A report's `finished_at`, as people write it."""
+    return timestamp.replace("T", " ").replace("Z", " UTC")

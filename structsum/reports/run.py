@@ -1,145 +1,146 @@
-"""The report of a featurize or predict run: as data, as a page, and as a few lines of text."""
+"""The report of a featurize or predict run: as files, and as a few lines of text."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import msgspec
-
-from structsum.core.errors import StructsumError
-from structsum.evaluation.run_limits import Check
+from structsum.evaluation.run_report import Report, night_of
+from structsum.evaluation.run_report import build_report as build_report
+from structsum.evaluation.run_report import read_report as read_report
 from structsum.evaluation.run_samples import Sample
-from structsum.evaluation.run_totals import RunTotals
-from structsum.evaluation.significance import Moments
-from structsum.reports.measures import TITLES
+from structsum.evaluation.significance import FEWEST_TESTED
+from structsum.reports.grids import (
+    ABSENT,
+    TITLES,
+    Cell,
+    Grid,
+    GridRow,
+    gain_cell,
+    group_name,
+    mean_cell,
+    number,
+    percent,
+    score_cell,
+)
 from structsum.reports.pages import render
 from structsum.selection.budget import Budget
-from structsum.storage.files import read_bytes
-from structsum.storage.manifest import Manifest, path_in
 from structsum.storage.output import REPORT_HTML, REPORT_JSON
-from structsum.version import __version__
 
-FORMAT_VERSION = 1
-SYSTEMS = {"model": "Model", "lead": "LEAD", "oracle": "Oracle"}
-
-Report = dict[str, Any]
-
-
-def build_report(
-    manifest: Manifest,
-    totals: RunTotals,
-    checks: Sequence[Check] = (),
-    previous_nights: Sequence[Mapping[str, Any]] = (),
-) -> Report:
-    """What report.json holds. None of the documents' text is in it."""
-    return {
-        "format_version": FORMAT_VERSION,
-        "generator": f"structsum {__version__}",
-        "run_id": manifest.run_id,
-        "finished_at": manifest.finished_at,
-        "settings": manifest.settings,
-        "counts": msgspec.to_builtins(manifest.counts),
-        "statuses": dict(sorted(totals.statuses.items())),
-        "rejects": {
-            code: {"count": count, "first": msgspec.to_builtins(totals.first_rejects[code])}
-            for code, count in sorted(totals.rejects.items())
-        },
-        "lengths": {name: _rounded(moments.mean) for name, moments in totals.lengths.items()},
-        "evaluation": _evaluation(totals, manifest.settings) if totals.labels else None,
-        "limits": [check._asdict() for check in checks],
-        "warnings": list(_warnings(totals, checks, manifest.settings)),
-        "previous_nights": list(previous_nights),
-    }
+_SYSTEM_TITLES = {"model": "Model", "lead": "LEAD", "oracle": "Oracle"}
+_UNITS = ("sentences", "words")
 
 
 def report_files(report: Report, samples: Sequence[Sample]) -> dict[str, bytes]:
-    budget = report["settings"].get("budget")
+    """By file name: report.json, and the page, which also shows the samples."""
+    budget, scored = report["settings"].get("budget"), report["evaluation"]
+    gains = scored["gain_over_lead"] if scored else {}
     page = render(
         "run.html",
         report=report,
         budget=budget and Budget(**budget),
-        tonight=night_of(report),
+        headlines={TITLES[m]: _gain(gains[m]) for m in ("rouge1", "rouge2") if scored},
+        quality=scored and _quality(scored),
+        groups=report["groups"] and _groups(report),
+        fewest_tested=FEWEST_TESTED,
+        limits=_limits(report["limits"]),
+        nights=_nights(report),
         samples=samples,
-        systems=SYSTEMS,
-        titles=TITLES,
     )
-    return {REPORT_JSON: json.dumps(report, indent=2).encode() + b"\n", REPORT_HTML: page.encode()}
-
-
-def read_report(folder: str) -> Report:
-    path = path_in(folder, REPORT_JSON)
-    try:
-        report = json.loads(read_bytes(path))
-        version = report["format_version"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise StructsumError(f"{path} is damaged; remove it and run again") from error
-    if version != FORMAT_VERSION:
-        raise StructsumError(f"{path} has format version {version!r}; upgrade structsum")
-    return report
-
-
-def night_of(report: Report) -> dict[str, Any]:
-    """The few figures of a report that later nights are set beside."""
-    scored = report["evaluation"]
-    return {
-        "counts": report["counts"],
-        "lengths": report["lengths"],
-        "rouge1": scored and scored["systems"]["model"]["rouge1"]["mean"],
-        "rouge2": scored and scored["systems"]["model"]["rouge2"]["mean"],
-        "rouge1_over_lead": scored and scored["gain_over_lead"]["rouge1"]["mean"],
-    }
+    return {REPORT_JSON: json.dumps(report, indent=2).encode() + b"\n", REPORT_HTML: page}
 
 
 def score_table(report: Report) -> list[str]:
-    """The scores for a terminal, in points. With no references there are no lines."""
-    if not (scored := report["evaluation"]):
-        return []
+    """The scores for a terminal, in points, and any groups'. With neither there are no lines."""
+    lines = []
+    if scored := report["evaluation"]:
+        gains = scored["gain_over_lead"]
+        rows = [["", *(TITLES[measure] for measure in gains), "words"]]
+        for system, title in _SYSTEM_TITLES.items():
+            scores = scored["systems"][system]
+            rows.append([title, *(mean_cell(scores, name).value for name in (*gains, "words"))])
+        rows.append(["Model - LEAD", *(_gain(gain).value for gain in gains.values())])
+        lines = [f"{name:<12}" + "".join(f"{cell:>12}" for cell in cells) for name, *cells in rows]
+    return [*lines, "", *_groups(report).lines()] if report["groups"] else lines
+
+
+def _gain(gain: Mapping[str, Any]) -> Cell:
+    """A gain over LEAD, in colour if its interval leaves out zero."""
+    tone = "good" if (gain["low"] or 0) > 0 else "bad" if (gain["high"] or 0) < 0 else ""
+    return score_cell(gain, "+")._replace(tone=tone)
+
+
+def _quality(scored: Mapping[str, Any]) -> Grid:
     gains = scored["gain_over_lead"]
-    rows = [["", *(TITLES[measure] for measure in gains), "words"]]
-    for system, title in SYSTEMS.items():
-        scores = scored["systems"][system]
-        points = (f"{100 * scores[measure]['mean']:.2f}" for measure in gains)
-        rows.append([title, *points, f"{scores['words']['mean']:.1f}"])
-    rows.append(["Model - LEAD", *(f"{100 * gain['mean']:+.2f}" for gain in gains.values())])
-    return [f"{name:<12}" + "".join(f"{cell:>12}" for cell in cells) for name, *cells in rows]
-
-
-def _evaluation(totals: RunTotals, settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "signature": settings["rouge"],
-        "documents": sum(totals.labels.values()),
-        "labels": dict(sorted(totals.labels.items())),
-        "systems": {
-            system: _estimates(totals.scores[system], ("mean", "low", "high")) for system in SYSTEMS
-        },
-        "gain_over_lead": _estimates(totals.scores["gain"], ("mean", "low", "high", "p_value")),
-    }
-
-
-def _estimates(scores: Mapping[str, Moments], fields: Sequence[str]) -> dict[str, Any]:
-    estimates = {name: moments.estimate() for name, moments in scores.items()}
-    return {
-        name: {field: _rounded(getattr(estimate, field)) for field in fields}
-        for name, estimate in estimates.items()
-    }
-
-
-def _rounded(value: float | None) -> float | None:
-    """Short of the digits that depend on the order in which the workers' sums were added."""
-    return value and float(f"{value:.8g}")
-
-
-def _warnings(
-    totals: RunTotals, checks: Sequence[Check], settings: Mapping[str, Any]
-) -> Iterator[str]:
-    yield from (f"limit crossed: {check}" for check in checks if check.crossed)
-    yield from sorted(f"damaged file {reject}" for reject in totals.damage)
-    if misfits := totals.statuses.get("nothing_fits"):
-        yield f"no sentence fits the budget in {misfits:,} of the documents; raise it"
-    if settings.get("labels") and not totals.labels:
-        yield f"nothing was scored, as no document has what --labels {settings['labels']} asks for"
-    if totals.unsplit_references:
-        yield (
-            f"{totals.unsplit_references:,} of the references hold several sentences on one line, "
-            "which lowers ROUGE-Lsum; add --split-summaries"
+    rows = [
+        GridRow(
+            _SYSTEM_TITLES[system],
+            [*(score_cell(scores[m]) for m in gains), *(mean_cell(scores, u) for u in _UNITS)],
+            is_strong=system == "model",
         )
+        for system, scores in scored["systems"].items()
+    ]
+    cells = [*map(_gain, gains.values()), *(Cell("") for _ in _UNITS)]
+    rows.append(GridRow("Gain over LEAD", cells, is_strong=True))
+    return Grid("", [*(TITLES[measure] for measure in gains), "Sentences", "Words"], rows)
+
+
+def _groups(report: Report) -> Grid:
+    field, is_scored = report["settings"]["report_by"], bool(report["evaluation"])
+    rows = []
+    for group in report["groups"]:
+        scores = group["systems"]["model"]
+        cells = [Cell(f"{group['documents']:,}"), mean_cell(scores, "words")]
+        if is_scored:
+            cells += [Cell(f"{group['scored']:,}"), mean_cell(scores, "rouge1")]
+            cells += [mean_cell(scores, "rouge2"), gain_cell(group["gain_over_lead"], "rouge1")]
+        rows.append(GridRow(group_name(group["value"], field), cells))
+    of_scores = ["Scored", "ROUGE-1", "ROUGE-2", "ROUGE-1 over LEAD"] if is_scored else []
+    return Grid(field, ["Documents", "Words", *of_scores], rows)
+
+
+def _limits(checks: Sequence[Mapping[str, Any]]) -> Grid:
+    rows = []
+    for check in checks:
+        measured = check["measured"]
+        if check["crossed"]:
+            outcome = Cell("crossed", tone="bad")
+        else:
+            outcome = Cell("no earlier night") if measured is None else Cell("kept", tone="good")
+        shown = "not measured" if measured is None else str(round(measured, 4))
+        rows.append(GridRow(check["name"], [Cell(str(check["limit"])), Cell(shown), outcome]))
+    return Grid("", ["Limit", "Measured", "Result"], rows)
+
+
+def _nights(report: Report) -> Grid:
+    """This night, then those before it. A column that none of them has is left out."""
+    nights = [{"date": report["date"] or "This night", **night_of(report)}]
+    nights += report["previous_nights"]
+    figures = [_night_figures(night) for night in nights]
+    headings = [name for name in figures[0] if any(each[name] != ABSENT for each in figures)]
+    rows = [
+        GridRow(
+            night["date"],
+            [Cell(own[name]) for name in headings],
+            note="another model" if night["model_id"] != nights[0]["model_id"] else "",
+            is_strong=night is nights[0],
+        )
+        for night, own in zip(nights, figures, strict=True)
+    ]
+    return Grid("", headings, rows)
+
+
+def _night_figures(night: Mapping[str, Any]) -> dict[str, str]:
+    texts, missing = night["texts"], night["missing_inputs"]
+    return {
+        "Written": f"{night['counts']['written']:,}",
+        "Rejected": f"{night['counts']['rejected']:,}",
+        "Missing inputs": ABSENT if missing is None else str(missing),
+        "Empty": percent(texts.get("empty_share")),
+        "Repeated": percent(texts.get("repeated_share")),
+        "Words a document": number(texts.get("words"), "words"),
+        "Sentences a summary": number(night["lengths"].get("sentences"), "sentences"),
+        "Words a summary": number(night["lengths"].get("words"), "words"),
+        "ROUGE-1": number(night["rouge1"]),
+        "ROUGE-2": number(night["rouge2"]),
+        "ROUGE-1 over LEAD": number(night["rouge1_over_lead"], sign="+"),
+    }

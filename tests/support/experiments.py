@@ -11,13 +11,13 @@ def documents(numbers, **fields):
 
 
 def experiment(**wishes):
-    """The plan, and the outcomes of all its methods and tools."""
+    """The plan, and the results of all its methods and tools."""
     plan = plan_experiment(Request(**wishes))
     prepared = plan.prepared
-    outcomes = {
+    results = {
         each: [prepared.trial(each, fold) for fold in prepared.folds] for each in plan.methods
     }
-    return plan, outcomes | {
+    return plan, results | {
         System(name): prepared.assess(each) for name, each in plan.tools.items()
     }
 

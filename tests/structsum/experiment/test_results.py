@@ -21,11 +21,11 @@ def compared():
     northern = [text if index < 30 else "" for index, text in enumerate(REFERENCES)]
     tools = {"northern": northern, "rewriter": [text.upper() for text in REFERENCES]}
     methods = ["lead", "lr:features=rich"]
-    plan, outcomes = experiment(
+    plan, results = experiment(
         documents=CORPUS, folds=2, methods=methods, tools=tools, report_by="theme"
     )
-    [table] = build_report(plan, outcomes)["tables"]
-    return table, list(summary_records(plan.prepared, outcomes))
+    [table] = build_report(plan, results)["tables"]
+    return table, list(summary_records(plan.prepared, results))
 
 
 def scores_of(records, system, measure):
@@ -87,10 +87,10 @@ def test_a_collapse_has_no_score_and_the_rest_goes_on():
     # Each text is labelled both ways, so no weights can beat zero.
     sentences = ["Rain fell on the town.", "Crews cleared many flooded northern roads."]
     corpus = [Document(sentences=sentences, extract=[index]) for index in (0, 1)]
-    plan, outcomes = experiment(documents=corpus, test=corpus, methods=["indstr-svm", "lead"])
-    report = build_report(plan, outcomes)
+    plan, results = experiment(documents=corpus, test=corpus, methods=["indstr-svm", "lead"])
+    report = build_report(plan, results)
     [table] = report["tables"]
-    assert outcomes[System("indstr-svm")] == [None]
+    assert results[System("indstr-svm")] == [None]
     assert report["systems"][0]["collapsed_folds"] == [0]
     assert cell(table, "indstr-svm", "words") == {
         "status": "collapsed",
@@ -102,9 +102,9 @@ def test_a_collapse_has_no_score_and_the_rest_goes_on():
 
 
 def test_a_fit_that_stops_with_a_wide_gap_is_marked():
-    plan, outcomes = experiment(documents=CORPUS[:9], test=CORPUS[9:11], methods=["svm-map:c=0.01"])
-    [(system, [outcome])] = outcomes.items()
-    assert 0 <= outcome.gap <= TOLERANCE
-    for gap, status in ((outcome.gap, "ok"), (0.5, "unconverged")):
-        [table] = build_report(plan, {system: [outcome._replace(gap=gap)]})["tables"]
+    plan, results = experiment(documents=CORPUS[:9], test=CORPUS[9:11], methods=["svm-map:c=0.01"])
+    [(system, [result])] = results.items()
+    assert 0 <= result.gap <= TOLERANCE
+    for gap, status in ((result.gap, "ok"), (0.5, "unconverged")):
+        [table] = build_report(plan, {system: [result._replace(gap=gap)]})["tables"]
         assert cell(table, system.name, "words")["status"] == status

@@ -1,0 +1,78 @@
+"""What can be said of a corpus with no references: how empty, repetitive and long its texts are."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from structsum.core.document import Document
+from structsum.corpus.markup import holds_markup
+from structsum.features.batch import Batch
+from structsum.text.hashing import scrambled
+
+# Distinct texts are counted exactly up to here, in 512 KB. Beyond, the standard error is 1/256.
+MOST_HASHES = 1 << 16
+_HASH = np.dtype("<i8")  # from 0 to 2**63
+
+
+class TextTotals(msgspec.Struct, frozen=True):
+    """Counts of some documents' texts. They add up to the same result in any order."""
+
+    documents: int = 0
+    empty: int = 0
+    with_markup: int = 0  # that hold HTML tags or entities
+    words: int = 0
+    lowest_hashes: bytes = b""  # of the distinct texts that are not empty, in ascending order
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], batch: Batch) -> "TextTotals":
+        """The totals of the documents that `batch` was featurized from."""
+        has_text = np.array([bool(document.text.strip()) for document in documents], np.bool_)
+        return cls(
+            documents=len(documents),
+            empty=int((~has_text).sum()),
+            with_markup=sum(holds_markup(document.text) for document in documents),
+            words=int(batch.sentences.words.sum()),
+            lowest_hashes=_lowest(scrambled(batch.digests[has_text])),
+        )
+
+    def __add__(self, other: "TextTotals") -> "TextTotals":
+        if not other.documents:
+            return self
+        return TextTotals(
+            documents=self.documents + other.documents,
+            empty=self.empty + other.empty,
+            with_markup=self.with_markup + other.with_markup,
+            words=self.words + other.words,
+            lowest_hashes=_lowest(np.frombuffer(self.lowest_hashes + other.lowest_hashes, _HASH)),
+        )
+
+    @property
+    def repeated(self) -> int:
+        """How many documents repeat a text, case and spacing aside. Its first copy is no repeat.
+
+        Past MOST_HASHES distinct texts, their number is estimated from how closely the lowest
+        hashes lie (the "k minimum values" sketch). A result within three standard errors of none
+        is then given as none, so that chance alone seldom crosses a limit.
+        """
+        hashes = np.frombuffer(self.lowest_hashes, _HASH)
+        texts = self.documents - self.empty
+        if len(hashes) < MOST_HASHES:
+            return texts - len(hashes)
+        repeated = texts - round((MOST_HASHES - 1) * 2**63 / int(hashes[-1]))
+        return repeated if repeated > 3 * texts / MOST_HASHES**0.5 else 0
+
+    def means(self) -> dict[str, float]:
+        """The figures of a report, each over all the documents. With none, there are none."""
+        sums = {
+            "empty_share": self.empty,
+            "repeated_share": self.repeated,
+            "markup_share": self.with_markup,
+            "words": self.words,
+        }
+        return {name: value / self.documents for name, value in sums.items() if self.documents}
+
+
+def _lowest(hashes: np.ndarray) -> bytes:
+    ordered = np.sort(hashes, kind="stable")  # which merges sorted runs in linear time
+    return ordered[np.diff(ordered, prepend=-1) > 0][:MOST_HASHES].astype(_HASH).tobytes()

@@ -1,0 +1,82 @@
+"""The output folder of `experiment` or `compare`. It is whole once it has report.json."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from structsum.core.errors import StructsumError, UsageError
+from structsum.storage.files import exists, is_folder, open_file, read_bytes, remove, write_bytes
+from structsum.storage.folders import names_in
+from structsum.storage.lock import FolderLock
+from structsum.storage.manifest import MANIFEST, path_in
+from structsum.storage.output import REPORT_HTML, REPORT_JSON
+from structsum.version import __version__
+
+FOLDS, SCORES_FILE = "folds.jsonl", "scores.jsonl"
+_EXPERIMENT_PAGES = (REPORT_HTML, "report.md", "li-figure-1.png", "li-figure-2.png")
+
+JsonObject = dict[str, Any]
+
+
+def heading(format_version: int) -> JsonObject:
+    """The first fields of a report.json, for work that has just finished."""
+    return {
+        "format_version": format_version,
+        "generator": f"structsum {__version__}",
+        "finished_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+    }
+
+
+@contextmanager
+def claim_folder(folder: str, kind: str = "an experiment") -> Iterator[None]:
+    """Lock a folder that is empty or holds an earlier result of this kind, before any work.
+
+    Args:
+        folder: A path or a URL.
+        kind: `"an experiment"` or `"a comparison"`.
+    """
+    if exists(folder) and not is_folder(folder):
+        raise UsageError(f"{folder} is a file; name a folder for the output")
+    with FolderLock(folder):
+        names = {name for name in names_in(folder) if not name.startswith(".")}
+        if names and _kind_of(folder, names) != kind:
+            raise StructsumError(
+                f"{folder} holds {min(names)}, and is not {kind}'s folder; "
+                "give --output a new or empty one"
+            )
+        yield
+
+
+def write_experiment(
+    folder: str,
+    report: JsonObject,
+    pages: Mapping[str, bytes],
+    records: Mapping[str, Iterable[JsonObject]],
+) -> None:
+    """Write an experiment's files, by name, in place of an earlier one's."""
+    for name in (REPORT_JSON, *_EXPERIMENT_PAGES):
+        remove(path_in(folder, name))
+    for name, rows in records.items():
+        with open_file(path_in(folder, name), "wb") as file:
+            for row in rows:
+                file.write(json.dumps(row).encode() + b"\n")
+    write_report(folder, report, pages)
+
+
+def write_report(folder: str, report: JsonObject, pages: Mapping[str, bytes]) -> None:
+    """Write the pages, by name, and then report.json."""
+    remove(path_in(folder, REPORT_JSON))
+    for name, content in pages.items():
+        write_bytes(path_in(folder, name), content)
+    write_bytes(path_in(folder, REPORT_JSON), json.dumps(report, indent=1).encode() + b"\n")
+
+
+def _kind_of(folder: str, names: set[str]) -> str | None:
+    """What wrote the folder, going by the file that each command writes first."""
+    if FOLDS in names:
+        return "an experiment"
+    page = read_bytes(path_in(folder, REPORT_HTML)) if REPORT_HTML in names else b""
+    is_ours = b'<meta name="generator" content="structsum">' in page
+    return "a comparison" if is_ours and MANIFEST not in names else None

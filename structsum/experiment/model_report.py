@@ -1,0 +1,122 @@
+"""The report of `structsum compare`, as data: what its report.json holds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from structsum.core.summary import NOTHING_FITS
+from structsum.evaluation.groups import Groups, documents_in, largest_first
+from structsum.evaluation.rouge import signature
+from structsum.evaluation.run_report import Report, input_figures, warnings_of
+from structsum.evaluation.run_totals import RunTotals
+from structsum.evaluation.significance import intervals, paired_tests
+from structsum.experiment.folder import heading
+from structsum.experiment.model_comparison import Contender, ModelComparison
+
+FORMAT_VERSION = 1
+_UNEQUAL_LENGTH = 1.2  # a ratio of mean words past which length alone moves ROUGE
+
+
+def build_report(
+    comparison: ModelComparison, totals: RunTotals, settings: Mapping[str, Any]
+) -> Report:
+    """What report.json holds. None of the documents' text is in it.
+
+    Args:
+        comparison: What was compared.
+        totals: Of all the documents and rejects.
+        settings: The `input`, and the `reading` and `labels` that were asked for.
+    """
+    contenders, scoring = comparison.contenders, comparison.scoring
+    settings = {
+        "command": "compare",
+        **settings,
+        "budget": asdict(scoring.budget),
+        "rouge": signature(scoring.stem, scoring.split_summaries),
+        "report_by": scoring.report_by,
+    }
+    [overall] = _results(contenders, {"": totals.scores}).values()
+    by_group = _results(contenders, totals.groups)
+    leads = {each.lead: each.budget for each in contenders}
+    return {
+        **heading(FORMAT_VERSION),
+        "settings": settings,
+        **input_figures(totals),
+        "scored": totals.scored,
+        "labels": dict(sorted(totals.labels.items())),
+        "models": [
+            {
+                "model": each.name,
+                "method": each.model.method,
+                "model_id": each.model.model_id,
+                "budget": asdict(each.budget),
+                "own_budget": asdict(each.model.budget),
+                **results,
+            }
+            for each, results in zip(contenders, overall, strict=True)
+        ],
+        "lead": [
+            {"budget": asdict(budget), "scores": intervals(totals.scores[key])}
+            for key, budget in leads.items()
+        ],
+        "groups": [
+            {
+                "value": name,
+                "documents": documents_in(scores),
+                "scored": documents_in(scores, "rouge1"),
+                "models": by_group[name],
+            }
+            for name, scores in largest_first(totals.groups)
+        ],
+        "warnings": [*warnings_of(totals, settings), *_caveats(contenders, totals)],
+    }
+
+
+def _results(contenders: Sequence[Contender], groups: Groups) -> dict[str, list[dict[str, Any]]]:
+    """By group, each contender's scores and gains. A measure's tests are corrected together."""
+
+    def tests(over: str) -> dict[tuple[str, str], dict[str, Any]]:
+        return paired_tests(
+            {
+                (name, each.label): scores[each.key(over)]
+                for name, scores in groups.items()
+                for each in contenders
+                if each.key(over) in scores
+            }
+        )
+
+    over_first, over_lead = tests("first"), tests("lead")
+    return {
+        name: [
+            {
+                "label": each.label,
+                "scores": intervals(scores[each.key()]),
+                "gain_over_first": over_first.get((name, each.label)),
+                "gain_over_lead": over_lead.get((name, each.label)),
+            }
+            for each in contenders
+        ]
+        for name, scores in groups.items()
+    }
+
+
+def _caveats(contenders: Sequence[Contender], totals: RunTotals) -> Iterator[str]:
+    """What could make the comparison partial, unfair or pointless."""
+    if totals.rejects:
+        yield f"{totals.rejected:,} rows or files were left out, such as {totals.commonest_reject}"
+    first, scores = contenders[0], totals.scores
+    words = scores[first.key()]["words"].mean
+    for each in contenders:
+        own = scores[each.key()]
+        if misfits := round(own[NOTHING_FITS].mean * own[NOTHING_FITS].count):
+            yield f"for {each.label}, no sentence fits the budget in {misfits:,} of the documents"
+        if each is first or each.budget != first.budget:
+            continue
+        if each.model.model_id == first.model.model_id:
+            yield f"{each.name} is the same model as {first.name}; check --models"
+        shorter, longer = sorted([words, own["words"].mean])
+        if longer > _UNEQUAL_LENGTH * shorter > 0:
+            yield (
+                f"{each.name} writes {own['words'].mean:.0f} words a summary and {first.name} "
+                f"{words:.0f}; to compare them at one length, give --words {words:.0f}"
+            )

@@ -1,0 +1,31 @@
+import pytest
+
+from structsum.core.errors import StructsumError
+from structsum.experiment.folder import claim_folder
+
+OUR_PAGE = '<meta name="generator" content="structsum">'
+
+
+@pytest.mark.parametrize(
+    ("files", "owner"),
+    [
+        ({"report.md": "mine"}, None),
+        ({"report.html": "mine"}, None),
+        ({"report.html": OUR_PAGE, "manifest.json": "{}"}, None),
+        ({"report.html": OUR_PAGE, "folds.jsonl": ""}, "an experiment"),
+        ({"report.html": OUR_PAGE, "notes.txt": "mine"}, "a comparison"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["an experiment", "a comparison"])
+def test_only_the_command_that_wrote_a_folder_may_write_it_again(tmp_path, files, owner, kind):
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    if kind == owner:
+        with claim_folder(str(tmp_path), kind):
+            assert list(tmp_path.glob(".lock*"))
+    else:
+        with (
+            pytest.raises(StructsumError, match=f"is not {kind}'s folder"),
+            claim_folder(str(tmp_path), kind),
+        ):
+            pass
