@@ -17,7 +17,7 @@ import atheris
 with atheris.instrument_imports(include=["structsum"]):
     from structsum.core.errors import StructsumError
     from structsum.corpus import splits
-    from structsum.corpus.formats import arrow, delimited, duc, parquet, prose  # noqa: F401
+    from structsum.corpus.formats import arrow, delimited, duc, parquet  # noqa: F401
     from structsum.corpus.options import ReadOptions
     from structsum.corpus.reading import read_split
     from structsum.storage.listing import list_files

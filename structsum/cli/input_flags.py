@@ -1,10 +1,12 @@
 """The command-line form of ReadOptions."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from structsum.corpus.options import FORMAT_NAMES, SUMMARY_LISTS, ReadOptions
+from structsum.corpus.options import FORMAT_NAMES, SUMMARY_LISTS, TEXT_FORMATS, ReadOptions
+from structsum.corpus.readers import DOCUMENT_FORMATS
 
 # For a flag that takes a list. Given twice, it keeps both.
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
@@ -23,14 +25,21 @@ _LIMITS = {
     "max_depth": "levels of nesting in one record",
     "max_sentences": "sentences in one document",
     "max_expansion": "times its own size that a compressed file may grow to",
+    "max_parse_seconds": "seconds that parsing a page, PDF, DOCX or XLSX may take, for each 10 MB",
 }
+
+
+def add_document_flags(parser: ArgumentParser) -> None:
+    """Add the flags that apply to files which are one document each."""
+    _add_file_flags(parser.add_argument_group("reading the input").add_argument, DOCUMENT_FORMATS)
+    _add_limit_flags(parser)
 
 
 def add_input_flags(parser: ArgumentParser) -> None:
     """Add a flag for each of ReadOptions. `--input` itself is left to the command."""
     add = parser.add_argument_group("reading the input").add_argument
-    add("--input-format", choices=FORMAT_NAMES, help="the format, where file names do not tell it")
-    add("--encoding", metavar="NAME", help="of files with no byte-order mark (default: utf-8)")
+    _add_file_flags(add, FORMAT_NAMES)
+    add("--text-format", choices=TEXT_FORMATS, help="the markup in each record's text")
     add("--literal-quotes", action="store_true", help="quotation marks in CSV and TSV are text")
     add("--references", metavar="PATH", help="files of references, joined by id", **SEVERAL)
     add("--labelled-only", action="store_true", help="pass over documents with no reference")
@@ -46,13 +55,23 @@ def add_input_flags(parser: ArgumentParser) -> None:
         choices=SUMMARY_LISTS,
         help="what a list of summaries holds (default: alternatives)",
     )
+    _add_limit_flags(parser)
 
+
+def read_options(args: Namespace) -> ReadOptions:
+    """The options that some parsed flags ask for."""
+    given = {field.name: getattr(args, field.name, None) for field in fields(ReadOptions)}
+    return ReadOptions(**{name: value for name, value in given.items() if value is not None})
+
+
+def _add_file_flags(add: Callable, formats: tuple[str, ...]) -> None:
+    add("--input-format", choices=formats, help="the format, where file names do not tell it")
+    add("--encoding", metavar="NAME", help="of files with no byte-order mark (default: utf-8)")
+    add("--whole-page", action="store_true", help="all of a web page's prose, not just its article")
+
+
+def _add_limit_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("input limits").add_argument
     for name, meaning in _LIMITS.items():
         flag = "--" + name.replace("_", "-")
         add(flag, type=int, metavar="N", help=f"{meaning} (default: {getattr(ReadOptions, name)})")
-
-
-def read_options(args: Namespace) -> ReadOptions:
-    given = {field.name: getattr(args, field.name) for field in fields(ReadOptions)}
-    return ReadOptions(**{name: value for name, value in given.items() if value is not None})

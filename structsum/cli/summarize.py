@@ -1,4 +1,4 @@
-"""Print the summary of each file, or of standard input. Markdown and HTML count as their prose."""
+"""Print the summary of each text, Markdown, HTML, PDF or DOCX file, or of standard input."""
 
 import json
 import logging
@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser, add_budget_flags, budget_from
+from structsum.cli.input_flags import add_document_flags, read_options
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
-from structsum.corpus.options import ReadOptions
 from structsum.corpus.single import STANDARD_INPUT, read_document
 
 if TYPE_CHECKING:
@@ -32,9 +32,8 @@ def _parser() -> Parser:
     flag("--model", default="news", help="news (the default), science, lead, or a model file")
     flag("--json", action="store_true", help="print one summary record a line")
     flag("--explain", action="store_true", help="say why each sentence was chosen")
-    flag("--encoding", default="utf-8", metavar="NAME", help="of files with no byte-order mark")
-    flag("--input-format", choices=("txt", "md", "html"), help="where a name does not tell it")
     add_budget_flags(parser)
+    add_document_flags(parser)
     return parser
 
 
@@ -48,7 +47,7 @@ def _summarize(argv: Sequence[str]) -> int:
 
     model, status = load(args.model), DONE
     budget = budget_from(args) or model.budget
-    options = ReadOptions(encoding=args.encoding, input_format=args.input_format)
+    options = read_options(args)
     for path in args.files or [STANDARD_INPUT]:
         try:
             document = read_document(path, options)

@@ -1,4 +1,4 @@
-"""Which of a record's fields is the id, which the text, and so on."""
+"""Find the field of a record that plays each role: the id, the text, the summary and so on."""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -46,14 +46,14 @@ class Fields:
         named = [(role, path) for role, name in self.named.items() if (path := find(record, name))]
         return _with_usual(tuple(record), tuple(named), self._usual)
 
-    def suffice(self, paths: dict[str, Path]) -> bool:
+    def has_content(self, paths: dict[str, Path]) -> bool:
         """Whether there is a text among the paths or, for references, a reference."""
         first, second = ("summary", "extract") if self.references else ("text", "sentences")
         return first in paths or second in paths
 
     def require(self, record: Record, paths: dict[str, Path]) -> None:
         """Refuse a record that lacks a field which it needs."""
-        if not self.suffice(paths):
+        if not self.has_content(paths):
             body = "sentences" if "sentences" in self.named else "text"
             raise self._missing(record, "summary" if self.references else body)
         if "id" not in paths and (self.references or "id" in self.named):
@@ -68,7 +68,7 @@ class Fields:
 
 
 def find(record: Record, name: str) -> Path | None:
-    """The way to a name or a dotted path, whatever the letter case and the spacing."""
+    """The keys that lead to a name or a dotted path, whatever its letter case and spacing."""
     if name in record:
         return (name,)
     key = _only(_spelled_as(record, [name]), name)
@@ -86,19 +86,22 @@ def find(record: Record, name: str) -> Path | None:
 
 
 def value_at(record: Record, path: Path | None) -> Any:
+    """The value that some keys lead to, or None if there are none or a null is on the way."""
     value: Any = record if path else None
     for key in path or ():
         value = None if value is None else value[key]
     return value
 
 
-def refuse_twins(columns: list[str], needed: Iterable[Path]) -> None:
+def refuse_repeated_columns(columns: list[str], needed: Iterable[Path]) -> None:
+    """Raise InputError if two columns have the name of one that is needed."""
     for name, *_ in needed:
         if columns.count(name) > 1:
             raise InputError("ambiguous_field", f"two columns are named {name!r}; rename one")
 
 
 def field_names(record: Collection[str], most: int = 20) -> str:
+    """The first few names, for a message."""
     names = [repr(name[:40]) for name in islice(record, most)]
     return ", ".join(names) + (", ..." if len(record) > most else "")
 

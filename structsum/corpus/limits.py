@@ -1,4 +1,4 @@
-"""The limits on what one record or file may cost, and what is said of one that crosses them."""
+"""Checks of the limits on size, nesting and expansion, and their errors."""
 
 from structsum.core.document import Document, InputError
 from structsum.corpus.options import ReadOptions
@@ -23,6 +23,7 @@ def too_deep(options: ReadOptions) -> InputError:
 
 
 def check_expansion(expanded: int, stored: int, options: ReadOptions) -> None:
+    """Refuse a file whose `stored` bytes have grown to too many."""
     if expanded > max(FREE_EXPANSION, stored * options.max_expansion):
         raise InputError(
             "expands_too_far",
@@ -53,6 +54,7 @@ def check_record(record: dict, options: ReadOptions) -> None:
 
 
 def check_sentences(document: Document, options: ReadOptions) -> None:
+    """Refuse a document that has too many sentences."""
     if document.sentences is not None:
         count = len(document.sentences)
     elif len(document.text) <= options.max_sentences:

@@ -7,19 +7,26 @@ from dataclasses import dataclass
 import webencodings
 
 from structsum.core.errors import UsageError
+from structsum.corpus.readers import READERS
 
-FORMAT_NAMES = ("jsonl", "json", "csv", "tsv", "parquet", "arrow", "txt", "md", "html", "duc")
+FORMAT_NAMES = tuple(READERS)
+TEXT_FORMATS = ("html", "markdown")
 SUMMARY_LISTS = ("alternatives", "sentences")
-_LIMITS = ("max_record_size", "max_depth", "max_sentences", "max_expansion")
+_LIMITS = ("max_record_size", "max_depth", "max_sentences", "max_expansion", "max_parse_seconds")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """A field is a column's name, a dotted path, "none", or None for the usual names."""
+    """The input flags, checked. docs/input.md describes each.
+
+    A `*_field` is a column's name, a dotted path, "none", or None for the usual names.
+    """
 
     input_format: str | None = None  # None goes by each file's name
     encoding: str = "utf-8"
     literal_quotes: bool = False
+    whole_page: bool = False
+    text_format: str | None = None  # None is plain text
     id_field: str | None = None
     text_field: str | None = None
     sentences_field: str | None = None
@@ -35,6 +42,7 @@ class ReadOptions:
     max_depth: int = 256
     max_sentences: int = 200_000
     max_expansion: int = 200
+    max_parse_seconds: int = 60
 
     def __post_init__(self) -> None:
         for name in ("keep_fields", "references"):
@@ -43,6 +51,8 @@ class ReadOptions:
             object.__setattr__(self, name, tuple(map(os.fspath, values)))
         if self.input_format not in (None, *FORMAT_NAMES):
             raise UsageError(f"--input-format must be one of {', '.join(FORMAT_NAMES)}")
+        if self.text_format not in (None, *TEXT_FORMATS):
+            raise UsageError(f"--text-format must be one of {', '.join(TEXT_FORMATS)}")
         if self.summary_list not in SUMMARY_LISTS:
             raise UsageError(f"--summary-list must be one of {', '.join(SUMMARY_LISTS)}")
         for name in _LIMITS:

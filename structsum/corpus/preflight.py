@@ -1,4 +1,4 @@
-"""A look at the input before the work starts: stop on a wrong flag, and log what will be read."""
+"""Check the input before the work starts: stop on a wrong flag, and log what will be read."""
 
 import logging
 import re
@@ -11,7 +11,7 @@ from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
 from structsum.corpus.fields import USUAL_NAMES, Path, field_names, find
 from structsum.corpus.file_range import FileRange
-from structsum.corpus.formats import WITHOUT_COLUMNS, format_of
+from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import load_references
@@ -126,7 +126,7 @@ def _log_fields(
 ) -> None:
     formats = Counter(format_of(file.path, options) or "unknown" for file in files)
     log.info("input files: %s", ", ".join(f"{count:,} {name}" for name, count in formats.items()))
-    if format_of(first.file.path, options) in WITHOUT_COLUMNS:
+    if not has_columns(format_of(first.file.path, options)):
         return
     used = [f"{role} = {'.'.join(paths[role])}" for role in USUAL_NAMES if role in paths]
     log.info("fields: %s", printable(", ".join(used)))

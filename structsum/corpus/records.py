@@ -1,4 +1,4 @@
-"""The records of a piece of any format, each with the Fields that apply to it."""
+"""Turn the rows of any format into entries: records whose id and fields have been found."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from structsum.core.document import InputError, Reject
 from structsum.corpus.fields import USUAL_NAMES, Fields, Path
 from structsum.corpus.file_range import FileRange, Record
-from structsum.corpus.formats import WITHOUT_COLUMNS, format_of, read_rows
+from structsum.corpus.formats import format_of, has_columns, read_rows
 from structsum.corpus.limits import check_record
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.values import id_of, values_of
@@ -43,9 +43,10 @@ class Entry(NamedTuple):
 def read_entries(
     file_range: FileRange, options: ReadOptions, *, references: bool = False
 ) -> Iterator[Entry | Reject]:
+    """An entry or a reject for each row. With `references`, rows need a reference, not a text."""
     file = file_range.file
-    has_columns = format_of(file.path, options) not in WITHOUT_COLUMNS
-    fields = _fields(options, references, has_columns)
+    is_table = has_columns(format_of(file.path, options))
+    fields = _fields(options, references, is_table)
     for row, record in read_rows(file_range, fields):
         identity = None
         try:
@@ -54,7 +55,7 @@ def read_entries(
             assert row is not None
             paths = fields.paths(record)
             identity = id_of(record, paths["id"]) if "id" in paths else f"{file.name}:{row}"
-            if has_columns:
+            if is_table:
                 fields.require(record, paths)
                 check_record(record, options)
         except InputError as error:
@@ -64,9 +65,9 @@ def read_entries(
 
 
 @lru_cache(maxsize=8)  # a split may hold a thousand files
-def _fields(options: ReadOptions, references: bool, has_columns: bool) -> Fields:
-    if not has_columns:
+def _fields(options: ReadOptions, references: bool, is_table: bool) -> Fields:
+    if not is_table:  # the reader made up the fields, and has dealt with any markup
         flags = [f"{role}_field" for role in USUAL_NAMES]
         unnamed: dict = {flag: None for flag in flags if getattr(options, flag) != "none"}
-        options = replace(options, **unnamed)
+        options = replace(options, text_format=None, **unnamed)
     return Fields(options, references=references)

@@ -1,26 +1,26 @@
-"""One file, or standard input as `-`, read whole: for the commands that take a text by hand."""
+"""One file, or standard input as `-`, read whole: for `summarize` and `rouge`."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
-from typing import IO, cast
+from typing import cast
 
 from structsum.core.document import Document, InputError
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
 from structsum.corpus.formats import format_of, has_columns
-from structsum.corpus.formats.prose import prose_record
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.streams import checked, decode, lines, open_text
+from structsum.corpus.readers import DOCUMENT_FORMATS, READERS
+from structsum.corpus.streams import checked, decode, lines, open_bytes
 from structsum.storage.files import readable
 
 STANDARD_INPUT = "-"
 
 
 def read_document(path: str, options: ReadOptions) -> Document:
-    """The prose of a Markdown or HTML file, or the text of any other but a corpus."""
+    """One file as one document. A name that tells no format means plain text."""
     name = format_of(path, options)
     if has_columns(name):
         raise StructsumError(
@@ -29,8 +29,9 @@ def read_document(path: str, options: ReadOptions) -> Document:
                 "or give --input-format txt"
             )
         )
-    with _open(path, options) as text:
-        record = prose_record(text, name, options)
+    reader = READERS[name if name in DOCUMENT_FORMATS else "txt"]
+    with _open(path, options) as file:
+        record = reader.load().record(file, options)
         document = Document(id=readable(path), source=f"{readable(path)}:1", **record)
         check_sentences(document, options)
     return document
@@ -38,19 +39,19 @@ def read_document(path: str, options: ReadOptions) -> Document:
 
 def read_lines(path: str, options: ReadOptions) -> list[str]:
     """Every line, blank ones too, without its ending."""
-    with _open(path, options) as text:
-        numbered = enumerate(lines(text, options), 1)
+    with _open(path, options) as file:
+        numbered = enumerate(lines(decode(file, options), options), 1)
         return [checked(line.rstrip("\r\n"), options, number) for number, line in numbered]
 
 
 @contextmanager
-def _open(path: str, options: ReadOptions) -> Iterator[IO[str]]:
+def _open(path: str, options: ReadOptions) -> Iterator[BufferedReader]:
     try:
         if path == STANDARD_INPUT:
-            yield decode(cast(BufferedReader, sys.stdin.buffer), options)
+            yield cast(BufferedReader, sys.stdin.buffer)
         else:
-            with open_text(path, options) as text:
-                yield text
+            with open_bytes(path, options) as file:
+                yield file
     except InputError as error:
         name = "standard input" if path == STANDARD_INPUT else path
         raise StructsumError(printable(f"{name}: {error}")) from error

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -13,7 +14,8 @@ from typing import IO, Any
 import webencodings
 
 from structsum.core.document import InputError
-from structsum.corpus.limits import check_expansion, too_large
+from structsum.corpus.file_range import FileRange
+from structsum.corpus.limits import FREE_EXPANSION, check_expansion, too_large
 from structsum.corpus.options import ReadOptions
 from structsum.storage.files import open_file
 
@@ -25,6 +27,16 @@ else:
 _COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".zst": zstd.open}
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CHUNK = 1 << 16
+_BYTES_PER_CHARACTER = 4  # the most that any encoding takes
+# What a file is, by how it starts.
+_SIGNATURES = {
+    rb"%PDF-": "a PDF",
+    rb"PK\x03\x04": "a zip archive, as DOCX and XLSX files are",
+    rb"\xd0\xcf\x11\xe0": "an old Office file, such as .doc or .xls",
+    rb"\x1f\x8b": "compressed with gzip",
+    rb"\{\\rtf": "an RTF file",
+    rb"(?is)\W*<.*\b(html|body)\b": "a web page, perhaps an error page saved in its place",
+}
 _COST_OF_A_LINE = 16  # bytes: a flood of blank lines takes far longer than its size suggests
 
 # Bytes that do not decode become a surrogate, which no text holds, so only their own row is lost.
@@ -39,8 +51,9 @@ def split_compression(path: str) -> tuple[str, str | None]:
 
 
 @contextmanager
-def open_bytes(path: str, options: ReadOptions) -> Iterator[io.BufferedReader]:
-    """A file's content, decompressed if its name says so."""
+def open_bytes(place: FileRange | str, options: ReadOptions) -> Iterator[io.BufferedReader]:
+    """The content of a range's file, or of a path, decompressed if its name says so."""
+    path = place if isinstance(place, str) else place.path
     _, compression = split_compression(path)
     with open_file(path) as file:
         content: Any = _Expanding(file, compression, options) if compression else file
@@ -48,10 +61,11 @@ def open_bytes(path: str, options: ReadOptions) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
-def open_text(path: str, options: ReadOptions, start: int = 0) -> Iterator[IO[str]]:
-    with open_bytes(path, options) as file:
-        if start:
-            file.seek(start)
+def open_text(file_range: FileRange, options: ReadOptions) -> Iterator[IO[str]]:
+    """The text of a file, from the byte at which the range starts."""
+    with open_bytes(file_range, options) as file:
+        if file_range.start:
+            file.seek(file_range.start)
         yield decode(file, options)
 
 
@@ -94,6 +108,20 @@ def whole_text(text: IO[str], options: ReadOptions) -> str:
     return checked("".join(chunks), options)
 
 
+def whole_bytes(file: IO[bytes], options: ReadOptions) -> bytes:
+    """All of a file that a parser takes at once."""
+    limit = FREE_EXPANSION + _BYTES_PER_CHARACTER * options.max_record_size
+    content = io.BytesIO()
+    while chunk := file.read(_CHUNK):
+        content.write(chunk)
+        if content.tell() > limit:
+            raise InputError(
+                "too_large",
+                f"the file has over {limit:,} bytes; cut it up, or raise --max-record-size",
+            )
+    return content.getvalue()
+
+
 def checked(text: str, options: ReadOptions, first_line: int = 1) -> str:
     """The text of one record, if it is within the size limit and all of it decoded."""
     if len(text) > options.max_record_size:
@@ -101,6 +129,8 @@ def checked(text: str, options: ReadOptions, first_line: int = 1) -> str:
     # UTF-16 with no byte-order mark does decode, full of NULs. Real text has a stray one at most.
     is_binary = "\0" in text and text.count("\0") > 2 + len(text) // 50
     if is_binary or _UNDECODED in text:
+        if text.startswith(("%PDF-", "PK\x03\x04")):
+            raise wrong_format("text", text[:5].encode(errors="replace"))
         before = text[: text.index("\0" if is_binary else _UNDECODED)]
         line = first_line + line_breaks(before)
         column = len(before) - max(before.rfind("\n"), before.rfind("\r"))
@@ -119,6 +149,21 @@ def line_breaks(text: str) -> int:
 
 def damaged(cause: object) -> InputError:
     return InputError("damaged_file", f"the file is cut short or corrupt ({cause}); get a new copy")
+
+
+def needs_password() -> InputError:
+    return InputError("needs_password", "the file is locked by a password; save a copy without one")
+
+
+def wrong_format(expected: str, content: bytes) -> InputError:
+    """The error for a file that is not what its name says, with what it seems to be."""
+    kinds = (kind for start, kind in _SIGNATURES.items() if re.match(start, content[:1000]))
+    found = next(kinds, "something else" if content else "empty")
+    return InputError(
+        "wrong_format",
+        f"the file is not {expected}, but {found}; get a new copy, or name its real format "
+        "with --input-format",
+    )
 
 
 class _Expanding(io.RawIOBase):

@@ -11,10 +11,12 @@ from structsum.core.document import InputError, checked_summaries
 from structsum.corpus.fields import Fields, Path, find, value_at
 from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.readers import READERS
 from structsum.corpus.streams import decode_value
 
 
 def id_of(record: Record, path: Path) -> str:
+    """The id at a path, as a string."""
     value = _label(value_at(record, path))
     if not isinstance(value, str) or not value.strip():
         raise InputError(
@@ -32,12 +34,20 @@ def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[st
     summaries = _text(found.get("summary"), options)
     if options.summary_list == "sentences":
         summaries = "\n".join(checked_summaries(summaries))
+    text = _text(found.get("text"), options)
+    title = _label(_text(found.get("title"), options))
+    if options.text_format and isinstance(text, str) and found.get("sentences") is None:
+        reader = READERS["md" if options.text_format == "markdown" else "html"]
+        prose = reader.load().from_text(text, options)
+        text = prose["text"]
+        if options.title_field != "none":
+            title = title or prose["title"]
     return {
-        "text": _text(found.get("text"), options),
+        "text": text,
         "sentences": found.get("sentences"),
         "summaries": summaries,
         "extract": found.get("extract"),
-        "title": _label(_text(found.get("title"), options)),
+        "title": title,
         "theme": _label(found.get("theme")),
         "kept": {name: json_safe(value_at(record, find(record, name))) for name in fields.kept},
     }

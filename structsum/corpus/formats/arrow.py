@@ -14,7 +14,7 @@ _FILE_FORM = b"ARROW1"
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     with (
-        open_seekable(file_range.file.path, fields.options) as file,
+        open_seekable(file_range, fields.options) as file,
         arrow_errors("its Arrow data"),
     ):
         is_file_form = file.read(len(_FILE_FORM)) == _FILE_FORM

@@ -9,8 +9,8 @@ from typing import IO
 import pyarrow as pa
 
 from structsum.core.document import InputError
-from structsum.corpus.fields import Fields, Path, find, refuse_twins
-from structsum.corpus.file_range import Record
+from structsum.corpus.fields import Fields, Path, find, refuse_repeated_columns
+from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import damaged, open_bytes, split_compression
@@ -21,9 +21,9 @@ _BYTES_PER_ROW = 64  # even a row of nulls, which takes no room, costs time
 
 
 @contextmanager
-def open_seekable(path: str, options: ReadOptions) -> Iterator[IO[bytes]]:
-    with open_bytes(path, options) as file:
-        yield io.BytesIO(file.read()) if split_compression(path)[1] else file
+def open_seekable(file_range: FileRange, options: ReadOptions) -> Iterator[IO[bytes]]:
+    with open_bytes(file_range, options) as file:
+        yield io.BytesIO(file.read()) if split_compression(file_range.path)[1] else file
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def needed_columns(schema: pa.Schema, fields: Fields) -> list[Path]:
     fields.require(outline, roles)
     paths = [*roles.values(), *(find(outline, name) for name in fields.kept)]
     columns = list(dict.fromkeys(_stored(outline, path) for path in paths if path))
-    refuse_twins(schema.names, columns)
+    refuse_repeated_columns(schema.names, columns)
     return columns
 
 
@@ -53,13 +53,13 @@ def records(
     expanded = 0
     for batch in batches:
         for start in range(0, len(batch), BATCH_ROWS):
-            few = _spelled_out(batch.slice(start, BATCH_ROWS))
+            few = _without_dictionaries(batch.slice(start, BATCH_ROWS))
             expanded += few.nbytes + len(few) * _BYTES_PER_ROW
             check_expansion(expanded, file.size, options)
             yield from _converted(few)
 
 
-def _spelled_out(batch: pa.RecordBatch) -> pa.RecordBatch:
+def _without_dictionaries(batch: pa.RecordBatch) -> pa.RecordBatch:
     """The batch with no dictionary columns, whose size says nothing of their values'."""
     for index, column in enumerate(batch.columns):
         if pa.types.is_dictionary(column.type):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from structsum.core.document import InputError
-from structsum.corpus.fields import Fields, Path, refuse_twins
+from structsum.corpus.fields import Fields, Path, refuse_repeated_columns
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import format_of
 from structsum.corpus.limits import too_large
@@ -29,11 +29,11 @@ class _Header(NamedTuple):
     dialect: dict
 
 
-class _Feed:
+class _LineSource:
     """Hands lines to the csv module, and keeps those of the row that it is reading."""
 
-    def __init__(self, source: Iterator[str], options: ReadOptions) -> None:
-        self._source = source
+    def __init__(self, all_lines: Iterator[str], options: ReadOptions) -> None:
+        self._lines = all_lines
         self._options = options
         self._size = 0
         self.taken: list[str] = []
@@ -43,7 +43,7 @@ class _Feed:
         return self
 
     def __next__(self) -> str:
-        line = next(self._source)
+        line = next(self._lines)
         self.taken.append(line)
         self._size += len(line)
         if self._size > self._options.max_record_size:
@@ -57,30 +57,30 @@ class _Feed:
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
-    csv.field_size_limit(2**31 - 1)  # the feed holds rows to the size limit
+    csv.field_size_limit(2**31 - 1)  # _LineSource holds rows to the size limit
     usual_delimiter = "\t" if format_of(file_range.file.path, options) == "tsv" else ","
-    with open_text(file_range.file.path, options) as text:
-        feed = _Feed(lines(text, options), options)
-        header = _find_header(feed, fields, usual_delimiter)
+    with open_text(file_range, options) as text:
+        source = _LineSource(lines(text, options), options)
+        header = _find_header(source, fields, usual_delimiter)
         if header:
-            yield from map(Row, count(1), _records(feed, header, options))
+            yield from map(Row, count(1), _records(source, header, options))
 
 
-def _find_header(feed: _Feed, fields: Fields, usual_delimiter: str) -> _Header | None:
+def _find_header(source: _LineSource, fields: Fields, usual_delimiter: str) -> _Header | None:
     """The first line that names the text column, when cut at one of the delimiters."""
     likeliest: list[str] = []
-    for line in islice(feed, _LINES_ABOVE_HEADER):
+    for line in islice(source, _LINES_ABOVE_HEADER):
         for names, dialect in _readings(line[:_LONGEST_HEADER], usual_delimiter, fields.options):
             record = dict.fromkeys(names, "")
             paths = fields.paths(record)
-            if fields.suffice(paths):
-                checked("".join(feed.taken), fields.options)
-                refuse_twins(names, paths.values())
+            if fields.has_content(paths):
+                checked("".join(source.taken), fields.options)
+                refuse_repeated_columns(names, paths.values())
                 fields.require(record, paths)
                 return _Header(names, paths, dialect)
             # Any other cell may be a document's text, which no message repeats.
             likeliest = max(likeliest, list(filter(_LIKE_A_NAME.fullmatch, names)), key=len)
-    if checked("".join(feed.taken), fields.options).strip():
+    if checked("".join(source.taken), fields.options).strip():
         fields.require(dict.fromkeys(likeliest), {})
     return None
 
@@ -100,37 +100,39 @@ def _dialect(header: str, delimiter: str, options: ReadOptions) -> dict:
     }
 
 
-def _records(feed: _Feed, header: _Header, options: ReadOptions) -> Iterator[Record | InputError]:
-    reader = csv.reader(feed, strict=True, **header.dialect)
+def _records(
+    source: _LineSource, header: _Header, options: ReadOptions
+) -> Iterator[Record | InputError]:
+    reader = csv.reader(source, strict=True, **header.dialect)
     while True:
-        feed.start_row()
+        source.start_row()
         try:
             cells = next(reader, None)
         except csv.Error:
-            yield _bad_quotes(feed)
+            yield _bad_quotes(source)
             continue
         if cells is None:
             return
         is_header_again = cells == header.names and len(cells) > 1
         if any(map(str.strip, cells)) and not is_header_again:
             try:
-                checked("".join(feed.taken), options, feed.first_line)
-                yield _record(cells, header, feed.first_line)
+                checked("".join(source.taken), options, source.first_line)
+                yield _record(cells, header, source.first_line)
             except InputError as error:
                 yield error
 
 
-def _bad_quotes(feed: _Feed) -> InputError:
+def _bad_quotes(source: _LineSource) -> InputError:
     fix = "double each one inside a quoted cell, or give --literal-quotes if no cell is quoted"
     # With a quote still open there is no telling where the next row starts.
-    if sum(line.count('"') for line in feed.taken) % 2:
+    if sum(line.count('"') for line in source.taken) % 2:
         raise InputError(
             "damaged_file",
-            f"from line {feed.first_line} on, the file is cut short or a quotation mark is "
+            f"from line {source.first_line} on, the file is cut short or a quotation mark is "
             f"left open; {fix}",
         )
-    last_line = feed.first_line + len(feed.taken) - 1
-    place = f"lines {feed.first_line} to {last_line}" if feed.taken[1:] else f"line {last_line}"
+    last_line = source.first_line + len(source.taken) - 1
+    place = f"lines {source.first_line} to {last_line}" if source.taken[1:] else f"line {last_line}"
     return InputError("bad_csv", f"a quotation mark is out of place in {place}; {fix}")
 
 

@@ -27,10 +27,10 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     tag = "SUM" if fields.references else "DOC"
-    with open_text(file_range.file.path, fields.options) as text:
+    with open_text(file_range, fields.options) as text:
         if not re.match(rf"\s*<{tag}\b", text.read(1000), re.IGNORECASE):
             raise unknown_format()
-    with open_text(file_range.file.path, fields.options) as text:
+    with open_text(file_range, fields.options) as text:
         sgml = re.sub(r"\r\n?", "\n", whole_text(text, fields.options))
     for number, (attributes, content) in enumerate(_elements(sgml, tag), 1):
         if fields.references:

@@ -1,7 +1,10 @@
 """JSON Lines. A row's number is its line's."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
+from typing import IO, NamedTuple
 
 import msgspec
 
@@ -19,7 +22,7 @@ _BLOCK = 1 << 18
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
-    with open_text(file_range.file.path, options, file_range.start) as text:
+    with open_text(file_range, options) as text:
         for number, line in enumerate(
             islice(lines(text, options), file_range.count), file_range.first_row
         ):
@@ -29,6 +32,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
 
 
 def parse(text: str, options: ReadOptions, line: int) -> Record | InputError:
+    """The JSON object in a text that starts on the given line of its file."""
     try:
         record = msgspec.json.decode(checked(text, options, line))
     except InputError as error:
@@ -47,21 +51,58 @@ def _bad_json(cause: object) -> InputError:
     return InputError("bad_json", f"{cause}; {fix}")
 
 
-def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[FileRange]:
-    """An uncompressed file as pieces of about `size` bytes, in one pass that counts its lines."""
-    start, first_row, count = 0, 1, 0
+class Stretch(NamedTuple):
+    """The lines of a file that start after a newline in the bytes from `start` up to `end`."""
+
+    path: str
+    start: int
+    end: int
+
+
+class LineCount(NamedTuple):
+    """Where the first line of a stretch starts, and how many lines it has."""
+
+    start: int
+    lines: int
+
+
+def stretches(file: InputFile, size: int, options: ReadOptions) -> list[Stretch]:
+    """An uncompressed file as stretches of `size` bytes, or none if it cannot be cut."""
     with open_file(file.path) as stream:
         if {encoding_of(head, options) for head in (stream.read(3), b"")} != {"utf-8"}:
-            yield FileRange(file)  # elsewhere, a newline's byte need not be a newline
-            return
-        stream.seek(0)
-        last = ""
-        while block := stream.read(min(size, _BLOCK)).decode("latin-1"):
+            return []  # elsewhere, a newline's byte need not be a newline
+    return [Stretch(file.path, start, start + size) for start in range(0, file.size, size)]
+
+
+def count_lines(stretch: Stretch) -> LineCount:
+    """Count the lines of a stretch. Workers do this side by side, to number the rows."""
+    with open_file(stretch.path) as stream:
+        start = _after_newline(stream, stretch.start, stretch.end) if stretch.start else 0
+        if start is None:
+            return LineCount(stretch.start, 0)
+        end = _after_newline(stream, stretch.end, math.inf) or math.inf
+        stream.seek(start)
+        count, last = 0, ""
+        while block := stream.read(int(min(_BLOCK, end - stream.tell()))).decode("latin-1"):
             count += line_breaks(block) - (last == "\r" and block[0] == "\n")
             last = block[-1]
-            _, newline, tail = block.rpartition("\n")
-            end = stream.tell() - len(tail)
-            if newline and end - start >= size and "\r" not in tail and end < file.size:
-                yield FileRange(file, start, count, first_row)
-                start, first_row, count = end, first_row + count, 0
-    yield FileRange(file, start, None, first_row)
+    return LineCount(start, count + (last not in ("", "\r", "\n")))
+
+
+def ranges(file: InputFile, counts: Iterable[LineCount]) -> list[FileRange]:
+    """The ranges of a file whose stretches have been counted. The last goes on to the end."""
+    found, first_row = [], 1
+    for start, count in counts:
+        if count:
+            found.append(FileRange(file, start, count, first_row))
+            first_row += count
+    return [*found[:-1], replace(found[-1], count=None)] if found else [FileRange(file)]
+
+
+def _after_newline(stream: IO[bytes], start: int, end: float) -> int | None:
+    """The offset after the first newline from `start` up to `end`, if there is one."""
+    stream.seek(start)
+    while block := stream.read(int(min(_BLOCK, end - stream.tell()))):
+        if b"\n" in block:
+            return stream.tell() - len(block) + block.index(b"\n") + 1
+    return None

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
 from typing import IO
@@ -23,17 +24,17 @@ _SCANNER = json.JSONDecoder(strict=False, parse_int=len)
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
-    if holds_lines(file_range.file.path, options):
+    if holds_lines(file_range, options):
         yield from json_lines.rows(file_range, fields)
         return
-    with open_text(file_range.file.path, options) as text:
+    with open_text(file_range, options) as text:
         for number, (value, line) in enumerate(_values(_Cursor(text, options)), 1):
             yield Row(number, json_lines.parse(value, options, line))
 
 
-def holds_lines(path: str, options: ReadOptions) -> bool:
+def holds_lines(file_range: FileRange, options: ReadOptions) -> bool:
     """Whether the first line that is not blank is a whole object."""
-    with open_text(path, options) as text:
+    with open_text(replace(file_range, start=0), options) as text:
         starts = iter(partial(text.readline, _CHUNK), "")
         line = next(dropwhile(str.isspace, starts), "")
         if not line.lstrip().startswith("{"):

@@ -21,7 +21,7 @@ from structsum.storage.listing import InputFile
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
-    with open_seekable(file_range.file.path, fields.options) as file, arrow_errors("its footer"):
+    with open_seekable(file_range, fields.options) as file, arrow_errors("its footer"):
         parquet = _open(file)
         columns = [".".join(path) for path in needed_columns(parquet.schema_arrow, fields)]
         first_row = file_range.first_row
@@ -41,7 +41,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
 
 def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[FileRange]:
     """The file as runs of row groups, each of about `size` bytes before compression."""
-    with open_seekable(file.path, options) as stream, arrow_errors("its footer"):
+    with open_seekable(FileRange(file), options) as stream, arrow_errors("its footer"):
         footer = _open(stream).metadata
         groups = [footer.row_group(index) for index in range(footer.num_row_groups)]
     start, first_row, row_count, held = 0, 1, 0, 0

@@ -148,7 +148,7 @@ def test_a_value_that_python_cannot_hold_is_one_reject(tmp_path):
 
 def test_no_file_in_a_folder_is_passed_over_in_silence(tmp_path):
     save(tmp_path / "a.txt", b"A.")
-    save(tmp_path / "b.docx", b"PK")
+    save(tmp_path / "b.pptx", b"PK")
     (tmp_path / "c.txt").symlink_to(tmp_path / "gone")
     save(tmp_path / "d.csv", b"price,colour\n1,red\n")
     save(tmp_path / "part-00000", b"{}")

@@ -37,9 +37,11 @@ def test_reading_a_text_imports_no_other_format(tmp_path):
     program = (
         "import sys; from structsum.corpus import options, reading, single;"
         "single.read_document(sys.argv[1], options.ReadOptions());"
-        "sys.exit(len({'pyarrow', 'resiliparse', 'markdown_it'} & sys.modules.keys()))"
+        "sys.exit(len(set(sys.argv[2:]) & sys.modules.keys()))"
     )
-    subprocess.run([sys.executable, "-c", program, save(tmp_path / "a.txt", b"A.")], check=True)
+    libraries = ["pyarrow", "resiliparse", "markdown_it", "trafilatura", "pypdfium2", "mammoth"]
+    path = save(tmp_path / "a.txt", b"A.")
+    subprocess.run([sys.executable, "-c", program, path, *libraries], check=True)
 
 
 def test_every_option_has_a_flag():

@@ -1,6 +1,7 @@
 import pytest
 
-from structsum.corpus.documents.markup import html_prose, markdown_prose
+from structsum.corpus.documents import markdown
+from structsum.corpus.documents.prose import html_prose
 from structsum.corpus.options import ReadOptions
 
 PAGE = """<!doctype html><title>Tides &amp; ferries</title><style>p {}</style>
@@ -58,7 +59,7 @@ def test_html_gives_its_prose_a_block_at_a_time():
 
 
 def test_markdown_gives_its_prose_a_block_at_a_time():
-    assert blocks(markdown_prose(NOTES, ReadOptions())) == [
+    assert blocks(markdown.from_text(NOTES, ReadOptions())) == [
         "Ferry runs aground",
         "It stuck fast, said the captain, in plain words.",
         "Fares rose",

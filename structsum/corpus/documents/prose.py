@@ -1,9 +1,8 @@
-"""The prose of HTML and Markdown: headings, paragraphs and list items, a blank line between."""
+"""All the prose of some HTML: headings, paragraphs and list items, a blank line between."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 
 from structsum.corpus.file_range import Record
@@ -25,47 +24,46 @@ _NEEDS_NO_END_TAG = re.compile(
     "a|area|base|br|col|colgroup|d[dt]|embed|hr|img|input|li|link|meta|option|p|param|source|"
     "t[dhr]|tbody|tfoot|thead|track|wbr"
 )
-_MARKDOWN_LEVEL = 8  # counts as this many, since each one slows the parser on a run of brackets
 
 
 def html_prose(html: str, options: ReadOptions) -> Record:
-    from resiliparse.extract.html2text import extract_plain_text
+    """The `text` and `title` of some HTML, without what it marks as other than prose."""
+    tree = parse_html(html, options)
+    return {"text": "\n\n".join(prose_blocks(tree)), "title": tree.title}
+
+
+def parse_html(html: str, options: ReadOptions) -> Any:
+    """The tree that a browser would make of some HTML, if it is within the limit on nesting."""
     from resiliparse.parse.html import HTMLTree
 
     _check_depth(html, options)
-    tree: Any = HTMLTree.parse(html)
+    return HTMLTree.parse(html)
+
+
+def prose_blocks(tree: Any) -> list[str]:
+    """The headings, paragraphs and list items of a tree, which is changed on the way."""
+    from resiliparse.extract.html2text import extract_plain_text
+
     page = tree.document
     for block in (
-        *filter(_holds_data, _select(page, "table")),
-        *filter(_is_all_links, _select(page, "li, header")),
+        *filter(_holds_data, select(page, "table")),
+        *filter(_is_all_links, select(page, "li, header")),
     ):
         block.setattr("hidden", "")
-    for gap in _select(page, "br, pre, table, figure"):  # a skipped block leaves a gap too
+    for gap in select(page, "br, pre, table, figure"):  # a skipped block leaves a gap too
         gap.parent.insert_before(tree.create_text_node(_LINE_BREAK), gap)
     text = extract_plain_text(tree, list_bullets=False, alt_texts=False, skip_elements=[_NOT_PROSE])
-    return {"text": "\n\n".join(_blocks(text)), "title": tree.title}
+    return _blocks(text)
 
 
-def markdown_prose(markdown: str, options: ReadOptions) -> Record:
-    deepest = options.max_depth // _MARKDOWN_LEVEL + 2
-    parser = _markdown_parser(deepest)
-    footnotes: dict = {}
-    try:
-        tokens = parser.parse(markdown, footnotes)
-    except RecursionError:
-        raise too_deep(options) from None
-    if any(token.level >= deepest for token in tokens):  # the parser drops what lies deeper
-        raise too_deep(options)
-    return html_prose(parser.renderer.render(tokens, parser.options, footnotes), options)
-
-
-def _select(node: Any, selector: str) -> Iterable[Any]:
+def select(node: Any, selector: str) -> Sequence[Any]:
+    """The elements below a node that fit a CSS selector."""
     return node.query_selector_all(selector)[:]  # unsliced, it is built anew for each item
 
 
 def _is_all_links(block: Any) -> bool:
     """Whether this is part of a menu, on a page that does not mark its menus as such."""
-    linked = "".join(link.text for link in _select(block, "a[href]"))
+    linked = "".join(link.text for link in select(block, "a[href]"))
     return "".join(linked.split()) == "".join(block.text.split())
 
 
@@ -100,19 +98,3 @@ def _check_depth(html: str, options: ReadOptions) -> None:
         depth += step
         if depth > options.max_depth:
             raise too_deep(options)
-
-
-@cache
-def _markdown_parser(deepest: int) -> Any:
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.footnote import footnote_plugin
-    from mdit_py_plugins.front_matter import front_matter_plugin
-
-    parser = MarkdownIt("commonmark", {"maxNesting": deepest + 1})
-    parser.add_render_rule("html_inline", _inline_tag)
-    return parser.enable(["table", "strikethrough"]).use(front_matter_plugin).use(footnote_plugin)
-
-
-def _inline_tag(renderer: Any, tokens: list, index: int, *_: object) -> str:
-    """Only <br> is kept. A <script> or <title> that prose mentions would swallow all the rest."""
-    return "<br>" if re.match(r"<br\b", tokens[index].content, re.IGNORECASE) else ""

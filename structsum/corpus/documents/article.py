@@ -1,0 +1,159 @@
+"""Find the article in a web page, and leave out the menus, notices and comments around it.
+
+What the page itself labels as something else goes first. trafilatura finds the article in the
+rest. It gives up on short pages and on lists, and then all the prose that is left is the article.
+"""
+
+import re
+from itertools import dropwhile
+from typing import Any
+
+from structsum.corpus.documents.prose import parse_html, prose_blocks, select
+from structsum.corpus.file_range import Record
+from structsum.corpus.options import ReadOptions
+
+_ARTICLE = "main, [role=main], [itemprop=articleBody]"
+_NEVER_ARTICLE = (
+    "script, style, noscript, svg, template, nav, pre, figcaption, dialog, [role=dialog], "
+    "[role=alertdialog], [role=navigation], sup.reference, sup.footnote-ref, a.headerlink, rt"
+)
+# Words in a class or an id. After "has-" or "tag-", they describe the article and not a box.
+_BOX = re.compile(
+    r"(?:^|\s)(?!(?:has|no|with|tag|category)[-_])(?:\S*[-_])?"
+    r"(?:cookies?|consent|gdpr|newsletters?|subscribe|signup|promo|related|share|sharing|caption"
+    r"|credits?|byline|bio|disclaimer|copyright|breadcrumbs?|standfirst|subtitle|dek|comments?)"
+    r"(?![a-z])"
+)
+_COMMENTS = re.compile(r"(?:^|\s)comments?(?:[-_]?(?:list|area|section))?(?!\S)")
+_LONGEST_BOX = 1000  # characters; anything longer may be a wrapper around the article
+_SHORTEST_ARTICLE = 500  # characters; when trafilatura finds less, it may have missed the rest
+_SHORTEST_PARAGRAPH = 100
+_LINK_LABEL = re.compile(r"\W*(?:[\w'’]+\s){0,3}[\w'’]+\s?[:|»>]\W*")  # such as "Read more:"
+# Credits and appeals, which are told by their words only at an article's end.
+_SIGN_OFF = re.compile(
+    r"^\W*(?:(?:additional )?(?:reporting|editing) by\b|(?:copyright )?©|copyright \d{4}"
+    r"|follow (?:us|me|@|.* on (?:twitter|facebook|instagram))|(?:subscribe|sign up) (?:to|for)\b)"
+    r"|\bcontributed (?:to this (?:report|story|article)|reporting)|\bclick here\b"
+    r"|\bour (?:\w+ )?newsletter|\ball rights reserved|https?://\S+\w$",
+    re.IGNORECASE,
+)
+_LONGEST_SIGN_OFF = 300
+_HTML_TAGS = {"head": "h2", "list": "ul", "item": "li", "quote": "blockquote", "lb": "br"}
+
+
+def article_prose(html: str, options: ReadOptions) -> Record:
+    """The `text` and `title` of a page's article. The headline is the title, and not text."""
+    tree = parse_html(html, options)
+    title, headlines = _title(tree)
+    _remove_boxes(tree)
+    blocks = _extracted(tree)
+    if _gather_parts(tree, blocks):
+        blocks = _extracted(tree)
+    if _length(blocks) < _SHORTEST_ARTICLE:
+        blocks = max(_marked_article(tree, options), blocks, key=_length)
+    body = list(dropwhile(lambda block: _folded(block) in headlines, blocks))
+    while body[1:] and len(body[-1]) <= _LONGEST_SIGN_OFF and _SIGN_OFF.search(body[-1]):
+        body.pop()
+    body = body or prose_blocks(parse_html(html, options)) or blocks
+    return {"text": "\n\n".join(body), "title": title}
+
+
+def _title(tree: Any) -> tuple[str, set[str]]:
+    """The title without the site's name, and the texts that may stand above the article."""
+    title = _folded(tree.title or "")
+    shared = tree.document.query_selector('meta[property="og:title"][content]')
+    names = [title, _folded(shared["content"])] if shared else [title]
+    headings = [_folded(each.text) for each in select(tree.document, "h1, h2")]
+    # The site's own name may be a heading and in the title too, but it is the shorter part.
+    headlines = [each for each in headings if any(_is_most_of(each, name) for name in names)]
+    first = [_folded(each.text) for each in select(tree.document, "h1")]
+    under = [_folded(each.text) for each in select(tree.document, "h1 + h2, header h2")]
+    best = max(headlines, key=len, default="") or names[-1] or title or "".join(first[:1])
+    return best, {*names, *headlines, *first, *under}
+
+
+def _is_most_of(part: str, whole: str) -> bool:
+    return part in whole and 5 * len(part) > 2 * len(whole)
+
+
+def _remove_boxes(tree: Any) -> None:
+    """Remove what a page's markup shows to be no part of its article."""
+    if tree.body is None:
+        return
+    for found in (
+        lambda: select(tree.body, _NEVER_ARTICLE),
+        lambda: filter(_is_box, select(tree.body, "[class], [id]")),
+        lambda: filter(_is_pointer, select(tree.body, "p:has(a), h2:has(a), h3:has(a)")),
+    ):
+        for element in list(found()):
+            element.parent.remove_child(element)
+
+
+def _is_box(element: Any) -> bool:
+    names = f"{element.getattr('class', '')} {element.getattr('id', '')}".lower()
+    if not _BOX.search(names) or element.tag in ("main", "span", "a", "h1"):
+        return False
+    if element.query_selector(f"h1, {_ARTICLE}") is not None:
+        return False
+    return bool(_COMMENTS.search(names)) or len(_folded(element.text)) <= _LONGEST_BOX
+
+
+def _is_pointer(block: Any) -> bool:
+    """Whether a block is a label and a link to another page, as "Related: …" is."""
+    linked = _folded(" ".join(link.text for link in select(block, "a[href]")))
+    label, link, rest = _folded(block.text).partition(linked) if linked else ("", "", "")
+    return bool(link and _LINK_LABEL.fullmatch(label) and len(rest) < 2)
+
+
+def _extracted(tree: Any) -> list[str]:
+    """The blocks that trafilatura takes for the article."""
+    import trafilatura
+    from lxml import etree
+    from resiliparse.parse.html import HTMLTree
+
+    found: Any = trafilatura.bare_extraction(
+        str(tree), favor_precision=True, include_comments=False, include_tables=False
+    )
+    if found is None:
+        return []
+    for element in found.body.iter():
+        element.tag = _HTML_TAGS.get(element.tag, element.tag)
+    html = etree.tostring(found.body, encoding="unicode", method="html")
+    return prose_blocks(HTMLTree.parse(html))
+
+
+def _gather_parts(tree: Any, found: list[str]) -> bool:
+    """Put together an article that adverts cut into like boxes, if only some of them were found.
+
+    Returns:
+        Whether the tree was changed.
+    """
+    known = set(found)
+    for article in select(tree.document, "article"):
+        parts: dict[str, dict[Any, bool]] = {}  # by class, each box and whether it was found
+        for paragraph in select(article, "div[class] > p"):
+            if len(text := _folded(paragraph.text)) >= _SHORTEST_PARAGRAPH:
+                alike = parts.setdefault(paragraph.parent["class"], {})
+                alike[paragraph.parent] = alike.get(paragraph.parent) or text in known
+        for alike in parts.values():
+            first, *others = alike
+            if alike[first] and not all(alike.values()) and not select(article, "article"):
+                for child in (child for other in others for child in list(other.child_nodes)):
+                    first.append_child(child)
+                return True
+    return False
+
+
+def _marked_article(tree: Any, options: ReadOptions) -> list[str]:
+    """The prose of the element that the page marks as its content, or else of the whole page."""
+    marked = select(tree.document, _ARTICLE) or select(tree.document, "article")
+    blocks = prose_blocks(parse_html(marked[0].html, options)) if len(marked) == 1 else []
+    return blocks or prose_blocks(tree)
+
+
+def _length(blocks: list[str]) -> int:
+    return sum(map(len, blocks))
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split())

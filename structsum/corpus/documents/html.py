@@ -1,0 +1,47 @@
+"""A web page: its article, which trafilatura finds, or with --whole-page all of its prose."""
+
+import io
+import logging
+from io import BufferedReader
+
+from structsum.core.document import InputError
+from structsum.corpus.documents.article import article_prose
+from structsum.corpus.documents.prose import html_prose
+from structsum.corpus.file_range import Record
+from structsum.corpus.isolation import parse_in_child
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.streams import decode, whole_bytes, whole_text
+
+log = logging.getLogger(__name__)
+
+
+def record(file: BufferedReader, options: ReadOptions) -> Record:
+    return from_text(_page_text(whole_bytes(file, options), options), options)
+
+
+def from_text(html: str, options: ReadOptions) -> Record:
+    """The `text` and `title` of some HTML."""
+    if not options.whole_page:
+        try:
+            return parse_in_child(article_prose, html, options)
+        except InputError as error:
+            if error.code not in ("parser_failed", "parser_timeout"):
+                raise
+            log.warning("a page is read whole, since its article could not be found: %s", error)
+    return parse_in_child(html_prose, html, options)
+
+
+def _page_text(page: bytes, options: ReadOptions) -> str:
+    """The page in the encoding of the options or, if it is not in that, in the one it declares.
+
+    The declaration comes second because scrapers save pages as UTF-8 and leave it as it was.
+    """
+    from w3lib.encoding import html_body_declared_encoding
+
+    try:
+        return whole_text(decode(BufferedReader(io.BytesIO(page)), options), options)
+    except InputError as error:
+        declared = html_body_declared_encoding(page)
+        if error.code != "bad_encoding" or declared is None or declared.startswith("utf"):
+            raise
+    return whole_text(io.TextIOWrapper(io.BytesIO(page), declared, "structsum.mark", ""), options)
