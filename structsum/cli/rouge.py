@@ -13,7 +13,6 @@ import numpy as np
 from structsum.cli.command import DONE, run_command
 from structsum.cli.flags import Parser, add_rouge_flags
 from structsum.core.errors import StructsumError
-from structsum.evaluation.pairing import pair
 from structsum.evaluation.rouge import (
     MEASURES,
     Score,
@@ -22,7 +21,7 @@ from structsum.evaluation.rouge import (
     signature,
 )
 from structsum.evaluation.significance import Estimate, estimate
-from structsum.evaluation.summary_files import read_summaries
+from structsum.evaluation.summary_files import pair, read_summaries
 from structsum.reports.grids import TITLES
 
 FORMAT_VERSION = 1
@@ -98,6 +97,7 @@ def _as_table(scores: np.ndarray, settings: str) -> str:
 
 
 def _estimates(scores: np.ndarray) -> dict[str, list[Estimate]]:
+    """From (summaries, MEASURES, 3) scores, by measure: mean precision, recall and F."""
     return {
         measure: [estimate(values) for values in scores[:, column].T]
         for column, measure in enumerate(MEASURES)
