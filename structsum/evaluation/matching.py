@@ -16,7 +16,17 @@ TABLE_CELLS = 1 << 22
 def count_shared(
     ngrams: np.ndarray, starts: np.ndarray, ends: np.ndarray, pairs: np.ndarray
 ) -> np.ndarray:
-    """The n-grams of each reference that its candidate has too, none used twice."""
+    """Count the n-grams of each reference that its candidate has too, none used twice.
+
+    Args:
+        ngrams: (n-grams,) those of all texts, end to end.
+        starts: (texts,) where each text's n-grams start.
+        ends: (texts,) where they end.
+        pairs: (pairs, 2) the texts to compare.
+
+    Returns:
+        (pairs,) the counts.
+    """
     shared = np.zeros(len(pairs))
     unused = np.zeros(len(ngrams))
     for pair in range(len(pairs)):
@@ -41,10 +51,19 @@ def count_in_order(
     worth: np.ndarray,
     table_cells: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The reference words in the union of the heaviest common subsequences, and their runs' worth.
+    """Match each reference with its candidate by weighted longest common subsequences.
 
-    Text t has sentences `texts[t]:texts[t + 1]`, and sentence s has words
-    `sentences[s]:sentences[s + 1]`. A run of k words is worth `worth[k]`.
+    Args:
+        words: (words,) those of all texts, end to end.
+        sentences: (sentences + 1,) offsets into `words`.
+        texts: (texts + 1,) offsets into `sentences`.
+        pairs: (pairs, 2) the texts to compare.
+        worth: (longest sentence + 1,) what a run of so many matched words is worth.
+        table_cells: A larger table than this is traced in strips.
+
+    Returns:
+        Two arrays of (pairs,): how many of the reference's words are in the union of the
+        subsequences, and the worth of their runs.
     """
     hits, run_worth = np.zeros(len(pairs)), np.zeros(len(pairs))
     unused, matched = np.zeros(len(words)), np.zeros(len(words))

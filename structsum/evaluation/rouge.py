@@ -1,6 +1,7 @@
 """ROUGE-1, -2, -L and -Lsum as `rouge-score` computes them, and ROUGE-W-1.2 as ROUGE-1.5.5 does.
 
-Both of those drop every letter outside ASCII. Here all scripts are words.
+Both of those drop every letter outside ASCII. Here all scripts are words, and a word is the same
+whether its accents are composed or not, and with or without ligatures and soft hyphens.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,10 +33,10 @@ class Score(NamedTuple):
 class _Texts(NamedTuple):
     """Candidates and references end to end, as `matching` takes them."""
 
-    words: np.ndarray
-    sentences: np.ndarray  # offsets into words
-    texts: np.ndarray  # offsets into sentences
-    pairs: np.ndarray  # rows of (candidate, reference)
+    words: np.ndarray  # (words,) their stems, numbered from 0
+    sentences: np.ndarray  # (sentences + 1,) offsets into words
+    texts: np.ndarray  # (texts + 1,) offsets into sentences
+    pairs: np.ndarray  # (references, 2) the numbers of a candidate and of a reference
 
 
 def rouge(
@@ -81,7 +82,21 @@ def rouge_scores(
     stem: bool = True,
     split_summaries: bool = False,
 ) -> np.ndarray:
-    """`rouge` for many documents: an array of [document, measure, (precision, recall, F)]."""
+    """Score many summaries at once, as `rouge` scores one.
+
+    Args:
+        candidates: One summary for each document.
+        references: For each document, its references.
+        measures: Which of `MEASURES` to compute.
+        stem: Whether to compare words by their Porter stems.
+        split_summaries: Whether to find the sentences within each line too.
+
+    Returns:
+        (documents, measures, 3) precision, recall and F.
+
+    Raises:
+        StructsumError: A document has no reference.
+    """
     if len(candidates) != len(references) or not all(references):
         raise UsageError("every candidate needs at least one reference")
     scores = np.empty((len(candidates), len(measures), 3))
@@ -101,12 +116,12 @@ def signature(stem: bool, split_summaries: bool) -> str:
 
 
 def has_unsplit_sentences(summaries: Sequence[str]) -> np.ndarray:
-    """Which summaries are one line of several sentences, and so need `split_summaries`.
+    """(summaries,) which are one line of several sentences, and so need `split_summaries`.
 
     One with line breaks is taken to be split already, even if our splitter would cut more.
     """
     lines = ["" if "\n" in summary.strip() else summary for summary in summaries]
-    return np.diff(sentence_spans(encode(lines)).offsets) > 1
+    return np.diff(sentence_spans(encode(lines), keep_datelines=True).offsets) > 1
 
 
 def tokenize_sentences(
@@ -116,7 +131,7 @@ def tokenize_sentences(
     characters = encode(summaries)
     starts = [characters.offsets, np.flatnonzero(characters.codes == ord("\n"))]
     if split_summaries:
-        starts.append(sentence_spans(characters).starts)
+        starts.append(sentence_spans(characters, keep_datelines=True).starts)
     cuts = np.unique(np.concatenate(starts))  # no word is lost: each lies between two cuts
     tokens = tokenize(characters, cuts[:-1], cuts[1:], stem)
     return tokens, np.searchsorted(cuts, characters.offsets)

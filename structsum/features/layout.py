@@ -3,17 +3,25 @@
 import numpy as np
 
 from structsum.core import ragged
-from structsum.core.compiled import kernel
+from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch
 from structsum.features.family import Family, SourceText, Values
 from structsum.text import tokens
-from structsum.text.characters import QUOTE, WORD, Characters
+from structsum.text.characters import DIGIT, QUOTE, WORD, Characters
+from structsum.text.punctuation import (
+    CLOSER,
+    QUESTION_MARK,
+    QUOTE_MARK,
+    STOP,
+    in_citation,
+    is_greek_question_mark,
+    kind_at,
+    role_at,
+)
 
 FULL_SENTENCE = 5  # content words; bylines and headings have fewer, and are not the lead
 FINISHED, QUESTION, LEADS_ON, UNFINISHED = range(4)
-_FULL_STOPS, _QUESTION_MARKS, _COLONS = (
-    tuple(map(ord, marks)) for marks in (".!…。！।۔", "?？؟", ":：")
-)
+_COLONS = tuple(map(ord, ":："))
 
 
 def _compute(batch: Batch, source: SourceText) -> Values:
@@ -54,25 +62,40 @@ def _compute(batch: Batch, source: SourceText) -> Values:
 
 @kernel
 def _find_endings(text: Characters, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
-    """Read back from the end of each sentence, past closing quotes and brackets."""
+    """Fill `out`, of shape (sentences,), with how each ends: FINISHED, QUESTION and so on."""
     for sentence in range(len(starts)):
-        ending, position = UNFINISHED, ends[sentence] - 1
-        while ending == UNFINISHED and position >= starts[sentence]:
-            code = text.codes[position]
-            if text.kinds[code] & WORD:
-                break
-            if code in _FULL_STOPS:
-                ending = FINISHED
-            elif code in _QUESTION_MARKS:
+        start = starts[sentence]
+        ending, position = UNFINISHED, _before_citation(text, start, ends[sentence]) - 1
+        while ending == UNFINISHED and position >= start and not kind_at(text, position) & WORD:
+            role = role_at(text, position)
+            if role & QUESTION_MARK or is_greek_question_mark(text, start, position):
                 ending = QUESTION
-            elif code in _COLONS:
+            elif role & STOP:
+                ending = FINISHED
+            elif text.codes[position] in _COLONS:
                 ending = LEADS_ON
             position -= 1
         out[sentence] = ending
 
 
+@inner
+def _before_citation(text: Characters, start: int, end: int) -> int:
+    """Where a sentence ends without the citation numbers after its stop, as in "mud.13,14"."""
+    numbers = end
+    while numbers > start and in_citation(text, numbers - 1):
+        numbers -= 1
+    stop = numbers - 1
+    while stop > start and role_at(text, stop) & (CLOSER | QUOTE_MARK):
+        stop -= 1
+    if stop <= start or not role_at(text, stop) & STOP:
+        return end
+    is_decimal = stop == numbers - 1 and kind_at(text, stop - 1) & DIGIT != 0
+    return end if is_decimal else numbers
+
+
 @kernel
 def _count_quotes(text: Characters, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+    """Fill `out`, of shape (sentences,), with the number of double quotation marks in each."""
     for sentence in range(len(starts)):
         count = 0
         for code in text.codes[starts[sentence] : ends[sentence]]:

@@ -39,7 +39,7 @@ class _Layout(NamedTuple):
 
 @kernel
 def cut_lines(text: Characters, cuts: np.ndarray) -> None:
-    """Cut at every line end."""
+    """Set `cuts`, of shape (characters + 1,), at every line end."""
     for position in range(len(text.codes)):
         if role_at(text, position) & LINE_END:
             cuts[position] = True
@@ -47,7 +47,14 @@ def cut_lines(text: Characters, cuts: np.ndarray) -> None:
 
 @kernel
 def cut_blocks(text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.ndarray) -> None:
-    """Cut after each of the given lines that is not wrapped onto the next."""
+    """Cut after each line that is not wrapped onto the next.
+
+    Args:
+        text: The texts, in normal form.
+        starts: (lines,) where each line that is not blank starts.
+        ends: (lines,) where each ends.
+        cuts: (characters + 1,) true between texts; set to true where a block ends.
+    """
     first = 0
     for last in range(len(starts)):
         if last + 1 < len(starts) and _adjacent(text, ends[last], starts[last + 1], cuts):

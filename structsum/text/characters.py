@@ -15,6 +15,10 @@ DIGIT = 16
 IDEOGRAPH = 32  # Han or kana: a word by itself
 QUOTE = 64  # a double quotation mark of any shape
 _KNOWN = 128
+ATTACHED = 256  # may merge into the character before it: an accent, or a soft hyphen
+_RESPELT = 512  # `normal_form` changes it, even where it stands alone
+
+THIN_GAP = "\u200a"  # what a zero-width space is read as: white space, but no ordinary space
 
 _IDEOGRAPH_NAMES = (
     "CJK UNIFIED",
@@ -23,37 +27,62 @@ _IDEOGRAPH_NAMES = (
     "KATAKANA",
     "HALFWIDTH KATA",
 )
+_SYLLABLE_PART_NAMES = ("HANGUL JUNGSEONG", "HANGUL JONGSEONG")
+# The soft hyphen, the word joiner, the byte order mark, and the marks of writing direction.
+_INVISIBLE = (
+    "\xad\u2060\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+)
+# Unicode's presentation forms, and the Dutch ĳ. All of NFKC would change ordinary text too.
+_LIGATURES = {
+    code: letters
+    for code in (0x132, 0x133, *range(0xFB00, 0xFE00), *range(0xFE70, 0xFEFD))
+    if (letters := unicodedata.normalize("NFKC", chr(code))).isalpha()
+}
+_SPELLINGS = _LIGATURES | dict.fromkeys(map(ord, _INVISIBLE), "") | {0x200B: THIN_GAP}
 
 # Filled as characters are met: classifying all of Unicode would cost a second at every start.
-_kinds = np.zeros(sys.maxunicode + 1, np.uint8)
+_kinds = np.zeros(sys.maxunicode + 1, np.uint16)
 _lower = np.zeros(sys.maxunicode + 1, np.uint32)
 
 
 class Characters(NamedTuple):
     """Many strings end to end. String i is `codes[offsets[i]:offsets[i + 1]]`."""
 
-    codes: np.ndarray
-    offsets: np.ndarray
-    kinds: np.ndarray  # by code point: the flags above
-    lower: np.ndarray  # by code point: its lower case
+    codes: np.ndarray  # (characters,) code points
+    offsets: np.ndarray  # (strings + 1,)
+    kinds: np.ndarray  # (code points,) the flags above
+    lower: np.ndarray  # (code points,) the lower case of each
+    variants: np.ndarray  # (variants,) positions of the characters that `normal_form` may change
 
 
 def encode(texts: Sequence[str]) -> Characters:
     """Lay strings out for the kernels. Positions count code points, as Python's own do."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    beyond_ascii = codes[codes > 127]
-    for code in set(beyond_ascii[_kinds[beyond_ascii] == 0].tolist()):
+    places = np.flatnonzero(codes > 127)
+    beyond_ascii = codes[places]
+    for code in set(beyond_ascii[_kinds.take(beyond_ascii) == 0].tolist()):
         _learn(code)
     offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
-    return Characters(codes, offsets, _kinds, _lower)
+    variants = places[_kinds.take(beyond_ascii) & (ATTACHED | _RESPELT) > 0]
+    return Characters(codes, offsets, _kinds, _lower, variants)
+
+
+def decode(codes: np.ndarray) -> str:
+    """The string of some code points."""
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def normal_form(text: str) -> str:
+    """The text with accents composed (NFC), ligatures spelt out and invisible marks removed."""
+    return unicodedata.normalize("NFC", text.translate(_SPELLINGS))
 
 
 def _learn(code: int) -> None:
     character = chr(code)
-    in_word = character.isalnum() or (
-        unicodedata.category(character)[0] == "M"
-        and not unicodedata.name(character, "").startswith("VARIATION")  # part of an emoji
-    )
+    name = unicodedata.name(character, "")
+    # A variation selector is part of an emoji.
+    combines = unicodedata.category(character)[0] == "M" and not name.startswith("VARIATION")
+    in_word = character.isalnum() or combines
     _lower[code] = ord(character.lower()[0].replace("ς", "σ"))
     _kinds[code] = (
         _KNOWN
@@ -62,8 +91,10 @@ def _learn(code: int) -> None:
         | UPPER * character.isupper()
         | LOWER * character.islower()
         | DIGIT * character.isdigit()
-        | IDEOGRAPH * (in_word and unicodedata.name(character, "").startswith(_IDEOGRAPH_NAMES))
+        | IDEOGRAPH * (in_word and name.startswith(_IDEOGRAPH_NAMES))
         | QUOTE * (character in '"`“”„«»「」『』')
+        | ATTACHED * (combines or character in _INVISIBLE or name.startswith(_SYLLABLE_PART_NAMES))
+        | _RESPELT * (normal_form(character) != character)
     )
 
 

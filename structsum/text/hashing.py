@@ -15,6 +15,7 @@ def extended(digest: int, code: int) -> int:
 
 
 def hash_of(word: str) -> int:
+    """The hash of a whole word, as `extended` builds it."""
     digest = EMPTY_HASH
     for letter in word:
         digest = (digest ^ ord(letter)) * _PRIME & _MASK

@@ -1,4 +1,7 @@
-"""The words that tell whether a full stop or a line break ends a sentence."""
+"""The words that tell whether a full stop or a line break ends a sentence.
+
+All languages share the lists, so an entry must do no harm in the others.
+"""
 
 import numpy as np
 
@@ -6,37 +9,75 @@ from structsum.core.compiled import inner
 from structsum.text.characters import WORD, Characters
 from structsum.text.punctuation import kind_at
 
-CONNECTIVE = 1  # an abbreviation that never ends a sentence
-ABBREVIATION = 2  # ends one only before a STARTER
-NAME_PART = 4  # an ABBREVIATION if it has a capital: "Gov." or "Mass.", but not "mass."
-BEFORE_NUMBER = 8  # an abbreviation if a number follows
-STARTER = 16  # has a capital only at the start of a sentence
-SPEECH = 32
-UNFINISHED = 64  # no heading or list item ends with it
-BEFORE_ORDINAL = 128  # German writes an ordinal with a full stop: "am 3. Mai"
-AFTER_ORDINAL = 256
+CONNECTIVE = 2**0  # an abbreviation that never ends a sentence
+ABBREVIATION = 2**1  # ends one only before a STARTER
+NAME_PART = 2**2  # an ABBREVIATION if it has a capital: "Gov." or "Mass.", but not "mass."
+BEFORE_NUMBER = 2**3  # an abbreviation if a number follows
+STARTER = 2**4  # has a capital only at the start of a sentence
+SPEECH = 2**5
+UNFINISHED = 2**6  # no heading or list item ends with it
+BEFORE_ORDINAL = 2**7  # German writes an ordinal with a full stop: "am 3. Mai"
+AFTER_ORDINAL = 2**8
+FOREIGN_STARTER = 2**9  # a STARTER that says nothing in lower case, where abbreviations abound
+TRAILING = 2**10  # an abbreviation that closes a phrase, so a capital after it opens a sentence
+NEVER_FIRST = 2**11  # an abbreviation that goes on with a name or a citation: "Inc.", "Supp."
+BEFORE_ABBREVIATION = 2**12  # an abbreviation if an initial or a number follows: "Fed. R."
+EXCLAIMED = 2**13  # a name that is written with a mark: "Yahoo!"
+NAME_TAIL = 2**14  # goes on with such a name: "Yahoo! News"
+AGENCY = 2**15  # the first word of a news agency's name
+PARTICLE = 2**16  # may be in lower case within the name of a place
+LABEL = 2**17  # stands before a dash as a dateline does, but is part of the text
+LAST_FLAG = LABEL
+
+_CITED = """
+    supp civ crim evid cir ct rptr regs stat stats ann cong sess bankr jud admin ins mut mfg indus
+    educ sav pharm hosp auth cnty ctr ry servs sys enters assocs
+"""
 
 _WORDS = {
     CONNECTIVE: """
         mr mrs messrs mme mlle e.g i.e cf viz vs v.s a.k.a
         z.b bzw vgl ggf inkl bzgl sog evtl d.h u.a sra srta dra p.ej
+        excmo excma ilmo ilma sres sras lcdo lcda dña sto exmo exma sig dott avv dhr mevr
+        np tzw m.in ks напр т.е т.к т.н доц акад тов
     """,
     ABBREVIATION: """
+        ul kpt płk ppłk mjr inż hab św gral avd arq pza dpto dipl einschl ausschl
+        пер пр просп пл наб обл пос дер оз св ген канд чл корр зам зав ред англ лат нем франц греч
+        ए बी सी डी एफ जी एच जे एल एम एन पी आर एस टी यू वी डॉ
         dr drs prof profs sgt lt capt cmdr cpl pfc pvt spc supt insp msgr jr sr esq st mt ft
         inc corp ltd bros co cos plc dept univ assn govt ave blvd rd hwy approx appt misc incl
         al resp ibid eds dir cit calif fla ariz okla tenn conn colo mich minn
-        hr hrn frl nr str mio mrd ud uds avda dña ste mgr ул им проф
+        hr hrn frl nr str mio mrd ud uds avda ste mgr ул им проф
     """,
-    NAME_PART: """
+    NAME_PART: _CITED
+    + """
+        id bd nat natl tel tex cal pub bus cent envtl prods transp elec fin sci comm
         ms gov govs sen sens rep reps gen col maj adm brig rev hon det pres atty amb asst lieut
-        fr ed mm lic ing mass ill wash miss ala ark ga ky la md mo neb nev ore pa va vt wis
-        jan feb apr aug sep sept oct nov dec tue tues thu thurs fri proc natl intl
+        fr ed mm sta lic ing mass ill wash miss ala ark ga ky la md mo neb nev ore pa va vt wis
+        jan feb apr aug sep sept oct nov dec tue tues thu thurs fri proc intl
     """,
     BEFORE_NUMBER: """
         no nos fig figs sec secs sect eq eqs eqn tab ch chap vol vols pp art para ref refs ver
         ext tel est ca op pt rs ex app alg thm def min max avg
         jan feb mar apr jun jul aug sep sept oct nov dec
         abs abb kap bd env chap janv févr pág págs núm cap aprox стр рис
+        nº ust pkt poz godz tít apdo табл гл ст кв корп род ум ок см
+    """,
+    TRAILING: "etc usw itd itp тыс млн млрд руб коп гг вв др т.д т.п",
+    NEVER_FIRST: _CITED + "inc corp ltd co bros plc llc",
+    BEFORE_ABBREVIATION: "fed reg app so am mem op exec const super sup dist div",
+    EXCLAIMED: "yahoo jeopardy wham yum panic mia e",
+    NAME_TAIL: """
+        news magazine finance sports mail online entertainment network brands music radio tv
+        records studios games group media
+    """,
+    FOREIGN_STARTER: """
+        auf mein meine während doch dann danach dort diese dieser dieses und nach für
+        este esta estos estas ellos según después además esto eso cette ces alors ensuite
+        ele ela eles isso isto tudo mas não é questo questa het zij dit voor
+        nie ale jest jak nawet można w
+        в на по при для после но а и это этот эта эти он она оно они мы его её ее их однако также
     """,
     STARTER: """
         the a an this that these those there here it its he she they we you i his her their our my
@@ -45,28 +86,47 @@ _WORDS = {
         of some many most all both each every other others another such one not now then also
         instead still even only last earlier later today yesterday thus therefore moreover
         furthermore nevertheless according among under about over once until unlike several
-        nobody nothing everyone is are was were do does did let please see
+        nobody nothing everyone is are was were do does did let please see would could should
         mr mrs ms
         der das er sie es wir ich ein eine aber il elle ils nous les une mais pero ella
     """,
     SPEECH: """
         asked asks said says wrote writes tweeted shouted yelled cried replied exclaimed screamed
         added joked wondered demanded responded
+        sagte fragte rief dijo preguntó gritó disse perguntou chiese dedi diye спросил спросила
     """,
     UNFINISHED: "the a an of and or than",
-    BEFORE_ORDINAL: "im vom zum zur beim der dem des das ihrem seinem ihren seinen",
+    BEFORE_ORDINAL: """
+        im am vom zum zur beim ins ans der die das dem den des ein eine einem einen einer eines
+        sein seine seinem seinen seiner seines ihr ihre ihrem ihren ihrer ihres mein meine meinem
+        meinen meiner unser unsere unserem unseren unserer jede jeder jedes jedem jeden diesem
+        dieser diesen kein keine keinen dessen deren
+    """,
     AFTER_ORDINAL: """
         januar februar märz april mai juni juli august september oktober november dezember
-        jahrhundert jahrhunderts mal platz
+        jahrhundert jahrhunderts mal platz jänner jahrestag jubiläum geburtstag lebensjahr klasse
+        auflage stock etage liga bundesliga spieltag minute runde weltkrieg
+    """,
+    AGENCY: """
+        cnn ap afp reuters upi bloomberg dpa efe ansa xinhua kyodo yonhap tass interfax pti ians
+        ani aap wire cnnmoney bbc npr prnewswire prweb marketwatch
+    """,
+    PARTICLE: "the of on upon to de del la las los el da do dos es al am an der den en sur",
+    LABEL: """
+        note notes warning caution danger important attention notice update updated breaking
+        correction exclusive urgent alert error info debug tip hint example summary abstract
+        background methods results conclusion conclusions introduction question answer step part
+        chapter section article item todo fyi tldr faq optional required laughter applause
+        yes no ok okay stop wait help wow thanks hello hi dear
     """,
 }
 _KEY_MASK = 2**52 - 1
 _KEY_BASE = 1031
-_SLOTS = 4093
+_SLOTS = 8191
 
 
 def _table() -> np.ndarray:
-    """A hash table with linear probing, whose rows are a word's key and its flags."""
+    """(slots, 2) a hash table with linear probing, whose rows are a word's key and its flags."""
     table = np.zeros((_SLOTS, 2), np.int64)
     for flag, words in _WORDS.items():
         for word in words.split():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from structsum.core.compiled import inner
-from structsum.text.characters import Characters
+from structsum.text.characters import DIGIT, Characters
 
 STOP = 1
 WIDE_STOP = 2  # ends a sentence with no space after it
@@ -12,10 +12,19 @@ QUOTE_MARK = 8  # opens in one place or language, and closes in another
 CLAUSE_MARK = 16
 BULLET = 32
 LINE_END = 64
+QUESTION_MARK = 128  # a STOP that asks
+SEMICOLON = 256  # in Greek, the question mark
+DASH = 512
+STOPLESS = 1024  # a Thai or Lao letter: there a space ends a sentence
 
 _WIDE_STOPS = "。｡！？．।॥።፧။។"
+_QUESTION_MARKS = "?？⁇⁈⁉؟፧"
 _MARKS = {
-    STOP: ".!?…‼⁇⁈⁉؟۔։" + _WIDE_STOPS,
+    STOP: ".!…‼۔։" + _WIDE_STOPS + _QUESTION_MARKS,
+    QUESTION_MARK: _QUESTION_MARKS,
+    SEMICOLON: ";\u037e",
+    DASH: "-–—―",
+    STOPLESS: "".join(filter(lambda each: not each.isdigit(), map(chr, range(0xE01, 0xF00)))),
     WIDE_STOP: _WIDE_STOPS,
     CLOSER: ")]}”’»›」』）］】》〉",
     QUOTE_MARK: "\"'“‘«‹*_",
@@ -26,13 +35,16 @@ _MARKS = {
 
 
 def _table() -> np.ndarray:
-    table = np.zeros(2**16, np.uint8)
+    """(code points of the basic plane,) the flags of each."""
+    table = np.zeros(2**16, np.uint16)
     for role, marks in _MARKS.items():
         table[[ord(mark) for mark in marks]] |= role
     return table
 
 
 _ROLES = _table()
+_FIRST_GREEK, _LAST_GREEK = ord("Ά"), ord("ώ")
+_GREEK_REACH = 40  # characters, so that a question may end in a name or a number
 
 
 @inner
@@ -43,6 +55,37 @@ def role_at(text: Characters, position: int) -> int:
 
 
 @inner
+def next_with_role(text: Characters, position: int, end: int, roles: int) -> int:
+    """The first character from `position` on that has one of the roles, or `end`."""
+    while position < end:
+        code = text.codes[np.uint64(position)]  # unsigned, or numba tests for a negative index
+        if code < len(_ROLES) and _ROLES[code] & roles:
+            break
+        position += 1
+    return position
+
+
+@inner
 def kind_at(text: Characters, position: int) -> int:
     """The flags of `structsum.text.characters` that apply to a character."""
     return text.kinds[text.codes[position]]
+
+
+@inner
+def is_greek_question_mark(text: Characters, start: int, position: int) -> bool:
+    """Whether a character is a semicolon after Greek words. A lone α or β is no word."""
+    if not role_at(text, position) & SEMICOLON:
+        return False
+    run = 0
+    for before in range(max(start, position - _GREEK_REACH), position):
+        run = run + 1 if _FIRST_GREEK <= text.codes[before] <= _LAST_GREEK else 0
+        if run == 3:
+            return True
+    return False
+
+
+@inner
+def in_citation(text: Characters, position: int) -> bool:
+    """Whether a character can be part of citation numbers such as "12", "13,14" or "15-17"."""
+    is_link = text.codes[position] == ord(",") or role_at(text, position) & DASH != 0
+    return is_link or kind_at(text, position) & DIGIT != 0

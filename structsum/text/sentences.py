@@ -1,7 +1,7 @@
 """Split texts into sentences.
 
-Each step marks more places to cut, within the pieces that the step before left. No step can drop
-or repeat a character, and none looks beyond its own text.
+Each step marks more places to cut, within the pieces that the step before left. No step can
+repeat a character, only the last drops any (datelines), and none looks beyond its own text.
 """
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from structsum.core.compiled import inner, kernel
 from structsum.text.blocks import cut_blocks, cut_lines
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters
+from structsum.text.datelines import without_datelines
+from structsum.text.normalizing import normalize
 from structsum.text.punctuation import CLAUSE_MARK, kind_at, role_at
 from structsum.text.spans import Spans
 from structsum.text.stops import cut_sentences
@@ -18,16 +20,38 @@ PIECE = 40  # words
 _LEEWAY = 20  # words by which a piece may be longer or shorter, to end with a clause
 
 
-def sentence_spans(characters: Characters) -> Spans:
-    """The sentences of each text. Every character but white space is in exactly one."""
+def sentence_spans(characters: Characters, keep_datelines: bool = False) -> Spans:
+    """Find the sentences of each text.
+
+    Args:
+        characters: The texts, in any language and any Unicode form.
+        keep_datelines: Whether a dateline stays in the sentence that it opens. In a reference
+            summary every word counts, so it must.
+
+    Returns:
+        Spans in `characters`. Every visible character outside a dateline is in exactly one.
+    """
+    normal = normalize(characters)
+    spans = _split(normal.characters)
+    if not keep_datelines:
+        spans = without_datelines(normal.characters, spans)
+    if normal.characters is characters:
+        return spans
+    return Spans(
+        spans.offsets, normal.original_starts(spans.starts), normal.original_ends(spans.ends)
+    )
+
+
+def _split(characters: Characters) -> Spans:
     cuts = np.zeros(len(characters.codes) + 1, np.bool_)
     cuts[characters.offsets] = True
     line_cuts = cuts.copy()
     cut_lines(characters, line_cuts)
     cut_blocks(characters, *_pieces(characters, line_cuts), cuts)
     cut_sentences(characters, *_pieces(characters, cuts), cuts)
-    _cut_long_runs(characters, *_pieces(characters, cuts), cuts)
     starts, ends = _pieces(characters, cuts)
+    if _cut_long_runs(characters, starts, ends, cuts):
+        starts, ends = _pieces(characters, cuts)
     return Spans(np.searchsorted(starts, characters.offsets), starts, ends)
 
 
@@ -52,20 +76,23 @@ def _trim(text: Characters, starts: np.ndarray, ends: np.ndarray) -> None:
 @kernel
 def _cut_long_runs(
     text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.ndarray
-) -> None:
+) -> bool:
+    """Cut each sentence of over LONGEST_SENTENCE words, and tell whether there was one."""
+    found = False
     for i in range(len(starts)):
         start, end = starts[i], ends[i]
-        if end - start <= LONGEST_SENTENCE:
-            continue
-        words = 1
-        for position in range(start + 1, end):
-            words += _starts_word(text, position)
+        words, position = end - start, start + 1  # at most, and lowered until it is few enough
+        while words > LONGEST_SENTENCE and position < end:
+            words -= not _starts_word(text, position)
+            position += 1
         if words <= LONGEST_SENTENCE:
             continue
+        found = True
         while words > PIECE + _LEEWAY:
             start, taken = _end_of_piece(text, start, min(PIECE + _LEEWAY, words - _LEEWAY))
             cuts[start] = True
             words -= taken
+    return found
 
 
 @inner

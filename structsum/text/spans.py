@@ -9,22 +9,23 @@ import numpy as np
 from structsum.core.compiled import kernel
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended
+from structsum.text.normalizing import normalize
 
 
 class Spans(NamedTuple):
     """Text i has the spans from `offsets[i]` to `offsets[i + 1]`, placed in `Characters.codes`."""
 
-    offsets: np.ndarray
-    starts: np.ndarray
-    ends: np.ndarray
+    offsets: np.ndarray  # (texts + 1,)
+    starts: np.ndarray  # (spans,)
+    ends: np.ndarray  # (spans,)
 
 
 class Sizes(NamedTuple):
     """Each span's size and identity once its white space is folded."""
 
-    words: np.ndarray  # separated by white space; each Han or kana character is one
-    characters: np.ndarray
-    fingerprints: np.ndarray  # equal for repeats, whatever their letter case
+    words: np.ndarray  # (spans,) separated by white space; each Han or kana character is one
+    characters: np.ndarray  # (spans,)
+    fingerprints: np.ndarray  # (spans,) equal for repeats, in any letter case or Unicode form
 
 
 def joined_spans(characters: Characters, texts: Sequence[Sequence[str]]) -> Spans:
@@ -38,12 +39,22 @@ def joined_spans(characters: Characters, texts: Sequence[Sequence[str]]) -> Span
 
 
 def count_words(texts: Sequence[str]) -> np.ndarray:
-    """Each text's length in words, as a budget counts them."""
+    """(texts,) each one's length in words, as a budget counts them."""
     characters = encode(texts)
-    return measure(characters, characters.offsets[:-1], characters.offsets[1:]).words
+    return _sizes(characters, characters.offsets[:-1], characters.offsets[1:]).words
 
 
 def measure(characters: Characters, starts: np.ndarray, ends: np.ndarray) -> Sizes:
+    """The sizes of the spans as the user wrote them, and the fingerprints of their normal form."""
+    sizes = _sizes(characters, starts, ends)
+    normal = normalize(characters)
+    if normal.characters is characters:
+        return sizes
+    starts, ends = normal.from_original(starts), normal.from_original(ends)
+    return sizes._replace(fingerprints=_sizes(normal.characters, starts, ends).fingerprints)
+
+
+def _sizes(characters: Characters, starts: np.ndarray, ends: np.ndarray) -> Sizes:
     count = len(starts)
     sizes = Sizes(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int64))
     _measure(characters, starts, ends, sizes)

@@ -14,3 +14,10 @@ these they this those though through throughout thus to too toward towards under
 upon us ve very via was wasn we were weren what whatever when whenever where whereas whether which
 while who whom whose why will with within without would wouldn yet you your yours yourself
 """.split()  # noqa: SIM905
+
+# Stop words that are content words in some spellings, and the neighbours that tell. Each is
+# written as its stem.
+ACRONYMS = ("us", "who", "it")
+NAMES = ("may", "will", "don")  # the month comes first
+ARTICLES = ("the", "a", "an")
+SUBJECTS = (*ARTICLES, "i", "we", "you", "he", "she", "it", "they", "thi", "that", "there", "my")

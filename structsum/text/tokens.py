@@ -1,7 +1,7 @@
 """The one tokenizer: spans of text to stem ids, for features and for ROUGE alike.
 
 A token is a run of letters and digits, or one Han or kana character. Its id is a hash of its
-lower-cased stem, so it is the same in every process and needs no vocabulary.
+lower-cased stem in normal form, so it is the same in every process and needs no vocabulary.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from structsum.text import characters as kind
 from structsum.text import porter
 from structsum.text.characters import Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended, hash_of
-from structsum.text.stop_words import STOP_WORDS
+from structsum.text.normalizing import normalize
+from structsum.text.stop_words import ACRONYMS, ARTICLES, NAMES, STOP_WORDS, SUBJECTS
 
 # What a token's marks say. They are stored in feature files, so their values never change.
 CAPITAL = 1
@@ -26,6 +27,11 @@ QUOTED = 64
 BRACKETED = 128
 
 _STOP_IDS = np.sort([hash_of(word) for word in STOP_WORDS])
+_ACRONYMS, _NAMES, _ARTICLES, _SUBJECTS = (
+    tuple(map(hash_of, words)) for words in (ACRONYMS, NAMES, ARTICLES, SUBJECTS)
+)
+_POSSESSIVE, _NEGATION = hash_of("s"), hash_of("t")  # "May's", "Don't"
+_SHOUTED = 3  # words in capitals in a row
 _WORD_OR_IDEOGRAPH = kind.WORD | kind.IDEOGRAPH
 _LONGEST_STEMMED = 1000
 _MEMO_SIZE = 2**15
@@ -36,25 +42,33 @@ _JOINERS, _OPENERS, _CLOSERS = (tuple(map(ord, marks)) for marks in ("-'’", "(
 class Tokens(NamedTuple):
     """The tokens of many spans. Span i has those from `offsets[i]` to `offsets[i + 1]`."""
 
-    offsets: np.ndarray
-    stems: np.ndarray  # never negative
-    marks: np.ndarray
-    positions: np.ndarray  # of each token's first character in `Characters.codes`
+    offsets: np.ndarray  # (spans + 1,)
+    stems: np.ndarray  # (tokens,) their ids, never negative
+    marks: np.ndarray  # (tokens,) the flags above
 
 
 class _Memo(NamedTuple):
     """The words seen lately in one call, so that most are stemmed once."""
 
-    words: np.ndarray
-    stems: np.ndarray
-    marks: np.ndarray
-    letters: np.ndarray  # room to stem one word in
+    words: np.ndarray  # (slots,) the hash of a word in lower case
+    stems: np.ndarray  # (slots,) the id of its stem
+    marks: np.ndarray  # (slots,) STOP_WORD or 0
+    letters: np.ndarray  # (letters,) room to stem one word in
 
 
 def tokenize(
     characters: Characters, starts: np.ndarray, ends: np.ndarray, stem: bool = True
 ) -> Tokens:
-    """Tokenize each span. As in rouge-score, only words of over three letters are stemmed."""
+    """Tokenize each span.
+
+    Args:
+        characters: The texts, in any Unicode form.
+        starts: (spans,) where each span starts in `characters`.
+        ends: (spans,) where each ends.
+        stem: Whether to stem. As in rouge-score, only words of over three letters are stemmed.
+    """
+    normal = normalize(characters)
+    starts, ends = normal.from_original(starts), normal.from_original(ends)
     room = int((ends - starts).sum())
     size = min(_MEMO_SIZE, 1 << room.bit_length())
     memo = _Memo(
@@ -64,32 +78,29 @@ def tokenize(
         np.empty(_LONGEST_STEMMED if stem else 0, np.int64),
     )
     offsets = np.zeros(len(starts) + 1, np.int64)
-    out = Tokens(
-        offsets, np.empty(room, np.int64), np.empty(room, np.uint8), np.empty(room, np.int64)
-    )
-    _scan_spans(characters, starts, ends, _STOP_IDS, memo, out)
-    return Tokens(offsets, *(column[: offsets[-1]] for column in out[1:]))
+    out = Tokens(offsets, np.empty(room, np.int64), np.empty(room, np.uint8))
+    _scan_spans(normal.characters, starts, ends, _STOP_IDS, memo, out)
+    tokens = Tokens(offsets, out.stems[: offsets[-1]], out.marks[: offsets[-1]])
+    capitalized = np.flatnonzero(tokens.marks & (STOP_WORD | CAPITAL) == STOP_WORD | CAPITAL)
+    _unmark_names(tokens, capitalized)
+    return tokens
 
 
 def stem_ids(text: str) -> np.ndarray:
-    """The stem ids of a short text, such as a list of cue words."""
-    return _tokenize_one(text)[1].stems
+    """(tokens,) the stem ids of a short text, such as a list of cue words."""
+    characters = encode([text])
+    return tokenize(characters, characters.offsets[:-1], characters.offsets[1:]).stems
 
 
 def words_of(text: str) -> list[str]:
     """The tokens of a short text, as they are written."""
-    characters, tokens = _tokenize_one(text)
-    kinds = characters.kinds[characters.codes]
-    ideographs = kinds & kind.IDEOGRAPH > 0
-    goes_on = (kinds[1:] & _WORD_OR_IDEOGRAPH == kind.WORD) & ~ideographs[:-1]
-    ends = np.append(np.flatnonzero(~goes_on) + 1, len(text))
-    starts = tokens.positions
-    return [text[a:b] for a, b in zip(starts, ends[np.searchsorted(ends, starts + 1)], strict=True)]
-
-
-def _tokenize_one(text: str) -> tuple[Characters, Tokens]:
-    characters = encode([text])
-    return characters, tokenize(characters, characters.offsets[:-1], characters.offsets[1:])
+    normal = normalize(encode([text]))
+    kinds = normal.characters.kinds[normal.characters.codes]
+    in_word, in_run = kinds & kind.WORD > 0, kinds & _WORD_OR_IDEOGRAPH == kind.WORD
+    joined = in_run[:-1] & in_run[1:]
+    starts = normal.original_starts(np.flatnonzero(in_word & ~np.append(False, joined)))
+    ends = normal.original_ends(np.flatnonzero(in_word & ~np.append(joined, False)) + 1)
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 @kernel
@@ -105,7 +116,7 @@ def _scan_spans(
     for span in range(len(starts)):
         position, end, context = starts[span], ends[span], 0
         while position < end:
-            code = text.codes[position]
+            code = text.codes[np.uint64(position)]
             if not text.kinds[code] & kind.WORD:
                 if not text.kinds[code] & kind.SPACE:
                     context = _after_punctuation(text, position, context)
@@ -129,7 +140,7 @@ def _scan_spans(
                 memo.words[slot] = word
                 memo.stems[slot] = _stem_id(text, start, position, word, memo.letters)
                 memo.marks[slot] = STOP_WORD * _contains(stops, word)
-            out.stems[count], out.positions[count] = memo.stems[slot], start
+            out.stems[count] = memo.stems[slot]
             out.marks[count] = (
                 context
                 | memo.marks[slot]
@@ -140,6 +151,82 @@ def _scan_spans(
             context &= QUOTED | BRACKETED
             count += 1
         out.offsets[span + 1] = count
+
+
+@kernel
+def _unmark_names(tokens: Tokens, capitalized: np.ndarray) -> None:
+    """Take STOP_WORD off those of the given tokens that are names: "the US", "in May"."""
+    span, judged = 0, -1
+    in_capitals = in_title_case = False
+    for token in capitalized:
+        if not (tokens.marks[token] & ALL_CAPITALS or tokens.stems[token] in _NAMES):
+            continue
+        while tokens.offsets[span + 1] <= token:
+            span += 1
+        first, stop = tokens.offsets[span], tokens.offsets[span + 1]
+        if span != judged:
+            judged = span
+            in_capitals, in_title_case = _letter_case(tokens.marks[first:stop])
+        if tokens.marks[token] & ALL_CAPITALS:
+            is_name = not in_capitals and _is_acronym(tokens, first, token, stop)
+        else:
+            is_name = _is_name(tokens, first, token, stop, in_title_case)
+        if is_name:
+            tokens.marks[token] ^= STOP_WORD
+
+
+@inner
+def _letter_case(marks: np.ndarray) -> tuple[bool, bool]:
+    """Whether a sentence is in capitals throughout, and whether it is in Title Case."""
+    capitalized = small = small_content = ordinary = 0
+    for mark in marks:
+        if mark & CAPITAL:
+            capitalized += 1
+            ordinary += not mark & (ALL_CAPITALS | STOP_WORD | NUMBER)  # "I" and "A" say nothing
+        elif not mark & (NUMBER | JOINED):
+            small += 1
+            small_content += not mark & STOP_WORD
+    return small + ordinary == 0, small_content == 0 and capitalized > max(small, 2)
+
+
+@inner
+def _is_acronym(tokens: Tokens, first: int, token: int, stop: int) -> bool:
+    """Whether a stop word in capitals is an acronym, and not stressed or shouted."""
+    marks = tokens.marks
+    left = right = token
+    while left > max(first, token - _SHOUTED) and _shouted_pair(marks[left - 1], marks[left]):
+        left -= 1
+    while right + 1 < min(stop, token + _SHOUTED) and _shouted_pair(marks[right], marks[right + 1]):
+        right += 1
+    if right - left + 1 >= _SHOUTED:
+        return False
+    if tokens.stems[token] in _ACRONYMS:
+        return True
+    if token == first:
+        return False
+    bracketed = marks[token] & ~marks[token - 1] & BRACKETED != 0
+    alone = token + 1 == stop or not marks[token + 1] & BRACKETED
+    noun = tokens.stems[token - 1] in _ARTICLES and not marks[token - 1] & ALL_CAPITALS
+    return (bracketed and alone) or noun  # "(ALL)", "the CAN bus"
+
+
+@inner
+def _shouted_pair(left: int, right: int) -> bool:
+    return left & right & ALL_CAPITALS != 0 and not right & (AFTER_PUNCTUATION | JOINED)
+
+
+@inner
+def _is_name(tokens: Tokens, first: int, token: int, stop: int, in_title_case: bool) -> bool:
+    """Whether "May", "Will" or "Don" is a name, and does not have its capital by its place."""
+    marks, is_last = tokens.marks, token + 1 == stop
+    next_stem, next_marks = (-1, 0) if is_last else (tokens.stems[token + 1], marks[token + 1])
+    if next_marks & JOINED and next_stem in (_POSSESSIVE, _NEGATION):
+        return next_stem == _POSSESSIVE
+    if token == first or marks[token] & ~marks[token - 1] & (QUOTED | BRACKETED):
+        return next_marks & NUMBER != 0 and tokens.stems[token] == _NAMES[0]  # "May 5"
+    if marks[token] & (AFTER_PUNCTUATION | JOINED) and next_stem in _SUBJECTS:
+        return next_marks & AFTER_PUNCTUATION != 0
+    return not in_title_case or next_marks & NUMBER != 0
 
 
 @inner

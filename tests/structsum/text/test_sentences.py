@@ -1,19 +1,21 @@
 import json
+import re
 import textwrap
+import unicodedata
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from structsum.text.characters import encode
+from structsum.text.characters import encode, normal_form
 from structsum.text.sentences import LONGEST_SENTENCE, sentence_spans
 from structsum.text.spans import count_words
 
-CASES = [
-    json.loads(line)
-    for line in (Path(__file__).parents[2] / "cases/text.jsonl").read_text("utf-8").splitlines()
-]
+CASES, TYPED = (
+    [json.loads(line) for line in (Path(__file__).parents[2] / name).read_bytes().splitlines()]
+    for name in ("cases/text.jsonl", "cases/typed_text.jsonl")
+)
 
 # "¦" marks each place where a sentence ends.
 MARKED = [
@@ -50,6 +52,31 @@ MARKED = [
     "Am Montag, 3. Oktober kam z.B. Dr. Weber zum 2. Treffen.¦ Es gab ca. 40 Gäste.",
     "M. Dupont a dit : « C'est fini. »¦ Mme. Roy est partie !¦ Il pleut.",
     "La Sra. Ruiz llegó.¦ ¿Dónde está el Sr. Gil?¦ ¡Aquí!",
+    "Sie feiert ihren 100. Geburtstag am 2. Advent.¦ Er wurde der 3.¦ Das freut ihn.",
+    "Jedes 4. Kind fehlte.¦ Es waren 12.¦ Niemand kam.¦ I am 25.¦ Reyes is 30.",
+    "Завод стоит на пр. Мира, см. табл. 2.¦ Акад. Белов дал 5 млн руб. на ремонт и т.д.¦ Цех ждёт.",
+    "Las FF. AA. y CC. OO. firmaron.¦ Habló la Ilma. Sra. Gil en EE. UU.¦ Luego volvió.",
+    "It ended World War II.¦ Denby cheered.¦ Selon MM. Roy et Gil, il pleut.",
+    "Mieszka przy ul. Długiej, tzw. Starówce.¦ Zna go kpt. Nowak.",
+    "Τι είναι το NATO;¦ Κανείς δεν ξέρει.¦ Πού πας\u037e¦ Σπίτι.",
+    "We fix α; Reyes fixes β; Ode the rest.",
+    'उसने कहा, "पुल बंद है।"¦ लोग बी. सी. में रुके।',
+    "Yahoo!ニュースを読んだ。¦さあGO!¦雨が降った。",
+    "วันนี้ฝนตกหนักมาก¦ ถนนปิด 3 สายในตัวเมือง¦ เด็กนักเรียนหลาย ๆ คนกลับบ้านเร็ว",
+    "วันนี้ฝนตกหนักมาก\u200bจนถนนปิดหลายสาย",
+    # citations
+    "See Ode v. Arle Sav. Bank, 12 Cal. App. 4th 1 (9th Cir. 1999).¦ Id. at 5.¦ It binds us.",
+    "It fails under Fed. R. Evid. 403 and 77 Fed. Reg. 1200.¦ So did Ode, 130 S. Ct. 12.",
+    "Rates are set by the Fed.¦ U.S. stocks fell.¦ They blamed the Fed.¦ Traders sold.",
+    'Mud holds carbon.3–5¦ It is "stable."6¦ So is peat (mostly).7, 8¦ Sand is not.²¦ It is poor.',
+    "It is shown by Ode et al.12¦ They cite Arle Nat. Bank v. Bd. of Educ. of Denby.",
+    "See Fig.3 Left, No.1 Dock and version 3.12 Beta.¦ It rose 2.5 Points.",
+    # marks inside names, and careless typing
+    "She won Jeopardy! Masters twice.¦ Panic! at the Disco played.¦ Guess? Inc. paid.",
+    "We reached Denby!¦ Reyes was there.¦ Is it in Denby?¦ Maybe.¦ I use Yahoo!¦ It works.",
+    "It bought AT&T.¦ Shares fell.¦ We sell nails, glue, etc. and paint.",
+    "Call if you have questions.¦ great, see you there?¦ bring boots.",
+    "The pump was odd...¦ Reyes fixed it.¦ The winner is... Reyes.",
     # lines
     "Flood warning¦\n=============¦\nThe river is rising.",
     "Council approves new flood barrier¦\nEngineers will start work in May.",
@@ -72,6 +99,18 @@ PROSE = [
 ]
 
 PIECES = [*".!?…。\"'“”)[]-•:, \t\n\r\f", "\n\n", ". ", "A", "a", "1", "Dr", "The", "word", "水"]
+PIECES += [
+    "(AP)",
+    "DENBY",
+    " -- ",
+    "e\u0301",
+    "\u0301",
+    "\xad",
+    "\u200b",
+    "ﬁ",
+    "ฝนตกหนักมาก",
+    "πού;",
+]
 texts = st.one_of(
     st.text(st.characters()),
     st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
@@ -79,10 +118,14 @@ texts = st.one_of(
 )
 
 
-def split_all(documents):
-    spans, joined = sentence_spans(encode(documents)), "".join(documents)
+def split_all(documents, keep_datelines=False):
+    spans, joined = sentence_spans(encode(documents), keep_datelines), "".join(documents)
     sentences = [joined[start:end] for start, end in zip(spans.starts, spans.ends, strict=True)]
     return [sentences[spans.offsets[i] : spans.offsets[i + 1]] for i in range(len(documents))]
+
+
+def visible(text):
+    return [character for character in text if normal_form(character).strip()]
 
 
 def split(text):
@@ -100,6 +143,76 @@ def test_reported_cases(case):
         assert sentences == expect["sentences"]
     else:
         assert set(sentences) <= set(expect["units"])
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in TYPED if case["kind"] == "split"], ids=lambda case: case["name"]
+)
+def test_text_as_it_is_typed(case):
+    assert split(case["text"]) == case["expect"]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_the_unicode_form_changes_no_boundary(form):
+    sentences = ["É. Roy est né le 3 févr. 1990.", "Er kam ab 1. März.", "Ça a été ﬁni."]
+    sentences = [unicodedata.normalize(form, sentence) for sentence in sentences]
+    assert split("\ufeff" + "\u200b".join(sentences)) == sentences
+
+
+# What is in braces is left out.
+DATELINES = [
+    "{(CNN) -- }The river rose.",
+    '{(CNN)}"It rose," she said.',
+    "{Denby (CNN)}Rivers rose.",
+    "{Denby (CNN) -- (CNN) -- }Rivers rose.",
+    "{LONDON (Reuters) - }Rivers rose.",
+    "{LONDON, Jan 5 (Reuters) - }eBay shares rose.",
+    "{WASHINGTON — }The river — the Arle — rose.",
+    "{SAN JUAN, Puerto Rico—}Rivers rose.",
+    "{ST. DENBY, Ida. (AP) — }Rivers rose -- fast.",
+    "{Port-au-Prince, Haiti (CNN) -- }40 homes fell.",
+    "{Rio de Janeiro (AFP) – }Rivers rose.",
+    "{Berlin (dpa) - }Der Fluss stieg.",
+    "{SA\u0303O PAULO (Denby Post) -- }Rivers rose.",
+    "{(Rivers.com) -- }Rivers rose.",
+    "{NEW YORK--(BUSINESS WIRE)--}Brill opened a mill.",
+    "{DENBY, Jan. 5, 2020 /PRNewswire/ -- }Brill opened a mill.",
+    "{(CNN) --\n\n}Rivers rose.",
+    "Flood in Denby¦\n\nBy Ada Ode¦\n\n{DENBY — }Rivers rose.",
+    "Editor's note: Ode writes on rivers.¦ {Denby, England (CNN) -- }Rivers rose.",
+    "Rain fell.¦ " * 12 + "\n\n{(CNN) -- }Rivers rose.",
+]
+NO_DATELINES = [
+    "The river -- the Arle -- rose.",
+    "The Associated Press (AP) -- America's oldest agency -- said so.",
+    "The Denby Water Board (DWB) -- The Board, for short -- said so.",
+    "Ada Ode (Labour) -- Denby's mayor -- said so.",
+    "Ada Ode (CNN) reported it.",
+    "Ada Ode (Mayor) - We met today.",
+    "IBM - The company grew.",
+    "Ada Ode (AP), Bo Gil (AFP) and others came.",
+    "NASA -- America's space agency -- said so.",
+    "NASA — the agency that flew it — said so.",
+    "WARNING — The bridge is closed.",
+    "THE RIVER ROSE -- AND IT ROSE FAST.",
+    "FIFA — A history of the game",
+    "Thanks, Ada — I will go.",
+    "COVID-19 closed the mill.",
+    "US-China talks ended.",
+    "(Laughter) -- And then it rose.",
+    "(a) - Open the valve.",
+    "(It always does.)¦ We left.",
+    "CPU - The part that computes.¦\nRAM - The part that remembers.",
+    "It rose.¦ Ada Ode (Denby) -- Our mayor.",
+]
+
+
+@pytest.mark.parametrize("marked", DATELINES + NO_DATELINES)
+def test_datelines_are_left_out_and_nothing_else(marked):
+    text = re.sub("[{}¦]", "", marked)
+    expected = [" ".join(part.split()) for part in re.sub("{[^}]*}", "", marked).split("¦")]
+    assert split(text) == expected
+    assert "".join("".join(split_all([text], True)[0]).split()) == "".join(text.split())
 
 
 @pytest.mark.parametrize("marked", MARKED)
@@ -133,8 +246,9 @@ def test_a_long_run_is_cut_at_clause_marks():
 @settings(derandomize=True, deadline=None, max_examples=500)
 @given(st.lists(texts, max_size=4))
 def test_every_character_is_in_one_sentence_whatever_the_batch(documents):
-    for text, sentences in zip(documents, split_all(documents), strict=True):
-        assert "".join("".join(sentences).split()) == "".join(text.split())
+    assert split_all(documents) == [split_all([text])[0] for text in documents]
+    for text, sentences in zip(documents, split_all(documents, True), strict=True):
+        assert visible(" ".join(sentences)) == visible(text)
         assert all(sentence and sentence == sentence.strip() for sentence in sentences)
-        assert all(count_words(sentences) <= LONGEST_SENTENCE)
-        assert sentences == split_all([text])[0]
+        assert all(count_words([*map(normal_form, sentences)]) <= LONGEST_SENTENCE)
+        assert sentences == split_all([text], True)[0]

@@ -1,13 +1,17 @@
 import random
+import unicodedata
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
 
 from structsum.text import tokens
-from structsum.text.characters import encode
+from structsum.text.characters import encode, normal_form
+from structsum.text.hashing import hash_of
 from structsum.text.spans import count_words, joined_spans, measure
+from structsum.text.stop_words import STOP_WORDS
 
 PIECES = """a e i o u y b c l ll s ss t tt w x z 7 ies ied eed ed ing at bl iz ational tional enci
 anci izer bli alli entli eli ousli ization ation ator alism iveness fulness ousness aliti iviti
@@ -48,6 +52,72 @@ def test_other_scripts_are_words_and_each_ideograph_is_one():
     text = "Река हिन्दी 新的5G基"
     assert tokens.words_of(text) == ["Река", "हिन्दी", "新", "的", "5G", "基"]
     assert count_words([text, "", "a\u00a0b"]).tolist() == [6, 0, 2]
+
+
+@pytest.mark.parametrize(
+    "word", ["river", "café", "йод", "한국", "が", "हिन्दी", "５ｇ", "œuf", "m²"]
+)
+def test_the_id_of_a_composed_word_is_the_hash_of_its_letters(word):
+    for form in ("NFC", "NFD"):
+        assert tokens.stem_ids(unicodedata.normalize(form, word)).tolist() == [hash_of(word)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("The oﬃce is ﬂooding", "The office is flooding"),
+        ("re\xadpairs to\xad the\u200bhar\u2060bour", "repairs to the harbour"),
+        ("E\u0301TE\u0301 Vie\u0302\u0323t \u212b ĳs", "ÉTÉ Việt Å ijs"),
+        ("\ufefb \ufe91\ufe8e\ufe8f", "لا باب"),
+    ],
+)
+def test_other_spellings_give_the_same_tokens_and_fingerprint(typed, plain):
+    assert tokenize(typed).stems.tolist() == tokenize(plain).stems.tolist()
+    assert tokenize(typed).marks.tolist() == tokenize(plain).marks.tolist()
+    assert tokens.words_of(typed) == typed.replace("\u200b", " ").split()
+    characters = encode([typed, plain, plain + "s"])
+    sizes = measure(characters, characters.offsets[:-1], characters.offsets[1:])
+    assert sizes.fingerprints[0] == sizes.fingerprints[1] != sizes.fingerprints[2]
+    assert sizes.characters[0] == len(typed)
+
+
+VARIANTS = "ae= .か\u3099\u0301\u0323\u0338\u0344\xad\u200b\ufeffﬁ\u1112\u1161\u11ab\u0958\u212b"
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.text(VARIANTS, max_size=10), max_size=4))
+def test_tokens_are_those_of_each_text_normalized_by_python(texts):
+    characters = encode(texts)
+    found = tokens.tokenize(characters, characters.offsets[:-1], characters.offsets[1:])
+    for text, start, end in zip(texts, found.offsets, found.offsets[1:], strict=False):
+        assert found.stems[start:end].tolist() == tokens.stem_ids(normal_form(text)).tolist()
+        assert len(tokens.words_of(text)) == end - start
+
+
+@pytest.mark.parametrize(
+    ("sentence", "names"),
+    [
+        ("The US told us that the WHO knows who runs IT.", ["US", "WHO", "IT"]),
+        ("US Sanctions Hit The Mill", ["US"]),
+        ("The US, UK and EU met the US FDA.", ["US", "US"]),
+        ("Leukaemia (ALL) is NOT on the CAN bus.", ["ALL", "CAN"]),
+        ("It may end in May, and Will will tell Don.", ["May", "Will", "Don"]),
+        ("It was in May.", ["May"]),
+        ("On Monday, May resigned.", ["May"]),
+        ("May 5 was wet.", ["May"]),
+        ("May's plan failed.", ["May"]),
+        ("WHO TOLD US THAT IT MAY RAIN IN 2020? I DIDN'T.", []),
+        ("He yelled GET IT OUT at the crew.", []),
+        ("Prices May Rise and Wages Will Fall", []),
+        ("May I ask who I am?", []),
+        ("Who said so?", []),
+        ('She asked, "Will prices rise?" and added: May we go? Don\'t.', []),
+    ],
+)
+def test_a_stop_word_that_is_a_name_is_content(sentence, names):
+    marked = zip(tokens.words_of(sentence), tokenize(sentence).marks, strict=True)
+    content = [word for word, marks in marked if not marks & tokens.STOP_WORD]
+    assert [word for word in content if word.lower() in STOP_WORDS] == names
 
 
 @settings(derandomize=True, deadline=None)
