@@ -1,9 +1,10 @@
-"""Compare the sentence splitter with nupunkt: their speed, and where they disagree.
+"""Score the sentence splitter in each language, and compare it with nupunkt on English news.
 
     python -m benchmarks.splitter CORPORA [--show 50 --seed 1]
 
-CORPORA holds `cnn` and `bbc`. nupunkt is given one paragraph at a time, and paragraph ends are not
-counted, since no splitter can miss them.
+CORPORA holds `splitting`, `cnn` and `bbc`. `splitting` has a file for each language, whose records
+give a `text` and its sentences as `gold_split`. nupunkt is given one paragraph at a time. The ends
+of paragraphs and texts are not counted, since no splitter can miss them.
 """
 
 import argparse
@@ -12,15 +13,18 @@ import json
 import random
 import time
 from pathlib import Path
+from typing import Any
 
 import nupunkt
 
 from benchmarks.commands import header, row
 from structsum.text.characters import encode
 from structsum.text.sentences import sentence_spans
+from structsum.text.tokens import tokenize
 
 FILES = ("cnn/train.jsonl.gz", "cnn/validation.jsonl.gz", "bbc/all.jsonl.gz")
 BATCH = 256
+ROUNDS = 7
 CONTEXT = 60
 
 Boundary = tuple[int, int]  # a text's number, and where one of its sentences ends
@@ -56,10 +60,50 @@ def within_paragraphs(texts: list[str], boundaries: set[Boundary]) -> set[Bounda
     return {(i, end) for i, end in boundaries if texts[i][end:].partition("\n\n")[0].strip()}
 
 
+def records(path: Path) -> list[dict[str, Any]]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def counts_and_f1(mine: set[Boundary], other: set[Boundary]) -> tuple[int, int, int, str]:
+    """How many boundaries are in both sets, only in mine and only in the other, and their F1."""
+    both = len(mine & other)
+    return both, len(mine - other), len(other - mine), f"{2 * both / (len(mine) + len(other)):.4f}"
+
+
+def score_language(path: Path) -> None:
+    """Print how well the boundaries agree with the gold ones."""
+    documents = records(path)
+    texts = [document["text"] for document in documents]
+    gold = set()
+    for number, document in enumerate(documents):
+        end = 0
+        for sentence in map(str.strip, document["gold_split"]):
+            end = document["text"].index(sentence, end) + len(sentence)
+            gold.add((number, end))
+    found, gold = (within_paragraphs(texts, each) for each in (ours(texts)[0], gold))
+    row(path.name.partition(".")[0], *counts_and_f1(found, gold))
+
+
+def time_with_tokens(path: Path) -> None:
+    """Print the least CPU time that splitting and tokenizing take, over several rounds."""
+    texts = [document["text"] for document in records(path)]
+    seconds = 0.0
+    for first in range(0, len(texts), BATCH):
+        rounds = []
+        for _ in range(ROUNDS):
+            began = time.process_time()
+            characters = encode(texts[first : first + BATCH])
+            spans = sentence_spans(characters)
+            tokenize(characters, spans.starts, spans.ends)
+            rounds.append(time.process_time() - began)
+        seconds += min(rounds)
+    print(f"\nSplitting and tokenizing {path.parent.name}/{path.name}: {seconds:.3f} s of CPU time")
+
+
 def compare(path: Path) -> list[str]:
     """Print one row of the table, and return the disagreements in their context."""
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        texts = [json.loads(line)["text"] for line in lines]
+    texts = [document["text"] for document in records(path)]
     megabytes = sum(len(text.encode()) for text in texts) / 1e6
     found, speeds = [], []
     for split in (ours, theirs):
@@ -68,9 +112,11 @@ def compare(path: Path) -> list[str]:
         found.append(within_paragraphs(texts, boundaries))
         speeds.append(megabytes / seconds)
     mine, other = found
-    agreement = 2 * len(mine & other) / (len(mine) + len(other))
-    cuts = map(len, (mine & other, mine - other, other - mine))
-    row(f"{path.parent.name}/{path.name}", *cuts, f"{agreement:.4f}", *map("{:.1f}".format, speeds))
+    row(
+        f"{path.parent.name}/{path.name}",
+        *counts_and_f1(mine, other),
+        *map("{:.1f}".format, speeds),
+    )
     return [
         f"{'structsum' if (i, end) in mine else 'nupunkt':>9} cuts "
         f"{texts[i][max(0, end - CONTEXT) : end] + '¦' + texts[i][end : end + CONTEXT]!r}"
@@ -84,6 +130,10 @@ def main() -> None:
     parser.add_argument("--show", type=int, default=0, help="print this many disagreements")
     parser.add_argument("--seed", type=int, default=0, help="which ones")
     args = parser.parse_args()
+    header("Language", "Right cuts", "Wrong cuts", "Missed", "Boundary F1")
+    for path in sorted((args.corpora / "splitting").glob("*.jsonl.gz")):
+        score_language(path)
+    time_with_tokens(args.corpora / FILES[0])
     header("Corpus", "Both cut", "Only ours", "Only nupunkt", "Agreement F1", "MB/s", "Theirs")
     disagreements = [line for name in FILES for line in compare(args.corpora / name)]
     random.Random(args.seed).shuffle(disagreements)
