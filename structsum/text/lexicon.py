@@ -16,7 +16,7 @@ BEFORE_NUMBER = 2**3  # an abbreviation if a number follows
 STARTER = 2**4  # has a capital only at the start of a sentence
 SPEECH = 2**5
 UNFINISHED = 2**6  # no heading or list item ends with it
-BEFORE_ORDINAL = 2**7  # German writes an ordinal with a full stop: "am 3. Mai"
+BEFORE_ORDINAL = 2**7  # one written with a full stop: "am 3. Mai", "Sultan II. Mehmet"
 AFTER_ORDINAL = 2**8
 FOREIGN_STARTER = 2**9  # a STARTER that says nothing in lower case, where abbreviations abound
 TRAILING = 2**10  # an abbreviation that closes a phrase, so a capital after it opens a sentence
@@ -101,6 +101,7 @@ _WORDS = {
         sein seine seinem seinen seiner seines ihr ihre ihrem ihren ihrer ihres mein meine meinem
         meinen meiner unser unsere unserem unseren unserer jede jeder jedes jedem jeden diesem
         dieser diesen kein keine keinen dessen deren
+        papa kral kraliçe sultan çar imparator
     """,
     AFTER_ORDINAL: """
         januar februar märz april mai juni juli august september oktober november dezember

@@ -67,6 +67,7 @@ _LONGEST_CITATION_NUMBER = 3  # digits
 _SHORTEST_THAI = 10  # characters; a shorter stretch is a name, or an item of a list
 _THIN_GAP = ord(THIN_GAP)
 _THAI_SUFFIXES = tuple(map(ord, "ๆฯໆຯ"))  # repetition and abbreviation, set off by spaces
+_ROMAN_DIGITS = tuple(map(ord, "IVX"))
 _SUPERSCRIPTS = tuple(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
@@ -364,6 +365,11 @@ def _word_before(text: Characters, opening: int, stop: int, uncased: bool) -> in
         if look_up(text, article, start - 1) & BEFORE_ORDINAL and not english:
             return ABBREVIATION
         return _ORDINAL
+    if kind & UPPER and _is_roman(text, start, stop):
+        if start == opening:
+            return CONNECTIVE
+        if look_up(text, word_start(text, opening, start - 1), start - 1) & BEFORE_ORDINAL:
+            return ABBREVIATION
     flags = look_up(text, start, stop)
     if not kind & UPPER:
         flags &= ~BEFORE_ABBREVIATION
@@ -376,6 +382,14 @@ def _word_before(text: Characters, opening: int, stop: int, uncased: bool) -> in
     if (dotted and longest <= 2) or (flags & NAME_PART and (uncased or kind & UPPER != 0)):
         return flags | ABBREVIATION
     return flags | _SPELT_OUT * (longest > _LONGEST_ABBREVIATION and not dotted)
+
+
+@inner
+def _is_roman(text: Characters, start: int, end: int) -> bool:
+    """Whether a word is a Roman numeral, as small as those of rulers and sections are."""
+    while start < end and text.codes[start] in _ROMAN_DIGITS:
+        start += 1
+    return start == end
 
 
 @inner

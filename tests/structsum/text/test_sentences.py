@@ -57,6 +57,8 @@ MARKED = [
     "Завод стоит на пр. Мира, см. табл. 2.¦ Акад. Белов дал 5 млн руб. на ремонт и т.д.¦ Цех ждёт.",
     "Las FF. AA. y CC. OO. firmaron.¦ Habló la Ilma. Sra. Gil en EE. UU.¦ Luego volvió.",
     "It ended World War II.¦ Denby cheered.¦ Selon MM. Roy et Gil, il pleut.",
+    "Sultan II. Mehmet geldi.¦ III. Selim gitti.¦ Im XIX. Jahrhundert nicht.",
+    "It failed in phase III.¦ Patients left.",
     "Mieszka przy ul. Długiej, tzw. Starówce.¦ Zna go kpt. Nowak.",
     "Τι είναι το NATO;¦ Κανείς δεν ξέρει.¦ Πού πας\u037e¦ Σπίτι.",
     "We fix α; Reyes fixes β; Ode the rest.",
