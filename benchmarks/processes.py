@@ -35,3 +35,13 @@ def ray_actors(leader: subprocess.Popen) -> list[psutil.Process]:
             if title.startswith("ray::") and "IDLE" not in title and "Agent" not in title:
                 actors.append(member)
     return actors
+
+
+def local_workers(leader: subprocess.Popen) -> list[psutil.Process]:
+    """The workers of its process pool, without the pool's helpers."""
+    workers = []
+    for member in session_of(leader):
+        with suppress(psutil.NoSuchProcess):
+            if "--process-name" in member.cmdline():
+                workers.append(member)
+    return workers

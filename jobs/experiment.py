@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from jobs.ray_cluster import add_ray_flags, ray_session
+from pipelines.ray_cluster import add_ray_flags, ray_session
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
@@ -52,8 +52,8 @@ def _run(argv: Sequence[str]) -> int:
 
             methods = run_trials(plan.prepared, plan.methods, workers)
         tools = {System(name): plan.prepared.assess(texts) for name, texts in plan.tools.items()}
-        outcomes: FoldResults = {**methods, **tools}
-        write_experiment(args.output, plan, outcomes)
+        results: FoldResults = {**methods, **tools}
+        write_experiment(args.output, plan, results)
     print(printable(path_in(args.output, "report.html")))
     return PUBLISHED_WITH_PROBLEMS if any(reject.row is None for reject in rejects) else DONE
 

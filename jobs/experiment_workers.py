@@ -6,7 +6,7 @@ from itertools import islice, product
 
 import ray
 
-from jobs.ray_results import result_of
+from pipelines.ray_cluster import result_of
 from structsum.experiment.comparisons import System
 from structsum.experiment.prepared_corpus import FoldResult, PreparedCorpus
 from structsum.experiment.results import FoldResults
@@ -24,7 +24,7 @@ def _trial(prepared: PreparedCorpus, system: System, fold: int) -> FoldResult | 
 def run_trials(prepared: PreparedCorpus, systems: Sequence[System], workers: int) -> FoldResults:
     """Try each system on each fold, `workers` at a time. Ray repeats a trial whose worker dies."""
     shared, folds = ray.put(prepared), len(prepared.folds)
-    outcomes: dict[System, list[FoldResult | None]] = {system: [None] * folds for system in systems}
+    results: dict[System, list[FoldResult | None]] = {system: [None] * folds for system in systems}
     waiting, total = product(systems, range(folds)), len(systems) * folds
     running: dict[ray.ObjectRef, tuple[System, int]] = {}
     for done in range(1, total + 1):
@@ -32,8 +32,8 @@ def run_trials(prepared: PreparedCorpus, systems: Sequence[System], workers: int
             running[_trial.remote(shared, *trial)] = trial
         [finished], _ = ray.wait(list(running))
         system, fold = running.pop(finished)
-        outcome = result_of(finished, f"the Ray worker that tried {system.name}", _ADVICE)
-        outcomes[system][fold] = outcome
-        details = [f"fold {fold}", *["small"] * system.small, *["collapsed"] * (outcome is None)]
+        result = result_of(finished, f"the Ray worker that tried {system.name}", _ADVICE)
+        results[system][fold] = result
+        details = [f"fold {fold}", *["small"] * system.small, *["collapsed"] * (result is None)]
         log.info("%d of %d: %s (%s)", done, total, system.name, ", ".join(details))
-    return outcomes
+    return results

@@ -1,159 +1,232 @@
 """Predict for a date and the days before it, wherever the input is new or has changed."""
 
 import argparse
+import datetime
 import json
 import logging
+import os
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
-from typing import Any, NamedTuple
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
 
 import msgspec
 
-from jobs.nightly_config import DATE, Config, read_config
-from pipelines.chunks import Source
-from pipelines.corpus_source import CorpusSource
-from pipelines.feature_source import FeatureSource
-from pipelines.job import Job, log_problems, status_of
+from jobs.nightly_config import DATE, NightlyConfig, read_config
+from pipelines.executors import executor_for
+from pipelines.predict import Prediction
+from pipelines.run import Run, log_problems, status_of
+from pipelines.sources import CorpusSource, FeatureSource, PipelineSource
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError, UsageError
 from structsum.reports.run import night_of, read_report
-from structsum.storage.files import absolute, exists
-from structsum.storage.listing import list_files
+from structsum.storage.files import AnyPath, absolute, exists
+from structsum.storage.listing import as_paths, list_files
 from structsum.storage.manifest import MANIFEST, Manifest, find_manifest, path_in
 from structsum.storage.output import REPORT_JSON, OutputFolder, open_output
+
+__all__ = ["DateResult", "NightlyConfig", "main", "nightly"]
 
 NIGHTS_IN_REPORT = 7
 
 log = logging.getLogger(__name__)
 
 
-class Outcome(NamedTuple):
+@dataclass(frozen=True)
+class DateResult:
+    """What a night left for one date.
+
+    Attributes:
+        date: The date.
+        output: Its output folder.
+        ran: Whether this night summarized it.
+        manifest: That of its folder, or None if it has no result.
+        error: Why it failed. `nightly` raises rather than return one that has an error.
+    """
+
+    date: datetime.date
+    output: str
     ran: bool = False
     manifest: Manifest | None = None
     error: str | None = None
 
 
+def nightly(config: NightlyConfig) -> list[DateResult]:
+    """Bring a date and the days before it up to date.
+
+    Args:
+        config: What to summarize, for which dates, and within which limits.
+
+    Returns:
+        A result for each date, oldest first. Look at each manifest's `limits_crossed` and
+        `damaged_files`: such a date is published, and raises nothing.
+
+    Raises:
+        StructsumError: A date failed. The others were still done.
+
+    Example:
+        >>> with open("2026-12-24.jsonl", "w") as file:
+        ...     print('{"id": 1, "text": "The river rose. Crews closed the bridge."}', file=file)
+        >>> config = NightlyConfig(
+        ...     input="{date}.jsonl", output="nights/{date}", model="lead",
+        ...     date=datetime.date(2026, 12, 24), limits={"min_documents": 2},
+        ... )
+        >>> [(night.ran, night.manifest.limits_crossed) for night in nightly(config)]
+        [(True, ['min_documents'])]
+    """
+    results = list(_Night(config).results())
+    if failures := [f"{each.date}: {each.error}" for each in results if each.error]:
+        raise StructsumError("; ".join(failures))
+    return results
+
+
+class _Night:
+    def __init__(self, config: NightlyConfig) -> None:
+        self._config = config
+        self._executor = executor_for(config)
+        self._prediction = Prediction(config)
+
+    def results(self) -> Generator[DateResult, None, None]:
+        """Oldest first, so that each report can show the nights before it."""
+        due = self._config.date
+        with closing(self._executor):
+            for day in reversed([due, *_days_before(due, self._config.lookback_days)]):
+                try:
+                    result = self._bring_up_to_date(day)
+                    if _is_news(result, due):
+                        log_problems(result.output, f"{day}: ")
+                except UsageError:
+                    raise
+                except StructsumError as error:  # one bad date must not hold up the others
+                    log.error("%s: %s", day, error)
+                    result = DateResult(day, self._output(day), error=str(error))
+                yield result
+
+    def _bring_up_to_date(self, day: datetime.date) -> DateResult:
+        config, output, source = self._config, self._output(day), self._source(day)
+        if source is None:
+            if day == config.date and config.run_limits.min_documents != 0:
+                paths = ", ".join(_dated(path, day) for path in self._paths())
+                raise StructsumError(
+                    f"no input at {paths}; if a date may have none, set min_documents = 0 in "
+                    "[limits]"
+                )
+            return DateResult(day, output, manifest=find_manifest(output))
+
+        run = replace(self._prediction.run_on(source), limits=config.run_limits)
+        with open_output(absolute(output)) as folder:
+            if not self._is_stale(folder, run):
+                if folder.manifest and folder.manifest.run_id != run.run_id:
+                    log.info("%s was done with other settings; --overwrite would redo it", day)
+                return DateResult(day, output, manifest=folder.manifest)
+            log.info("%s: summarizing into %s", day, folder.path)
+            manifest = run.publish(folder, self._executor, self._previous_nights(day))
+        return DateResult(day, output, ran=True, manifest=manifest)
+
+    def _is_stale(self, folder: OutputFolder, run: Run) -> bool:
+        if not folder.manifest or not folder.is_whole():
+            return True
+        if self._config.overwrite:
+            return folder.manifest.run_id != run.run_id
+        return set(folder.manifest.inputs) != set(run.inputs)
+
+    def _source(self, day: datetime.date) -> PipelineSource | None:
+        """The date's input, or None if none has arrived."""
+        config, requirements = self._config, self._prediction.requirements
+        options = config.read_options
+        if config.features is not None:
+            folder = _dated(config.features, day)
+            if not find_manifest(folder):
+                return None
+            return FeatureSource(folder, options.keep_fields, requirements)
+        files = list_files(config.input, date=day.isoformat(), missing_ok=True)
+        if not files:
+            return None
+        # A date's references may come late. It is then done again, like any whose input grew.
+        references = tuple(
+            _dated(path, day)
+            for path in options.references
+            if DATE not in path or list_files(_dated(path, day), missing_ok=True)
+        )
+        return CorpusSource(files, replace(options, references=references), requirements)
+
+    def _previous_nights(self, day: datetime.date) -> list[dict[str, Any]]:
+        nights = []
+        for earlier in _days_before(day, NIGHTS_IN_REPORT):
+            folder = self._output(earlier)
+            try:
+                if exists(path_in(folder, REPORT_JSON)):
+                    nights.append({"date": earlier.isoformat(), **night_of(read_report(folder))})
+            except StructsumError as error:
+                log.warning("%s is left out of the report: %s", earlier, error)
+        return nights
+
+    def _paths(self) -> list[str]:
+        config = self._config
+        return as_paths(config.input if config.features is None else config.features)
+
+    def _output(self, day: datetime.date) -> str:
+        return _dated(self._config.output, day)
+
+
+def _is_news(result: DateResult, due: datetime.date) -> bool:
+    """Whether a date's problems are this night's to tell of. An earlier night told of the rest."""
+    return result.manifest is not None and (result.ran or result.date == due)
+
+
+def _days_before(day: datetime.date, count: int) -> list[datetime.date]:
+    return [day - datetime.timedelta(days) for days in range(1, min(count + 1, day.toordinal()))]
+
+
+def _dated(path: AnyPath, day: datetime.date) -> str:
+    return os.fspath(path).replace(DATE, day.isoformat())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    return run_command(_nightly, argv)
+    return run_command(_command, argv)
 
 
-def _nightly(argv: Sequence[str]) -> int:
+def _command(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     config = read_config(args.config)
-    overwrite = args.overwrite or config.prediction.args.overwrite
-    statuses = set()
-    # Oldest first, so that each report can show the nights before it.
-    for day in reversed([args.date, *_days_before(args.date, config.lookback_days)]):
-        try:
-            outcome = _bring_up_to_date(config, day, day == args.date, overwrite)
-        except UsageError:
-            raise
-        except StructsumError as error:  # one bad date must not hold up the others
-            log.error("%s: %s", day, error)
-            outcome = Outcome(error=str(error))
-            statuses.add(FAILED)
-        if outcome.manifest and (outcome.ran or day == args.date):
-            statuses.add(status_of(outcome.manifest))
-            log_problems(read_report(_output(config, day)), _output(config, day), f"{day}: ")
-        print(_line(day, outcome, _output(config, day)), flush=True)
-    return FAILED if FAILED in statuses else max(statuses, default=DONE)
-
-
-def _bring_up_to_date(config: Config, day: date, is_due: bool, overwrite: bool) -> Outcome:
-    source = _source(config, day)
-    if source is None:
-        if is_due and config.limits.min_documents != 0:
-            args = config.prediction.args
-            paths = ", ".join(_dated(path, day) for path in args.input or [args.features])
-            raise StructsumError(
-                f"no input at {paths}; if a date may have none, set min_documents = 0 in [limits]"
-            )
-        return Outcome(manifest=find_manifest(_output(config, day)))
-
-    job = replace(config.prediction.job(source), limits=config.limits)
-    with open_output(absolute(_output(config, day))) as folder:
-        if not _is_stale(folder, job, overwrite):
-            if folder.manifest and folder.manifest.run_id != job.run_id:
-                log.info("%s was done with other settings; --overwrite would redo it", day)
-            return Outcome(manifest=folder.manifest)
-        log.info("%s: summarizing into %s", day, folder.path)
-        return Outcome(ran=True, manifest=job.run(folder, _previous_nights(config, day)))
-
-
-def _is_stale(folder: OutputFolder, job: Job, overwrite: bool) -> bool:
-    if not folder.manifest or not folder.is_whole():
-        return True
-    if overwrite:
-        return folder.manifest.run_id != job.run_id
-    return set(folder.manifest.inputs) != set(job.source.inputs)
-
-
-def _source(config: Config, day: date) -> Source | None:
-    """The date's input, or None if none has arrived."""
-    prediction = config.prediction
-    args, options = prediction.args, prediction.options
-    if args.features:
-        folder = _dated(args.features, day)
-        if not find_manifest(folder):
-            return None
-        return FeatureSource(folder, options.keep_fields, prediction.needs)
-    files = list_files(args.input, date=day.isoformat(), missing_ok=True)
-    if not files:
-        return None
-    # A date's references may come late. The date is then done again, like any whose input grew.
-    references = tuple(
-        _dated(path, day)
-        for path in options.references
-        if DATE not in path or list_files(_dated(path, day), missing_ok=True)
+    config = replace(
+        config, date=args.date or config.date, overwrite=args.overwrite or config.overwrite
     )
-    return CorpusSource(files, replace(options, references=references), prediction.needs)
+    try:
+        night = _Night(config)
+    except UsageError as error:
+        raise UsageError(f"in {args.config}: {error}") from error
+    statuses = {DONE}
+    with closing(night.results()) as results:
+        for result in results:
+            if result.error:
+                statuses.add(FAILED)
+            elif result.manifest and _is_news(result, config.date):
+                statuses.add(status_of(result.manifest))
+            print(_line(result), flush=True)
+    return FAILED if FAILED in statuses else max(statuses)
 
 
-def _previous_nights(config: Config, day: date) -> list[dict[str, Any]]:
-    nights = []
-    for earlier in _days_before(day, NIGHTS_IN_REPORT):
-        folder = _output(config, earlier)
-        try:
-            if exists(path_in(folder, REPORT_JSON)):
-                nights.append({"date": earlier.isoformat(), **night_of(read_report(folder))})
-        except StructsumError as error:
-            log.warning("%s is left out of the report: %s", earlier, error)
-    return nights
-
-
-def _line(day: date, outcome: Outcome, output: str) -> str:
-    manifest = outcome.manifest
+def _line(result: DateResult) -> str:
+    manifest = result.manifest
     return json.dumps(
         {
-            "date": day.isoformat(),
-            "ran": outcome.ran,
-            "manifest": manifest and path_in(output, MANIFEST),
+            "date": result.date.isoformat(),
+            "ran": result.ran,
+            "manifest": manifest and path_in(result.output, MANIFEST),
             "counts": manifest and msgspec.to_builtins(manifest.counts),
             "limits_crossed": manifest.limits_crossed if manifest else [],
             "damaged_files": manifest.damaged_files if manifest else [],
-            "error": outcome.error,
+            "error": result.error,
         }
     )
 
 
-def _days_before(day: date, count: int) -> list[date]:
-    return [day - timedelta(days) for days in range(1, min(count + 1, day.toordinal()))]
-
-
-def _output(config: Config, day: date) -> str:
-    return _dated(config.prediction.args.output, day)
-
-
-def _dated(path: str, day: date) -> str:
-    return path.replace(DATE, day.isoformat())
-
-
-def _date(text: str) -> date:
+def _date(text: str) -> datetime.date:
     try:
-        return date.fromisoformat(text)
+        return datetime.date.fromisoformat(text)
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a date such as 2026-12-24") from None
 
@@ -162,13 +235,7 @@ def _parser() -> Parser:
     parser = Parser("nightly", __doc__, "structsum nightly --config nightly.toml")
     flag = parser.add_argument
     flag("--config", required=True, metavar="FILE", help="a TOML file of predict's flags")
-    flag(
-        "--date",
-        type=_date,
-        default=datetime.now(UTC).date() - timedelta(1),
-        metavar="YYYY-MM-DD",
-        help="default: yesterday, in UTC",
-    )
+    flag("--date", type=_date, metavar="YYYY-MM-DD", help="default: yesterday, in UTC")
     flag("--overwrite", action="store_true", help="also redo dates made with other settings")
     return parser
 

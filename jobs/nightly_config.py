@@ -1,12 +1,16 @@
-"""A night's configuration file: predict's flags, with a look-back and limits."""
+"""A night's configuration, and the TOML file that fills it in."""
 
+import datetime
 import tomllib
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, NamedTuple
+from contextlib import suppress
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 
-from pipelines.predict import Prediction, predict_parser
+from pipelines.config import HELD_AS, Count, checked
+from pipelines.predict import PredictConfig
 from structsum.core.errors import UsageError
 from structsum.evaluation.run_limits import Limits
 from structsum.storage.files import read_bytes
@@ -14,55 +18,102 @@ from structsum.storage.files import read_bytes
 DATE = "{date}"
 
 
-class Config(NamedTuple):
-    prediction: Prediction
-    lookback_days: int
-    limits: Limits
+def _yesterday() -> datetime.date:
+    return datetime.datetime.now(datetime.UTC).date() - datetime.timedelta(1)
 
 
-class _OwnKeys(msgspec.Struct):
+@dataclass(frozen=True, kw_only=True)
+class NightlyConfig(PredictConfig):
+    """A `PredictConfig` whose `output`, and `input` or `features`, hold `{date}`.
+
+    Args:
+        date: The night's date, or its ISO form. Default: yesterday, in UTC.
+        lookback_days: How many dates before it to bring up to date too.
+        limits: The limits that each date is held to, by name, as in the TOML file's `[limits]`.
+        samples: How many documents to show in report.html. Default: none.
+        overwrite: Whether to redo the dates that were made with other settings.
+
+    Raises:
+        StructsumError: A value has the wrong type or range, or a path lacks `{date}`.
+
+    Example:
+        >>> paths = {"input": "articles/{date}/", "output": "nights/{date}"}
+        >>> NightlyConfig(**paths, model="news", limits={"min_documents": 100}).lookback_days
+        0
+    """
+
+    date: datetime.date = field(default_factory=_yesterday)
     lookback_days: Annotated[int, msgspec.Meta(ge=0, le=3660)] = 0
-    limits: Limits = Limits()
-    beam: dict[str, Any] = {}
+    limits: Mapping[str, Any] = field(default_factory=dict)
+    samples: Count = 0  # reports get mailed around
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("input", "features", "output"):
+            if getattr(self, name) not in (None, ()) and DATE not in str(getattr(self, name)):
+                raise UsageError(f"{name} must hold {DATE}, so that each date has its own")
+        _ = self.run_limits  # a wrong one is refused now
+
+    @property
+    def run_limits(self) -> Limits:
+        return checked("limits", self.limits, Limits)
 
 
-def read_config(path: str) -> Config:
+_KEY_TYPES = {
+    each.name: HELD_AS.get(each.type, each.type)
+    for each in fields(NightlyConfig)
+    if each.name not in ("date", "beam_flags")
+}
+
+
+def read_config(path: str) -> NightlyConfig:
+    """The configuration in a TOML file. Its keys are the fields, but for the table `[beam]`."""
     try:
-        keys = tomllib.loads(read_bytes(path).decode("utf-8-sig"))
-        own = msgspec.convert(keys, _OwnKeys)
-        flags = {
-            key.replace("_", "-"): value
-            for key, value in ({"samples": 0} | keys).items()  # reports get mailed around
-            if key not in _OwnKeys.__struct_fields__
-        }
-        _check(flags)
-        prediction = Prediction([*_arguments(flags), *_arguments(own.beam, repeat_flag=True)])
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        return _config_of(tomllib.loads(read_bytes(path).decode("utf-8-sig")))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{path} is not a valid configuration: {error}") from error
     except UsageError as error:
         raise UsageError(f"in {path}: {error}") from error
-    return Config(prediction, own.lookback_days, own.limits)
 
 
-def _check(flags: Mapping[str, Any]) -> None:
-    # With every switch on, so that one which predict lacks is refused even when it is false.
-    switched_on = {key: value is False or value for key, value in flags.items()}
-    if unknown := predict_parser().parse_known_args(list(_arguments(switched_on)))[1]:
-        own = ", ".join(_OwnKeys.__struct_fields__)
-        raise UsageError(f"{unknown[0]} is no flag of `structsum predict`, nor one of {own}")
-    for key in ("input", "features", "output"):
-        if key in flags and DATE not in str(flags[key]):
-            raise UsageError(f"{key} must hold {DATE}, so that each date has its own")
+def _config_of(keys: dict[str, Any]) -> NightlyConfig:
+    beam = checked("beam", keys.pop("beam", {}), dict[str, Any])
+    ours = {key: beam.pop(key) for key in list(beam) if key.replace("-", "_") in _KEY_TYPES}
+    values = {}
+    for key, value in (keys | ours).items():
+        if (name := key.replace("-", "_")) not in _KEY_TYPES:
+            raise UsageError(
+                f"{key} is no flag of `structsum predict`, nor lookback_days, limits or beam"
+            )
+        if value != []:
+            values[name] = checked(key, _respelled(value, _KEY_TYPES[name]), _KEY_TYPES[name])
+    for each in fields(NightlyConfig):
+        if each.default is each.default_factory is MISSING and each.name not in values:
+            raise UsageError(f"{each.name} is missing")
+    return NightlyConfig(**values, beam_flags=list(_beam_flags(beam)))
 
 
-def _arguments(keys: Mapping[str, Any], repeat_flag: bool = False) -> Iterator[str]:
-    """Keys as flags. Our flags take a list after them; Beam's are repeated for each value."""
-    for key, value in keys.items():
+def _respelled(value: Any, kind: Any) -> Any:
+    """As on a command line, `3`, `"3"` and `[3]` are one value. This gives it the field's type."""
+    if isinstance(value, bool | dict):
+        return value
+    values = value if isinstance(value, list) else [value]
+    if get_origin(kind) is tuple:
+        return [str(each) for each in values]
+    if len(values) > 1:
+        return value
+    text = str(values[0])
+    if not {kind, *get_args(kind)} <= {str, type(None), str | None}:
+        for number in (int, float):
+            with suppress(ValueError):
+                return number(text)
+    return text
+
+
+def _beam_flags(table: Mapping[str, Any]) -> Iterator[str]:
+    """Beam takes its options as flags, and repeats one for each value of a list."""
+    for key, value in table.items():
         if isinstance(value, bool):
             yield from [f"--{key}"] if value else []
-        elif not isinstance(value, list):
-            yield f"--{key}={value}"
-        elif repeat_flag:
-            yield from (f"--{key}={each}" for each in value)
-        elif value:
-            yield from (f"--{key}", *map(str, value))
+        else:
+            yield from (f"--{key}={v}" for v in (value if isinstance(value, list) else [value]))

@@ -6,7 +6,7 @@ from typing import Any
 
 import ray
 
-from jobs.ray_results import result_of
+from pipelines.ray_cluster import result_of
 from structsum.learning.method import TrainingTask
 from structsum.learning.shard import Answer, Shard, Subset
 from structsum.learning.sources import Skipped, TrainingSource

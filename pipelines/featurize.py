@@ -4,53 +4,109 @@ import argparse
 import logging
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from pipelines.chunks import Chunk, Needs
-from pipelines.corpus_source import CorpusSource
-from pipelines.job import Job, run_once
-from pipelines.runner import add_runner_flags, runner_from
-from pipelines.shards import Block
+from pipelines.config import Names, PipelineConfig, config_from
+from pipelines.executors import add_executor_flags, executor_for
+from pipelines.run import Run, print_result, run_once, status_of
+from pipelines.shards import ShardRows
+from pipelines.sources import CorpusSource, FeatureChunk, Requirements
 from structsum.cli.command import run_command
 from structsum.cli.flags import Parser
-from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
+from structsum.cli.input_flags import SEVERAL, add_input_flags
+from structsum.core.errors import UsageError
 from structsum.corpus.demo import write_demo_corpus
 from structsum.evaluation.run_totals import RunTotals
 from structsum.features.arrow import to_table
 from structsum.features.sets import DEFAULT_FEATURE_SETS, FEATURE_SETS, families_of
 from structsum.storage.listing import list_files
+from structsum.storage.manifest import Manifest
+
+__all__ = ["FeaturizeConfig", "featurize", "main"]
 
 DEMO_FOLDER = "structsum-demo"
 
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, kw_only=True)
+class FeaturizeConfig(PipelineConfig):
+    """What to featurize, and where. It also takes the options of `structsum.read`.
+
+    Args:
+        input: Files, folders, globs or URLs.
+        output: The folder to write.
+        feature_set: The names of the sets to compute. Default: all but `li-themes`.
+        overwrite: Whether to replace another run's result.
+        workers: Local processes, or how many of a cluster's workers to use. Default: every CPU.
+        ray_address: A Ray cluster to run on, as `HOST:PORT` or `auto`.
+        runner: One of Beam's runners to run on.
+        beam_flags: Flags for Beam and its runner, such as `--job_endpoint=localhost:8099`.
+
+    Raises:
+        StructsumError: A value has the wrong type or range.
+
+    Example:
+        >>> FeaturizeConfig(input="train.jsonl", output="features", text_field="body").input
+        ('train.jsonl',)
+    """
+
+    feature_set: Names = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.input:
+            raise UsageError("give an input to featurize")
+
+
+def featurize(config: FeaturizeConfig) -> Manifest:
+    """Write a corpus's features to a folder, unless it holds them already.
+
+    Args:
+        config: What to featurize, and where.
+
+    Returns:
+        The folder's manifest. If it has `damaged_files`, part of the input is not in the result.
+
+    Raises:
+        StructsumError: The run failed, and published nothing.
+
+    Example:
+        >>> with open("train.jsonl", "w") as file:
+        ...     print('{"id": 1, "text": "The river rose. Crews closed the bridge."}', file=file)
+        >>> featurize(FeaturizeConfig(input="train.jsonl", output="features")).counts
+        DocumentCounts(read=1, written=1, rejected=0)
+    """
+    executor = executor_for(config)
+    families = families_of(config.feature_set or DEFAULT_FEATURE_SETS)
+    run = Run(
+        source=CorpusSource(list_files(config.input), config.read_options, Requirements(families)),
+        step=_feature_rows,
+        kind="features",
+        step_settings={"command": "featurize", "families": families},
+    )
+    return run_once(run, executor, config)
+
+
+def _feature_rows(chunk: FeatureChunk, run_id: str) -> ShardRows:
+    table = to_table(chunk.documents, chunk.batch)
+    return ShardRows(chunk.part, table, RunTotals(written=len(table)))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    return run_command(_featurize, argv)
+    return run_command(_command, argv)
 
 
-def _featurize(argv: Sequence[str]) -> int:
+def _command(argv: Sequence[str]) -> int:
     parser = _parser()
     args, beam_flags = parser.parse_known_args(argv)
-    runner = runner_from(args, beam_flags, "featurize")
     if args.input is None and args.output is None:
         _use_demo_corpus(args)
     if args.input is None or args.output is None:
         parser.error("give both --input and --output, or neither for the demo corpus")
-
-    families = families_of(args.feature_set or DEFAULT_FEATURE_SETS)
-    job = Job(
-        source=CorpusSource(list_files(args.input), read_options(args), Needs(families)),
-        step=_feature_block,
-        kind="features",
-        step_settings={"command": "featurize", "families": families},
-        runner=runner,
-    )
-    return run_once(job, args.output, args.overwrite)
-
-
-def _feature_block(chunk: Chunk, run_id: str) -> Block:
-    table = to_table(chunk.documents, chunk.batch)
-    return Block(chunk.task, table, RunTotals(written=len(table)))
+    manifest = featurize(config_from(FeaturizeConfig, args, beam_flags=beam_flags))
+    print_result(manifest, args.output)
+    return status_of(manifest)
 
 
 def _use_demo_corpus(args: argparse.Namespace) -> None:
@@ -74,7 +130,7 @@ def _parser() -> Parser:
     )
     flag("--overwrite", action="store_true", help="replace another run's result")
     add_input_flags(parser)
-    add_runner_flags(parser)
+    add_executor_flags(parser)
     return parser
 
 

@@ -1,132 +1,184 @@
 """Summarize a corpus with a model, and report how good the summaries are."""
 
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Literal
 
-from pipelines.chunks import Chunk, Needs, Source
-from pipelines.corpus_source import CorpusSource
-from pipelines.feature_source import FeatureSource
-from pipelines.job import Job, run_once
-from pipelines.records import OUTPUT_FORMATS, RecordFormat
-from pipelines.runner import add_runner_flags, runner_from
-from pipelines.shards import Block
-from pipelines.shared_model import SharedModel
+from pipelines.config import Count, PipelineConfig, config_from
+from pipelines.executors import add_executor_flags, executor_for
+from pipelines.run import Run, print_result, run_once, status_of
+from pipelines.sources import CorpusSource, FeatureSource, PipelineSource, Requirements
+from pipelines.summaries import OUTPUT_FORMATS, RecordFormat, SharedModel, Summarize
+from structsum.api import BUILT_IN, load
 from structsum.cli.command import run_command
-from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
-from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
+from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least
+from structsum.cli.input_flags import SEVERAL, add_input_flags
+from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
 from structsum.evaluation.run_scores import Scoring
 from structsum.learning.corpus_stats import LABELS
-from structsum.model.summarizing import summarize_batch
-from structsum.selection.budget import GOLD
+from structsum.selection.budget import GOLD, Budget
+from structsum.storage.files import AnyPath
 from structsum.storage.listing import list_files
+from structsum.storage.manifest import Manifest
+
+__all__ = ["PredictConfig", "main", "predict"]
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    return run_command(_predict, argv)
+@dataclass(frozen=True, kw_only=True)
+class PredictConfig(PipelineConfig):
+    """What to summarize, how, and where. It also takes the options of `structsum.read`.
+
+    Give `input` or `features`, and one budget or none for the model's own.
+
+    Args:
+        input: Files, folders, globs or URLs.
+        features: A folder that featurize wrote.
+        model: A model file, or the name of a bundled or untrained model.
+        output: The folder to write.
+        sentences: At most this many sentences a summary, or `"auto"` or `"gold"`.
+        words: At most this many words.
+        characters: At most this many code points.
+        ratio: At most this share of each document's words.
+        output_format: `"jsonl"` or `"parquet"`.
+        explain: Whether to add why each sentence was chosen.
+        samples: How many documents to show in report.html.
+        labels: The references to score against: `"extract"` or `"summaries"`.
+        no_stem: Whether ROUGE compares words without stemming.
+        split_summaries: Whether ROUGE-Lsum splits references that are on one line.
+        overwrite: Whether to replace another run's result.
+        workers: Local processes, or how many of a cluster's workers to use. Default: every CPU.
+        ray_address: A Ray cluster to run on, as `HOST:PORT` or `auto`.
+        runner: One of Beam's runners to run on.
+        beam_flags: Flags for Beam and its runner, such as `--job_endpoint=localhost:8099`.
+
+    Raises:
+        StructsumError: A value has the wrong type or range, or two do not go together.
+
+    Example:
+        >>> print(PredictConfig(input="articles/", model="news", output="out", words=70).budget)
+        70 words
+    """
+
+    features: AnyPath | None = None
+    model: AnyPath
+    sentences: int | str | None = None
+    words: int | None = None
+    characters: int | None = None
+    ratio: float | None = None
+    output_format: Literal["jsonl", "parquet"] = "jsonl"
+    explain: bool = False
+    samples: Count = 5
+    labels: Literal["extract", "summaries"] | None = None
+    no_stem: bool = False
+    split_summaries: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if bool(self.input) == (self.features is not None):
+            raise UsageError("give one of input and features")
+        if not self.input and replace(self.read_options, keep_fields=()) != ReadOptions():
+            raise UsageError("--features are read already; give the input flags to featurize")
+        _ = self.budget  # a wrong one is refused now
+
+    @property
+    def budget(self) -> Budget | None:
+        return Budget.of(self.sentences, self.words, self.characters, self.ratio)
 
 
-def _predict(argv: Sequence[str]) -> int:
-    prediction = Prediction(argv)
-    args, options, needs = prediction.args, prediction.options, prediction.needs
-    source: Source
-    if args.features is not None:
-        source = FeatureSource(args.features, options.keep_fields, needs)
+def predict(config: PredictConfig) -> Manifest:
+    """Write a corpus's summaries and their report to a folder, unless it holds them already.
+
+    Args:
+        config: What to summarize, how, and where.
+
+    Returns:
+        The folder's manifest. If it has `damaged_files`, part of the input is not in the result.
+
+    Raises:
+        StructsumError: The run failed, and published nothing.
+
+    Example:
+        >>> with open("day.jsonl", "w") as file:
+        ...     print('{"id": 1, "text": "The river rose. Crews closed the bridge."}', file=file)
+        >>> manifest = predict(PredictConfig(input="day.jsonl", model="lead", output="out"))
+        >>> manifest.counts.written, len(manifest.files["summaries"])
+        (1, 1)
+    """
+    executor, prediction = executor_for(config), Prediction(config)
+    options, requirements = config.read_options, prediction.requirements
+    source: PipelineSource
+    if config.features is not None:
+        source = FeatureSource(os.fspath(config.features), options.keep_fields, requirements)
     else:
-        source = CorpusSource(list_files(args.input), options, needs)
-    return run_once(prediction.job(source), args.output, args.overwrite)
+        source = CorpusSource(list_files(config.input), options, requirements)
+    return run_once(prediction.run_on(source), executor, config)
 
 
 class Prediction:
-    """All that predict's flags ask for, checked. A night applies it to each date's input."""
+    """A configuration with its model loaded. A night applies one to each date's input."""
 
-    def __init__(self, argv: Sequence[str]) -> None:
-        parser = predict_parser()
-        args, beam_flags = parser.parse_known_args(argv)
-        self.args = args
-        self.options = read_options(args)
-        self._runner = runner_from(args, beam_flags, "predict")
-        if args.features and replace(self.options, keep_fields=()) != ReadOptions():
-            parser.error("--features are read already; give the input flags to featurize")
-        budget = budget_from(args)
-
-        self._model = SharedModel.open(args.model)
-        model = self._model.get()
-        budget = budget or model.budget
+    def __init__(self, config: PredictConfig) -> None:
+        self._config = config
+        self._model = model = load(config.model)
+        budget = config.budget or model.budget
         preferred = tuple(sorted(LABELS, key=lambda labels: labels != model.labels))
-        labels = (args.labels,) if args.labels else preferred
-        self._scoring = Scoring(budget, labels, args.stem, args.split_summaries, args.samples)
-        self.needs = Needs(model.families, extract=budget == GOLD)
+        labels = (config.labels,) if config.labels else preferred
+        self._scoring = Scoring(
+            budget, labels, not config.no_stem, config.split_summaries, config.samples
+        )
+        self.requirements = Requirements(model.families, extract=budget == GOLD)
 
-    def job(self, source: Source) -> Job:
-        args = self.args
-        records = RecordFormat(args.output_format, args.explain, source.kept_fields)
-        return Job(
+    def run_on(self, source: PipelineSource) -> Run:
+        config, model = self._config, self._model
+        records = RecordFormat(config.output_format, config.explain, source.kept_fields)
+        return Run(
             source=source,
-            step=Summarize(self._model, self._scoring, records),
+            step=Summarize(SharedModel.of(os.fspath(config.model), model), self._scoring, records),
             kind="summaries",
             step_settings={
                 "command": "predict",
-                "model_id": self._model.model_id,
-                "method": self._model.get().method,
+                "model_id": model.model_id,
+                "method": model.method,
                 "budget": asdict(self._scoring.budget),
-                "labels": args.labels,
-                "rouge": signature(args.stem, args.split_summaries),
-                "output_format": args.output_format,
-                "explain": args.explain,
-                "samples": args.samples,
+                "labels": config.labels,
+                "rouge": signature(not config.no_stem, config.split_summaries),
+                "output_format": config.output_format,
+                "explain": config.explain,
+                "samples": config.samples,
             },
-            runner=self._runner,
         )
 
 
-@dataclass(frozen=True)
-class Summarize:
-    """The pipeline's step: a Chunk in, its summary records and their tally out."""
-
-    model: SharedModel
-    scoring: Scoring
-    records: RecordFormat
-
-    def __call__(self, chunk: Chunk, run_id: str) -> Block:
-        task, documents, batch = chunk
-        summaries = summarize_batch(
-            self.model.get().parts, documents, batch, self.scoring.budget, self.records.explained
-        )
-        totals, rouge = self.scoring.assess(documents, batch, summaries)
-        records = [
-            {
-                "id": document.id,
-                **summary.to_dict(),
-                "source": document.source,
-                "model_id": self.model.model_id,
-                "run_id": run_id,
-                **{name: document.kept[name] for name in self.records.kept_fields},
-            }
-            for document, summary in zip(documents, summaries, strict=True)
-        ]
-        for row, scores in rouge.items():
-            records[row]["rouge"] = scores
-        return Block(task, self.records.encode(records), totals)
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_command(_command, argv)
 
 
-def predict_parser() -> Parser:
+def _command(argv: Sequence[str]) -> int:
+    args, beam_flags = _parser().parse_known_args(argv)
+    config = config_from(PredictConfig, args, no_stem=not args.stem, beam_flags=beam_flags)
+    manifest = predict(config)
+    print_result(manifest, config.output)
+    return status_of(manifest)
+
+
+def _parser() -> Parser:
     example = "structsum predict --input articles/ --model news --output out --sentences 3"
     parser = Parser("predict", __doc__, example)
     one_of = parser.add_mutually_exclusive_group(required=True).add_argument
     one_of("--input", metavar="PATH", help="files, folders, globs, URLs", **SEVERAL)
     one_of("--features", metavar="DIR", help="a folder that featurize wrote")
     flag = parser.add_argument
-    flag("--model", required=True, help="a model file, or news, science, lead, lsa, hits, random")
+    flag("--model", required=True, help=f"a model file, or {', '.join(BUILT_IN)}")
     flag("--output", required=True, metavar="DIR", help="the folder to write")
-    flag("--output-format", choices=OUTPUT_FORMATS, default="jsonl", help="default: jsonl")
+    flag("--output-format", choices=OUTPUT_FORMATS, help="default: jsonl")
     flag("--explain", action="store_true", help="add why each sentence was chosen")
     flag(
         "--samples",
         type=at_least(0),
-        default=5,
         metavar="N",
         help="documents to show in report.html (default: 5)",
     )
@@ -139,7 +191,7 @@ def predict_parser() -> Parser:
     add_budget_flags(parser)
     add_rouge_flags(parser)
     add_input_flags(parser)
-    add_runner_flags(parser)
+    add_executor_flags(parser)
     return parser
 
 

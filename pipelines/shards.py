@@ -1,40 +1,70 @@
-"""Write shards under `_work/`, and a receipt that says which of them count.
+"""A share of a run, the shards that it writes under `_work/`, and its receipt for them.
 
-Every attempt writes under a new name. When a runner retries a bundle, the receipt lists only the
-attempt that it accepted, so no document is ever doubled.
+Every attempt writes under a new name. When Beam retries a bundle, or Ray a share, the receipt lists
+one attempt alone, so no document is ever doubled.
 """
 
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import IO, NamedTuple
 
-import apache_beam as beam
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
-from apache_beam.transforms.window import GlobalWindows
-from apache_beam.utils.windowed_value import WindowedValue
 
-from pipelines.workers import report_progress
-from structsum.evaluation.run_totals import RunTotals, total
-from structsum.storage.files import is_url, open_file, write_bytes
-from structsum.storage.manifest import path_in
+from pipelines.sources import FeatureChunk, InputPart, ReadPart
+from structsum.core.errors import StructsumError
+from structsum.evaluation.run_totals import RunTotals
+from structsum.storage.files import StorageError, is_url, open_file, read_bytes, write_bytes
+from structsum.storage.manifest import ShardSize, path_in
+from structsum.version import __version__
+
+REJECTS = "rejects"  # the kind of shard that every run may have
 
 
-class Block(NamedTuple):
+class ShardRows(NamedTuple):
     """Some rows of a shard: JSON Lines, or a table that becomes one Parquet row group."""
 
-    task: int
+    part: int
     rows: bytes | pa.Table
     totals: RunTotals
 
 
-class Draft(msgspec.Struct, frozen=True, order=True):
+Step = Callable[[FeatureChunk, str], ShardRows]  # it is also given the run_id
+
+
+@dataclass(frozen=True)
+class Share:
+    """Some parts of a run's input, and all that one Beam pipeline needs to turn them into shards.
+
+    It writes drafts under `work`, and last a receipt. Running it twice does no harm.
+    """
+
+    parts: Sequence[InputPart]
+    read: ReadPart
+    families_to_compute: tuple[str, ...] | None
+    step: Step
     kind: str
-    task: int
+    run_id: str
+    work: str
+    receipt: str
+    version: str = __version__
+
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.parts)
+
+
+class Draft(msgspec.Struct, frozen=True, order=True):
+    """A shard that is written, and not yet published."""
+
+    kind: str
+    part: int
     name: str
+    size: ShardSize
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -43,69 +73,61 @@ class Receipt(msgspec.Struct, frozen=True):
 
 
 def merge_receipts(receipts: Iterable[Receipt]) -> Receipt:
-    receipts = list(receipts)
-    drafts = [draft for receipt in receipts for draft in receipt.drafts]
-    return Receipt(drafts, total(receipt.totals for receipt in receipts))
+    drafts, totals = [], RunTotals()
+    for receipt in receipts:
+        drafts += receipt.drafts
+        totals += receipt.totals
+    return Receipt(drafts, totals)
 
 
 def save_receipt(receipt: Receipt, path: str) -> None:
     write_bytes(path, msgspec.json.encode(receipt))
 
 
-class WriteShards(beam.DoFn):
-    """Blocks in, a Receipt for each bundle out. Each task gets a shard, and none is empty."""
+def read_receipt(path: str) -> Receipt:
+    try:
+        return msgspec.json.decode(read_bytes(path), type=Receipt)
+    except StorageError as error:
+        if not isinstance(error.__cause__, FileNotFoundError):
+            raise
+        raise StructsumError(
+            f"a worker finished, but its {path} is not here; every worker must reach --output by "
+            "the same path, so use a shared disk or an object store"
+        ) from error
 
-    def __init__(self, work: str, kind: str) -> None:
-        self._work = work
+
+class ShardWriter:
+    """Writes the rows of one part of the input to a new file in `work`."""
+
+    def __init__(self, work: str, kind: str, first: ShardRows) -> None:
+        self.part = first.part
         self._kind = kind
-
-    def start_bundle(self) -> None:
-        self._shard: _Shard | None = None
-        self._drafts: list[Draft] = []
-        self._tally = RunTotals()
-
-    def process(self, block: Block) -> None:
-        if not self._shard or self._drafts[-1].task != block.task:
-            self._close_shard()
-            suffix = "jsonl" if isinstance(block.rows, bytes) else "parquet"
-            self._drafts.append(Draft(self._kind, block.task, f"{uuid.uuid4().hex}.{suffix}"))
-            self._shard = _Shard(path_in(self._work, self._drafts[-1].name))
-        self._shard.write(block.rows)
-        self._tally += block.totals
-        report_progress(block.totals.read)
-
-    def finish_bundle(self) -> Iterator[WindowedValue]:
-        self._close_shard()
-        yield GlobalWindows.windowed_value(Receipt(self._drafts, self._tally))
-
-    def _close_shard(self) -> None:
-        if self._shard:
-            self._shard.close()
-
-
-class _Shard:
-    def __init__(self, path: str) -> None:
-        self._path = path
+        self._name = uuid.uuid4().hex + (".jsonl" if isinstance(first.rows, bytes) else ".parquet")
+        self._path = path_in(work, self._name)
+        self._totals = RunTotals()
         self._closing = ExitStack()
-        self._file: IO[bytes] = self._closing.enter_context(open_file(path, "wb"))
+        self._file: IO[bytes] = self._closing.enter_context(open_file(self._path, "wb"))
         self._parquet: pq.ParquetWriter | None = None
 
-    def write(self, rows: bytes | pa.Table) -> None:
+    def write(self, some: ShardRows) -> None:
         with self._closing:  # a failure closes the file, which turns it into a StorageError
-            if isinstance(rows, bytes):
-                self._file.write(rows)
+            if isinstance(some.rows, bytes):
+                self._file.write(some.rows)
             else:
-                self._parquet = self._parquet or self._start_parquet(rows.schema)
-                self._parquet.write_table(rows)
+                self._parquet = self._parquet or self._start_parquet(some.rows.schema)
+                self._parquet.write_table(some.rows)
             self._closing = self._closing.pop_all()
+        self._totals += some.totals
 
-    def close(self) -> None:
+    def close(self) -> Receipt:
         with self._closing:
             if self._parquet:
                 self._parquet.close()
+            size = ShardSize(bytes=self._file.tell(), rows=self._totals.read)
             if not is_url(self._path):  # the manifest must not reach the disk before its shards
                 self._file.flush()
                 os.fsync(self._file.fileno())
+        return Receipt([Draft(self._kind, self.part, self._name, size)], self._totals)
 
     def _start_parquet(self, schema: pa.Schema) -> pq.ParquetWriter:
         writer = pq.ParquetWriter(

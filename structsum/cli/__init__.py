@@ -1,65 +1,61 @@
 """The `structsum` command: a table of commands, each imported when it is called."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import NamedTuple
 
 from structsum.cli.command import DONE, run_command
-from structsum.core.errors import UsageError
+from structsum.core.errors import StructsumError, UsageError
 from structsum.version import __version__
+
+ENTRY_POINTS = "structsum.commands"
 
 
 class Command(NamedTuple):
-    module: str
     purpose: str
     example: str
+    module: str | None = None  # one that needs Beam or Ray has none, and is an entry point
 
 
 COMMANDS = {
     "summarize": Command(
-        "structsum.cli.summarize",
         "print the summary of a few files, or of standard input",
         "article.txt --sentences 3",
+        module="structsum.cli.summarize",
     ),
     "demo": Command(
-        "jobs.demo",
         "featurize, train and predict on a small corpus of papers",
         "--output structsum-demo",
     ),
     "featurize": Command(
-        "pipelines.featurize",
-        "turn a corpus into Parquet features, on Beam",
+        "turn a corpus into Parquet features, on Beam or Ray",
         "--input train.jsonl --output features",
     ),
     "train": Command(
-        "jobs.train",
         "learn a model from reference summaries, on Ray",
         "--features features --output desk.model --sentences 3",
     ),
     "predict": Command(
-        "pipelines.predict",
-        "summarize a corpus and report the quality, on Beam",
+        "summarize a corpus and report the quality, on Beam or Ray",
         "--input articles/ --model desk.model --output summaries",
     ),
     "nightly": Command(
-        "jobs.nightly",
         "predict for each recent date whose input is new or changed",
         "--config nightly.toml",
     ),
     "experiment": Command(
-        "jobs.experiment",
         "compare methods by cross-validation or on a test set",
         "--input corpus.jsonl --output comparison --folds 10",
     ),
     "rouge": Command(
-        "structsum.cli.rouge",
         "score summaries against references",
         "--candidates ours.txt --references theirs.txt",
+        module="structsum.cli.rouge",
     ),
     "inspect": Command(
-        "structsum.cli.inspect",
         "describe a model or an output folder",
         "desk.model",
+        module="structsum.cli.inspect",
     ),
 }
 
@@ -71,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(argv: Sequence[str]) -> int:
     name, *arguments = argv or ["--help"]
     if name in COMMANDS:
-        return import_module(COMMANDS[name].module).main(arguments)
+        return _main_of(name)(arguments)
     if name in ("-h", "--help"):
         print(_help())
     elif name == "--version":
@@ -79,6 +75,18 @@ def _dispatch(argv: Sequence[str]) -> int:
     else:
         raise UsageError(f"unknown command {name!r}; choose one of {', '.join(COMMANDS)}")
     return DONE
+
+
+def _main_of(name: str) -> Callable[[Sequence[str]], int]:
+    if module := COMMANDS[name].module:
+        return import_module(module).main
+    from importlib.metadata import entry_points  # only now: the import alone would slow --help
+
+    for entry_point in entry_points(group=ENTRY_POINTS, name=name):
+        return entry_point.load()
+    raise StructsumError(
+        f"`structsum {name}` needs Beam and Ray, and is not installed; install all of structsum"
+    )
 
 
 def _help() -> str:

@@ -31,6 +31,12 @@ class InputFile:
     name: str  # the path below the folder that was asked for, as `source` shows it
 
 
+def as_paths(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
+    """One path or several, as a list."""
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [os.fspath(path) for path in several]
+
+
 def list_files(
     paths: AnyPath | Iterable[AnyPath], *, date: str | None = None, missing_ok: bool = False
 ) -> list[InputFile]:
@@ -39,11 +45,11 @@ def list_files(
     `date` fills in `{date}`. A path that names no file is an error, unless `missing_ok`.
     """
     files: dict[str, InputFile] = {}
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    for path in as_paths(paths):
         with storage_errors("list", path):
-            found = _list(os.fspath(path), date)
+            found = _list(path, date)
         if not found and not missing_ok:
-            shown = os.fspath(path).replace("{date}", date or "{date}")
+            shown = path.replace("{date}", date or "{date}")
             raise StorageError(printable(f"no file found at {shown}; check the path"))
         for file in found:
             files.setdefault(file.path, file)

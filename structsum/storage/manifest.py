@@ -32,6 +32,11 @@ class DocumentCounts(msgspec.Struct, frozen=True):
     rejected: int
 
 
+class ShardSize(msgspec.Struct, frozen=True, order=True):
+    bytes: int
+    rows: int
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     run_id: str
@@ -42,6 +47,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     inputs: list[Input]
     counts: DocumentCounts
     files: dict[str, list[str]]  # by kind, in the order of the input, relative to the folder
+    sizes: dict[str, ShardSize] = {}  # of each of `files`; release 0.1.0 recorded none
 
     @property
     def shards(self) -> list[str]:

@@ -16,7 +16,7 @@ import pytest
 import structsum
 from benchmarks.fault_jobs import command
 from benchmarks.processes import end_session, ray_actors
-from jobs.ray_cluster import PRIVATE, QUIET, private_home
+from pipelines.ray_cluster import PRIVATE, QUIET, private_home
 from tests.integration.commands import run
 from tests.integration.conftest import BUCKET
 from tests.integration.servers import HOST, free_ports, server

@@ -12,7 +12,6 @@ from tests.support.runs import (
     article,
     flags,
     json_in,
-    load_kernels,
     rows_in,
     write_articles,
     write_lines,
@@ -25,7 +24,6 @@ PATHS = 'input = ["in/{date}/"]\noutput = "out/{date}"\n'
 def night(tmp_path, monkeypatch, capsys):
     """Runs a night of March 2026. Gives its status, its lines by day, and its log."""
     monkeypatch.chdir(tmp_path)
-    load_kernels()
 
     def run(day, config="", *more, paths=PATHS):
         Path("nightly.toml").write_text(f'{paths}model = "lead"\n{config}')
@@ -168,6 +166,8 @@ def test_the_date_is_yesterday_by_default(capsys):
     [
         (PATHS, "sentenses = 3", "sentenses"),
         (PATHS, "stem = false", "stem"),
+        (PATHS, 'literal_quotes = "no"', "literal_quotes"),
+        (PATHS, "sentences = 2\nwords = 50", "one budget"),
         (PATHS, "lookback_days = -1", "lookback_days"),
         (PATHS, "[limits]\nrejects = 1", "rejects"),
         (PATHS, "[beam]\nrunnr = 'x'", "runnr"),
@@ -182,3 +182,26 @@ def test_a_mistake_in_the_configuration_is_one_line(night, paths, config, messag
     [line] = log.splitlines()
     assert "nightly.toml" in line
     assert message in line
+
+
+@pytest.mark.parametrize(
+    ("toml", "values"),
+    [
+        ('sentences = "3"\nworkers = "2"', {"sentences": 3, "workers": 2}),
+        ('sentences = ["gold"]\nsamples = [4]', {"sentences": "gold", "samples": 4}),
+        ("ratio = 1\nid_field = 0", {"ratio": 1.0, "id_field": "0"}),
+        ('text-field = "3"\nno-stem = true', {"text_field": "3", "no_stem": True}),
+        ('keep_fields = "desk"\nreferences = []', {"keep_fields": ["desk"]}),
+        ('explain = false\nlabels = "extract"', {"labels": "extract"}),
+        (
+            '[beam]\nrunner = "Prism"\nworkers = 2\nexperiments = ["a", "b"]\nstreaming = false',
+            {"runner": "Prism", "workers": 2, "beam_flags": ["--experiments=a", "--experiments=b"]},
+        ),
+    ],
+)
+def test_the_file_takes_each_spelling_that_a_command_line_would(tmp_path, toml, values):
+    (tmp_path / "a.toml").write_text(f'{PATHS}model = "lead"\n{toml}')
+    config = nightly.read_config(str(tmp_path / "a.toml"))
+    assert config == nightly.NightlyConfig(
+        input="in/{date}/", output="out/{date}", model="lead", date=config.date, **values
+    )

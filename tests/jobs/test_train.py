@@ -1,14 +1,17 @@
 """The train command, on real Ray."""
 
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 
+import psutil
 import pytest
 
 import structsum
 from jobs import train
 from pipelines import featurize
-from tests.support.runs import flags, write_articles, write_lines
+from tests.support.runs import flags, has_ended, wait_for, write_articles, write_lines
 
 METHOD = "structsum:c=2"
 
@@ -92,3 +95,33 @@ def test_missing_features_are_an_error_that_gives_the_command(corpus, tmp_path, 
         train.main(flags(features=corpus / "features", output=tmp_path / "m", method=method)) == 1
     )
     assert "--feature-set li-themes" in capsys.readouterr().err
+
+
+def test_a_corpus_is_cut_for_the_workers_that_ray_gives(corpus, tmp_path, monkeypatch):
+    @contextmanager
+    def cluster_of_five(address, workers):
+        yield 5
+
+    def planned(files, options, workers):
+        raise structsum.StructsumError(f"planned for {workers}")
+
+    monkeypatch.setattr(train, "ray_session", cluster_of_five)
+    monkeypatch.setattr("structsum.learning.sources.plan_splits", planned)
+    with pytest.raises(structsum.StructsumError, match="planned for 5"):
+        train.train(train.TrainConfig(input=corpus / "train.jsonl", output=tmp_path / "model"))
+
+
+@pytest.mark.parametrize("moment", ["as Ray starts", "with workers"])
+def test_sigterm_exits_143_and_leaves_no_process(corpus, tmp_path, moment):
+    arguments = flags(features=corpus / "features", output=tmp_path / "model", workers=1)
+    command = [sys.executable, "-m", "jobs.train", *arguments]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        if moment == "as Ray starts":
+            wait_for(lambda: any(child.name() == "gcs_server" for child in process.children()))
+        else:
+            next(line for line in process.stderr if "Ray workers" in line)
+        started = process.children(recursive=True)
+        process.send_signal(signal.SIGTERM)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 143
+    wait_for(lambda: all(map(has_ended, started)))

@@ -1,12 +1,7 @@
 import pytest
 
 import structsum
-from tests.support.runs import load_kernels, write_articles
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _kernels():
-    load_kernels()
+from tests.support.runs import forked_workers, write_articles  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import pytest
 
 import structsum
 from pipelines import featurize
+from pipelines.executors import executor_for
 from structsum.features import featurizer
 from structsum.features.arrow import batch_from
 from structsum.features.sets import families_of
@@ -50,14 +51,14 @@ def test_the_theme_stage_relates_documents_across_files(tmp_path, out):
     np.testing.assert_array_equal(stored, whole.values["theme_pagerank"])
 
 
-def test_a_theme_that_is_too_large_is_one_line_from_a_worker(tmp_path, out, capfd):
-    rows = [{"id": n, "text": "A word.", "theme": "all"} for n in range(MAX_THEME_DOCUMENTS + 5)]
+def test_a_theme_that_is_too_large_is_rejected_and_the_others_are_kept(tmp_path, out, capsys):
+    sizes = {"all": MAX_THEME_DOCUMENTS + 1100, "some": 3}
+    rows = [{"text": "A word.", "theme": name} for name, size in sizes.items() for _ in range(size)]
     corpus = write_lines(tmp_path / "a.jsonl", rows)
-    assert run(input=corpus, output=out, feature_set="li-themes") == 1
-    log = capfd.readouterr().err
-    assert log.splitlines()[-1].startswith("error: the theme 'all' has over")
-    assert "while running" not in log
-    assert "Traceback" not in log
+    assert run(input=corpus, output=out, feature_set="li-themes") == 0
+    assert "rejected 2,100 theme_too_large" in capsys.readouterr().err
+    assert sorted(reject["row"] for reject in rows_in(out, "rejects/*")) == list(range(1, 2101))
+    assert len(rows_in(out, "features/*")) == 3
 
 
 def test_labelled_only_passes_over_the_rest(tmp_path, out):
@@ -76,6 +77,12 @@ def test_labelled_only_passes_over_the_rest(tmp_path, out):
         (["--workers", "0"], "1 or more"),
         (["--no_wait_until_finish"], "unpublished"),
         (["--output", ""], "empty"),
+        (["--parallelism_of_java=4"], "--parallelism_of_java"),
+        (["--runner=PortableRunner", "--wokers", "2"], "--wokers"),
+        (["--runner=PortableRunner", "--text_field=body"], "--text_field"),
+        (["--runner=PortableRunner", "--no-such-flag"], "--no-such-flag"),
+        (["--runner=PortableRunner", "--sparkish=1", "stray.jsonl"], "stray.jsonl"),
+        (["--runner=PortableRunner", "--ray-address=auto"], "not both"),
     ],
 )
 def test_a_wrong_call_is_one_line_and_writes_nothing(corpus, out, capsys, more, message):
@@ -98,3 +105,9 @@ def test_a_flag_that_is_given_twice_keeps_both_values(tmp_path, out):
     settings = json_in(out, "manifest")["settings"]
     assert settings["reading"]["keep_fields"] == ["desk", "page"]
     assert settings["families"] == list(families_of(["li-basic", "li-all"]))
+
+
+def test_a_portable_runners_own_flags_are_passed_on():
+    own = ["--parallelism", "4", "--checkpointing_interval=1000", "--object_reuse"]
+    config = featurize.FeaturizeConfig(input="a", output="b", runner="FlinkRunner", beam_flags=own)
+    assert executor_for(config)._flags == ["--runner=FlinkRunner", *own]

@@ -8,7 +8,7 @@ import scipy.stats
 
 import structsum
 from pipelines import featurize, predict
-from pipelines.shared_model import SharedModel
+from pipelines.summaries import SharedModel
 from tests.support.runs import (
     article,
     flags,

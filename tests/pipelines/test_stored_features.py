@@ -10,7 +10,7 @@ from pipelines import predict
 from structsum.features.arrow import batch_from, documents_from
 from structsum.features.featurizer import featurize
 from structsum.reports.run import read_report
-from structsum.storage.manifest import Counts, read_manifest
+from structsum.storage.manifest import DocumentCounts, read_manifest
 from tests.support.runs import flags, rows_in
 
 STORED = Path(__file__).parents[1] / "stored" / "features"
@@ -18,7 +18,7 @@ STORED = Path(__file__).parents[1] / "stored" / "features"
 
 def test_its_manifest_and_report_are_read():
     manifest = read_manifest(STORED)
-    assert manifest.counts == Counts(read=5, written=4, rejected=1)
+    assert manifest.counts == DocumentCounts(read=5, written=4, rejected=1)
     assert all((STORED / name).is_file() for name in manifest.shards)
     assert read_report(str(STORED))["run_id"] == manifest.run_id
 

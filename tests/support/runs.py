@@ -1,11 +1,18 @@
 """Made-up articles to run the pipelines on, and readers of what a run leaves."""
 
 import json
+import multiprocessing
 import random
+import time
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
+import psutil
 import pyarrow.parquet as pq
+import pytest
 
+from pipelines.caller import root_logger_kept
 from structsum.api import load
 from structsum.core.document import Document
 from structsum.evaluation.run_scores import Scoring
@@ -71,8 +78,35 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-def load_kernels():
-    """Load the compiled code here, so that the workers of every run in this process inherit it."""
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def _load_kernels():
+    """Load Beam and the compiled code here, so that forked workers inherit them."""
+    with root_logger_kept():
+        import_module("pipelines.transforms")
     documents, lead = [Document("One here. Two there.", summaries="Two.")], load("lead")
     scoring = Scoring(lead.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
     scoring.assess(documents, featurize(documents, ()), list(lead.summarize_many(documents)))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def forked_workers():
+    """Spare each run in this process the seconds that fresh workers take to start.
+
+    A command that a test starts as a process of its own has fresh ones, as a user's does.
+    """
+    _load_kernels()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pipelines.executors.local.PROCESSES", multiprocessing.get_context("fork"))
+        yield

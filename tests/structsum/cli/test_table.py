@@ -22,7 +22,13 @@ def test_an_unknown_command_lists_the_known(capsys):
 
 
 def test_the_help_imports_no_command():
-    script = "import sys, jobs.cli; jobs.cli.main([]); print(*sys.modules)"
+    script = "import sys, structsum.cli; structsum.cli.main([]); print(*sys.modules)"
     *help_lines, modules = subprocess.check_output([sys.executable, "-c", script]).splitlines()
     assert sum(b" structsum " in line for line in help_lines) > len(COMMANDS)
     assert not {b"apache_beam", b"ray", b"pyarrow"} & set(modules.split())
+
+
+def test_a_command_whose_engine_is_not_installed_says_what_to_install(monkeypatch, capsys):
+    monkeypatch.setattr("structsum.cli.ENTRY_POINTS", "a group that nothing registers in")
+    assert main(["predict", "--help"]) == 1
+    assert "install all of structsum" in capsys.readouterr().err

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from jobs.ray_cluster import ray_session
+from pipelines.ray_cluster import ray_session
 from structsum.core.errors import StructsumError, UsageError
 
 

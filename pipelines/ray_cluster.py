@@ -4,16 +4,20 @@ import argparse
 import logging
 import os
 import secrets
+import signal
 import socket
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
 
+from pipelines.caller import signal_handlers_kept
 from structsum.cli.flags import at_least
 from structsum.core.errors import StructsumError, UsageError
 
@@ -26,6 +30,7 @@ QUIET = {
 }
 PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use the loopback address
+    "RAY_AUTH_MODE": "token",  # whatever the user's shell says, for a cluster of their own
     "RAY_AUTH_TOKEN": secrets.token_hex(32),  # keeps the machine's other users out
 }
 
@@ -49,8 +54,39 @@ def add_ray_flags(parser: argparse.ArgumentParser) -> None:
 def ray_session(address: str | None, workers: int | None) -> Iterator[int]:
     """Connect to Ray, and yield the number of workers to start, each of which takes one CPU."""
     address = address or os.environ.get("RAY_ADDRESS")  # `ray job submit` sets it
-    with _joined(address) if address else _private_cluster(workers):
+    with joined(address) if address or _is_connected() else _private_cluster(workers):
         yield _claim(workers)
+
+
+@contextmanager
+def joined(address: str | None) -> Iterator[None]:
+    """Connect to a cluster. A caller that is connected already keeps its own connection."""
+    if _is_connected():
+        yield
+        return
+    with _environment(QUIET):
+        import ray
+
+        try:
+            _join(address or "")
+            yield
+        finally:
+            ray.shutdown()
+
+
+def result_of(pending: Any, worker: str, advice: str) -> Any:
+    """What a task returned. A user's error comes back as itself, and a bug with its traceback."""
+    import ray
+
+    try:
+        return ray.get(pending)
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, StructsumError):
+            raise error.cause from None
+        raise
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise StructsumError(f"{worker} was lost for good ({cause}); {advice}") from error
 
 
 def private_home(folder: Path) -> dict[str, str]:
@@ -90,30 +126,37 @@ def _start(folder: Path, workers: int | None) -> None:
     # The workers get the real home back, with its cloud credentials and compiled code.
     for_workers = {"env_vars": {"HOME": os.path.expanduser("~")}}
     with _environment(private_home(folder)):
-        ray.init(
+        _init(
             address="local",
             num_cpus=workers,
             num_gpus=0,
             object_store_memory=OBJECT_STORE_BYTES,
             runtime_env=for_workers,
             include_dashboard=False,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
             _node_ip_address="127.0.0.1",
             _temp_dir=str(folder),
         )
 
 
-@contextmanager
-def _joined(address: str) -> Iterator[None]:
-    with _environment(QUIET):
-        import ray
+def _is_connected() -> bool:
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
 
-        try:
-            _join(address)
-            yield
-        finally:
-            ray.shutdown()
+
+def _init(**settings: Any) -> None:
+    """`ray.init`, without its handler of SIGTERM and its change to the level of Ray's log."""
+    import ray
+
+    ray_log = logging.getLogger("ray")
+    level = ray_log.level
+    try:
+        with signal_handlers_kept():
+            ray.init(logging_level=logging.ERROR, log_to_driver=False, **settings)
+    except SystemExit as stop:
+        if stop.code == signal.SIGTERM:  # Ray's handler took it: pass it to the one that is back
+            signal.raise_signal(signal.SIGTERM)
+        raise
+    finally:
+        ray_log.setLevel(level)
 
 
 def _join(address: str) -> None:
@@ -122,7 +165,7 @@ def _join(address: str) -> None:
     try:
         if address != "auto":
             _knock(address)
-        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        _init(address=address)
     except (OSError, RuntimeError, ray.exceptions.RayError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise StructsumError(

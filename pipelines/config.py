@@ -1,0 +1,85 @@
+"""What the batch jobs' configurations share. Each field is a flag, with `_` for `-`."""
+
+import argparse
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from numbers import Integral
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from structsum.core.errors import UsageError
+from structsum.corpus.options import ReadOptions
+from structsum.storage.files import AnyPath
+
+Paths = AnyPath | Sequence[AnyPath]
+Names = Sequence[str]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+# A field takes a `Path` for a string, and one value for a list. This is what it then holds.
+HELD_AS: dict[Any, Any] = {
+    AnyPath: str,
+    AnyPath | None: str | None,
+    Paths: tuple[str, ...],
+    Names: tuple[str, ...],
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobConfig(ReadOptions):
+    """What every job takes: the keywords of `structsum.read`, its paths, and where to run."""
+
+    input: Paths = ()
+    output: AnyPath
+    workers: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    ray_address: str | None = None
+
+    def __post_init__(self) -> None:
+        of_reading = {field.name for field in fields(ReadOptions)}
+        for field in fields(self):
+            if field.name not in of_reading:
+                value = checked(field.name, getattr(self, field.name), field.type)
+                object.__setattr__(self, field.name, value)
+        super().__post_init__()
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**{each.name: getattr(self, each.name) for each in fields(ReadOptions)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipelineConfig(JobConfig):
+    """What featurize, predict and nightly take besides."""
+
+    overwrite: bool = False
+    runner: str = "DirectRunner"
+    beam_flags: Names = ()
+
+
+def checked(name: str, value: object, annotation: Any) -> Any:
+    """A field's value as it is held. One of the wrong type or range is a wrong call."""
+    kind = HELD_AS.get(annotation, annotation)
+    if kind == tuple[str, ...] and isinstance(value, str | os.PathLike | None):
+        value = () if value is None else (value,)
+    try:
+        return msgspec.convert(_plain(value), kind)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{name} cannot be {value!r:.80}: {error}") from None
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return tuple(map(_plain, value))
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+AnyConfig = TypeVar("AnyConfig", bound=JobConfig)
+
+
+def config_from(kind: type[AnyConfig], args: argparse.Namespace, **more: object) -> AnyConfig:
+    """The configuration that parsed flags fill in. A flag that was not given keeps its default."""
+    flags: Mapping[str, Any] = vars(args) | more
+    return kind(**{f.name: flags[f.name] for f in fields(kind) if flags.get(f.name) is not None})

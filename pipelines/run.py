@@ -1,0 +1,198 @@
+"""What featurize and predict share: from a source, through one step, to a published folder."""
+
+import json
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import msgspec
+
+from pipelines.config import PipelineConfig
+from pipelines.executors.base import Executor
+from pipelines.progress import RunProgress
+from pipelines.shards import REJECTS, Draft, Receipt, Share, Step, merge_receipts, read_receipt
+from pipelines.sources import PipelineSource
+from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
+from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
+from structsum.evaluation.run_limits import Limits
+from structsum.evaluation.run_totals import RunTotals
+from structsum.features.sets import THEME_FAMILY
+from structsum.reports.run import build_report, read_report, report_files, score_table
+from structsum.storage.files import AnyPath, absolute
+from structsum.storage.manifest import (
+    MANIFEST,
+    DocumentCounts,
+    Input,
+    Manifest,
+    inputs_of,
+    path_in,
+    run_id_of,
+)
+from structsum.storage.output import REPORT_HTML, OutputFolder, open_output
+
+_MOST_WARNINGS = 20
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that decides what an output folder will hold. Where it is executed is no part of that."""
+
+    source: PipelineSource
+    step: Step
+    kind: str  # of the shards that the step's rows go to
+    step_settings: Mapping[str, Any]
+    limits: Limits = field(default_factory=Limits)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        settings = {**self.step_settings, **self.source.settings, "limits": self.limits}
+        return json.loads(json.dumps(msgspec.to_builtins(settings)))  # as a manifest reads back
+
+    @cached_property
+    def inputs(self) -> list[Input]:
+        return inputs_of(self.source.files)
+
+    @cached_property
+    def run_id(self) -> str:
+        return run_id_of(self.inputs, self.settings)
+
+    def publish(
+        self,
+        folder: OutputFolder,
+        executor: Executor,
+        previous_nights: Sequence[Mapping[str, Any]] = (),
+    ) -> Manifest:
+        """Execute the run, and replace whatever the folder holds by its result."""
+        self._refuse_own_output(folder)
+        try:
+            receipt = merge_receipts(self._execute(executor, folder.work))
+        except BaseException:
+            executor.close()  # no worker may write once the folder is being cleared
+            raise
+        totals = receipt.totals
+        self._refuse_empty(totals)
+        checks = self.limits.check(totals)
+        shards = _shard_names(receipt.drafts, self.run_id)
+        manifest = Manifest(
+            run_id=self.run_id,
+            finished_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            settings=self.settings,
+            limits_crossed=[check.name for check in checks if check.crossed],
+            damaged_files=sorted(reject.file for reject in totals.damage),
+            inputs=self.inputs,
+            counts=DocumentCounts(totals.read, totals.written, totals.rejected),
+            files={
+                kind: [name for name, draft in shards.items() if draft.kind == kind]
+                for kind in (self.kind, REJECTS)
+            },
+            sizes={name: draft.size for name, draft in shards.items()},
+        )
+        report = build_report(manifest, totals, checks, previous_nights)
+        drafts = {name: path_in(folder.work, draft.name) for name, draft in shards.items()}
+        folder.publish(manifest, drafts, report_files(report, totals.samples))
+        return manifest
+
+    def _execute(self, executor: Executor, work: str) -> Iterator[Receipt]:
+        shares = self._shares(executor, work)
+        with closing(RunProgress(sum(share.size for share in shares))) as progress:
+            for share in executor.run(shares, progress.tick):
+                receipt = read_receipt(share.receipt)
+                progress.finish_share(share.size, receipt.totals.read)
+                yield receipt
+
+    def _shares(self, executor: Executor, work: str) -> list[Share]:
+        source = self.source
+        parts = source.plan(executor.workers(), executor.map)
+        # The documents of a theme may be in any part, and must meet in one pipeline.
+        as_one = executor.divides_work or THEME_FAMILY in (source.families_to_compute or ())
+        return [
+            Share(
+                parts=some,
+                read=source.read,
+                families_to_compute=source.families_to_compute,
+                step=self.step,
+                kind=self.kind,
+                run_id=self.run_id,
+                work=work,
+                receipt=path_in(work, f"receipt-{number}.json"),
+            )
+            for number, some in enumerate([parts] if as_one else [[part] for part in parts])
+            if some
+        ]
+
+    def _refuse_own_output(self, folder: OutputFolder) -> None:
+        names = [MANIFEST, *folder.manifest.shards] if folder.manifest else []
+        own = {path_in(folder.path, name) for name in names}
+        if any(file.path in own for file in self.inputs):
+            raise UsageError(f"the input includes {folder.path}; put --output somewhere else")
+
+    def _refuse_empty(self, totals: RunTotals) -> None:
+        if totals.written:
+            return
+        if totals.rejects:
+            commonest = totals.first_rejects[max(totals.rejects, key=totals.rejects.__getitem__)]
+            raise StructsumError(f"no document could be used: {commonest}")
+        if self.limits.min_documents != 0:
+            labelled = " with a reference" if "labelled_only" in self.settings["reading"] else ""
+            raise StructsumError(f"the input holds no document{labelled}; check --input")
+
+
+def run_once(run: Run, executor: Executor, config: PipelineConfig) -> Manifest:
+    """Publish a run, unless the output folder holds its result already."""
+    output = os.fspath(config.output)
+    with open_output(absolute(output)) as folder, closing(executor):
+        manifest = folder.manifest
+        if manifest and manifest.run_id == run.run_id and folder.is_whole():
+            log.info("%s already holds this run's result", output)
+        elif manifest and manifest.run_id != run.run_id and not config.overwrite:
+            raise StructsumError(
+                f"{output} holds the result of another run; add --overwrite to replace it, "
+                "or use another folder"
+            )
+        else:
+            manifest = run.publish(folder, executor)
+    log_problems(output)
+    return manifest
+
+
+def log_problems(output: str, prefix: str = "") -> None:
+    report = read_report(output)
+    for warning in report["warnings"][:_MOST_WARNINGS]:
+        log.warning("%s%s", prefix, warning)
+    if report["rejects"]:
+        codes = ", ".join(f"{each['count']:,} {code}" for code, each in report["rejects"].items())
+        log.warning("%srejected %s; each is in %s", prefix, codes, path_in(output, REJECTS))
+
+
+def print_result(manifest: Manifest, output: AnyPath) -> None:
+    counts = manifest.counts
+    print(f"{counts.read:,} read, {counts.written:,} written, {counts.rejected:,} rejected")
+    for line in score_table(read_report(os.fspath(output))):
+        print(line)
+    # Other commands take a folder of features whole, whereas people want the summaries' files.
+    if "features" in manifest.files:
+        print(printable(f"features: {output}"))
+    else:
+        print(printable(f"summaries: {path_in(output, 'summaries')}"))
+    print(printable(f"report: {path_in(output, REPORT_HTML)}"))
+
+
+def status_of(manifest: Manifest) -> int:
+    return PUBLISHED_WITH_PROBLEMS if manifest.damaged_files or manifest.limits_crossed else DONE
+
+
+def _shard_names(drafts: Sequence[Draft], run_id: str) -> dict[str, Draft]:
+    return {
+        f"{kind}/{run_id}-{number:05}{os.path.splitext(draft.name)[1]}": draft
+        for kind, of_kind in groupby(sorted(drafts), key=lambda draft: draft.kind)
+        for number, draft in enumerate(of_kind)
+    }

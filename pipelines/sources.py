@@ -1,0 +1,177 @@
+"""Where a run's documents come from: a corpus, or a folder that featurize wrote.
+
+A source stays in the command, where it cuts the input into parts. Its `read` goes to the workers.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+
+from structsum.core.document import Document, Reject
+from structsum.core.errors import StructsumError
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.reading import read_split
+from structsum.corpus.splits import Map, plan_splits
+from structsum.features.arrow import batch_from, documents_from, schema
+from structsum.features.batch import Batch
+from structsum.features.featurizer import in_batches
+from structsum.features.folder import open_shard, read_feature_manifest
+from structsum.features.sets import THEME_FAMILY
+from structsum.storage.listing import InputFile, list_files
+from structsum.storage.manifest import path_in
+
+REJECTS_AT_ONCE = 1024
+_ROW_GROUPS_A_PART = 64
+
+
+class InputPart(NamedTuple):
+    """What one worker reads in one go. Shards are published in order of `number`."""
+
+    number: int
+    size: int  # in any unit that the source's other parts share
+    place: Any  # a corpus's Split, or a feature shard's path and row groups
+
+
+class DocumentChunk(NamedTuple):
+    """What passes between the steps of a pipeline: always many documents, never one."""
+
+    part: int
+    documents: list[Document]
+
+
+class FeatureChunk(NamedTuple):
+    part: int
+    documents: list[Document]
+    batch: Batch
+
+
+class RejectChunk(NamedTuple):
+    part: int
+    rejects: list[Reject]
+
+
+ReadPart = Callable[[InputPart], Iterator[DocumentChunk | FeatureChunk | RejectChunk]]
+
+
+class Requirements(NamedTuple):
+    """What a run needs of each document."""
+
+    families: tuple[str, ...]
+    extract: bool = False
+
+    def reject(self, document: Document) -> Reject | None:
+        if self.extract and not document.extract:
+            message = "--sentences gold needs an extract; give another budget"
+            return rejected(document, "no_extract", message)
+        if THEME_FAMILY in self.families and document.theme is None:
+            message = "li-themes needs a theme; name it with --theme-field"
+            return rejected(document, "no_theme", message)
+        return None
+
+
+def rejected(document: Document, code: str, message: str) -> Reject:
+    file, _, row = document.source.rpartition(":")
+    return Reject(document.id, file, int(row), code, message)
+
+
+class PipelineSource(Protocol):
+    files: list[InputFile]  # as they were when the run began
+    settings: dict[str, Any]
+    kept_fields: tuple[str, ...]
+    read: ReadPart
+    families_to_compute: tuple[str, ...] | None  # None if `read` gives features already
+
+    def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]: ...
+
+
+class CorpusSource:
+    def __init__(
+        self, files: Sequence[InputFile], options: ReadOptions, requirements: Requirements
+    ) -> None:
+        self._documents = files
+        self._options = options
+        self.files = [*files, *list_files(options.references)]
+        self.kept_fields = options.keep_fields
+        self.read: ReadPart = partial(_read_corpus, options, requirements)
+        self.families_to_compute: tuple[str, ...] | None = requirements.families
+        given = asdict(options).items() - asdict(ReadOptions()).items()
+        self.settings: dict[str, Any] = {"reading": dict(sorted(given))}
+
+    def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]:
+        splits = plan_splits(self._documents, self._options, workers, map_in_workers)
+        return [InputPart(number, split.size, split) for number, split in enumerate(splits)]
+
+
+def _read_corpus(
+    options: ReadOptions, requirements: Requirements, part: InputPart
+) -> Iterator[DocumentChunk | RejectChunk]:
+    items = read_split(part.place, options)
+    while True:
+        rejects: list[Reject] = []
+        for documents in in_batches(_usable(items, requirements, rejects)):
+            yield DocumentChunk(part.number, documents)
+        if not rejects:
+            return
+        yield RejectChunk(part.number, rejects)
+
+
+def _usable(
+    items: Iterator[Document | Reject], requirements: Requirements, rejects: list[Reject]
+) -> Iterator[Document]:
+    """The documents, until so many rejects have been set aside that they must be written."""
+    for item in items:
+        verdict = item if isinstance(item, Reject) else requirements.reject(item) or item
+        if isinstance(verdict, Document):
+            yield verdict
+        else:
+            rejects.append(verdict)
+            if len(rejects) == REJECTS_AT_ONCE:
+                return
+
+
+class FeatureSource:
+    families_to_compute: tuple[str, ...] | None = None
+
+    def __init__(self, folder: str, kept_fields: Sequence[str], requirements: Requirements) -> None:
+        """With no `kept_fields`, all that featurize kept go on to the output."""
+        manifest = read_feature_manifest(folder, requirements.families)
+        stored = manifest.settings["reading"].get("keep_fields", [])
+        if missing := [name for name in kept_fields if name not in stored]:
+            raise StructsumError(
+                f"{folder} does not hold the field {missing[0]}; run featurize again with "
+                f"--keep-fields {' '.join(kept_fields)}"
+            )
+        self.files = list_files(path_in(folder, name) for name in manifest.files["features"])
+        self.kept_fields = tuple(kept_fields or stored)
+        self.read: ReadPart = partial(_read_features, requirements)
+        self.settings: dict[str, Any] = {
+            "features": manifest.run_id,
+            "reading": {"keep_fields": self.kept_fields},
+        }
+
+    def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]:
+        places = []
+        for shard in self.files:
+            with open_shard(shard.path) as file:
+                groups = range(file.num_row_groups)
+            step = min(_ROW_GROUPS_A_PART, max(1, len(groups) * len(self.files) // (4 * workers)))
+            places += [(shard.path, groups[first : first + step]) for first in groups[::step]]
+        return [InputPart(number, len(place[1]), place) for number, place in enumerate(places)]
+
+
+def _read_features(
+    requirements: Requirements, part: InputPart
+) -> Iterator[FeatureChunk | RejectChunk]:
+    (path, groups), families = part.place, requirements.families
+    with open_shard(path) as file:
+        for group in groups:
+            table = file.read_row_group(group, schema(families).names, use_threads=False)
+            documents, batch = documents_from(table), batch_from(table, families)
+            verdicts = [requirements.reject(document) for document in documents]
+            if rejects := [reject for reject in verdicts if reject]:
+                yield RejectChunk(part.number, rejects)
+                rows = [row for row, reject in enumerate(verdicts) if not reject]
+                documents, batch = [documents[row] for row in rows], batch.take(rows)
+            if documents:
+                yield FeatureChunk(part.number, documents, batch)

@@ -1,0 +1,1 @@
+from tests.support.runs import forked_workers  # noqa: F401
