@@ -18,14 +18,15 @@ from structsum.core.document import Document, Reject
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.reading import read_files
-from structsum.evaluation.pairing import candidates_for
-from structsum.evaluation.summary_files import read_summaries
+from structsum.evaluation.groups import OWN_FIELDS
+from structsum.evaluation.summary_files import candidates_for, read_summaries
 from structsum.experiment.comparisons import System
-from structsum.experiment.plan import OWN_FIELDS, Request, plan_experiment
-from structsum.experiment.results import FoldResults
+from structsum.experiment.folder import claim_folder, write_experiment
+from structsum.experiment.plan import Request, plan_experiment
+from structsum.experiment.results import FoldResults, build_report, record_files
 from structsum.learning.corpus_stats import LABELS
 from structsum.methods import parse_method
-from structsum.reports.experiment_folder import claim_folder, write_experiment
+from structsum.reports.experiment import report_files
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
 
@@ -53,7 +54,8 @@ def _run(argv: Sequence[str]) -> int:
             methods = run_trials(plan.prepared, plan.methods, workers)
         tools = {System(name): plan.prepared.assess(texts) for name, texts in plan.tools.items()}
         results: FoldResults = {**methods, **tools}
-        write_experiment(args.output, plan, results)
+        report = build_report(plan, results)
+        write_experiment(args.output, report, report_files(report), record_files(plan, results))
     print(printable(path_in(args.output, "report.html")))
     return PUBLISHED_WITH_PROBLEMS if any(reject.row is None for reject in rejects) else DONE
 

@@ -21,7 +21,7 @@ from pipelines.sources import CorpusSource, FeatureSource, PipelineSource
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError, UsageError
-from structsum.reports.run import night_of, read_report
+from structsum.evaluation.run_report import night_of, read_report
 from structsum.storage.files import AnyPath, absolute, exists
 from structsum.storage.listing import as_paths, list_files
 from structsum.storage.manifest import MANIFEST, Manifest, find_manifest, path_in
@@ -122,7 +122,8 @@ class _Night:
                     log.info("%s was done with other settings; --overwrite would redo it", day)
                 return DateResult(day, output, manifest=folder.manifest)
             log.info("%s: summarizing into %s", day, folder.path)
-            manifest = run.publish(folder, self._executor, self._previous_nights(day))
+            nights, missing = self._previous_nights(day), self._missing_inputs(day)
+            manifest = run.publish(folder, self._executor, nights, day.isoformat(), missing)
         return DateResult(day, output, ran=True, manifest=manifest)
 
     def _is_stale(self, folder: OutputFolder, run: Run) -> bool:
@@ -151,6 +152,15 @@ class _Night:
             if DATE not in path or list_files(_dated(path, day), missing_ok=True)
         )
         return CorpusSource(files, replace(options, references=references), requirements)
+
+    def _missing_inputs(self, day: datetime.date) -> list[str]:
+        """The paths that name no file, on a date that has some input."""
+        paths = self._paths()
+        return [
+            _dated(path, day)
+            for path in paths
+            if len(paths) > 1 and not list_files(path, date=day.isoformat(), missing_ok=True)
+        ]
 
     def _previous_nights(self, day: datetime.date) -> list[dict[str, Any]]:
         nights = []

@@ -90,7 +90,7 @@ def featurize(config: FeaturizeConfig) -> Manifest:
 
 def _feature_rows(chunk: FeatureChunk, run_id: str) -> ShardRows:
     table = to_table(chunk.documents, chunk.batch)
-    return ShardRows(chunk.part, table, RunTotals(written=len(table)))
+    return ShardRows(chunk.part, table, RunTotals.of_documents(chunk.documents, chunk.batch))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -18,7 +18,7 @@ from structsum.cli.input_flags import SEVERAL, add_input_flags
 from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
-from structsum.evaluation.run_scores import Scoring
+from structsum.evaluation.run_scores import Scoring, labels_to_score
 from structsum.learning.corpus_stats import LABELS
 from structsum.selection.budget import GOLD, Budget
 from structsum.storage.files import AnyPath
@@ -46,6 +46,7 @@ class PredictConfig(PipelineConfig):
         output_format: `"jsonl"` or `"parquet"`.
         explain: Whether to add why each sentence was chosen.
         samples: How many documents to show in report.html.
+        report_by: A field, for each of whose values the report gives the scores too.
         labels: The references to score against: `"extract"` or `"summaries"`.
         no_stem: Whether ROUGE compares words without stemming.
         split_summaries: Whether ROUGE-Lsum splits references that are on one line.
@@ -72,6 +73,7 @@ class PredictConfig(PipelineConfig):
     output_format: Literal["jsonl", "parquet"] = "jsonl"
     explain: bool = False
     samples: Count = 5
+    report_by: str | None = None
     labels: Literal["extract", "summaries"] | None = None
     no_stem: bool = False
     split_summaries: bool = False
@@ -125,12 +127,13 @@ class Prediction:
         self._config = config
         self._model = model = load(config.model)
         budget = config.budget or model.budget
-        preferred = tuple(sorted(LABELS, key=lambda labels: labels != model.labels))
-        labels = (config.labels,) if config.labels else preferred
+        labels, stem = labels_to_score(config.labels, model.labels), not config.no_stem
         self._scoring = Scoring(
-            budget, labels, not config.no_stem, config.split_summaries, config.samples
+            budget, labels, stem, config.split_summaries, config.samples, config.report_by
         )
-        self.requirements = Requirements(model.families, extract=budget == GOLD)
+        self.requirements = Requirements(
+            model.families, extract=budget == GOLD, field=config.report_by
+        )
 
     def run_on(self, source: PipelineSource) -> Run:
         config, model = self._config, self._model
@@ -149,7 +152,10 @@ class Prediction:
                 "output_format": config.output_format,
                 "explain": config.explain,
                 "samples": config.samples,
+                # Only when it is given, so that other runs keep their run_id.
+                **({"report_by": config.report_by} if config.report_by else {}),
             },
+            model_name=os.fspath(config.model),
         )
 
 
@@ -182,6 +188,7 @@ def _parser() -> Parser:
         metavar="N",
         help="documents to show in report.html (default: 5)",
     )
+    flag("--report-by", metavar="FIELD", help="also give the scores for each value of this field")
     flag(
         "--labels",
         choices=LABELS,

@@ -21,10 +21,11 @@ from pipelines.sources import PipelineSource
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
-from structsum.evaluation.run_limits import Limits
+from structsum.evaluation.run_limits import Limits, Nights
+from structsum.evaluation.run_report import build_report, read_report
 from structsum.evaluation.run_totals import RunTotals
 from structsum.features.sets import THEME_FAMILY
-from structsum.reports.run import build_report, read_report, report_files, score_table
+from structsum.reports.run import report_files, score_table
 from structsum.storage.files import AnyPath, absolute
 from structsum.storage.manifest import (
     MANIFEST,
@@ -51,6 +52,7 @@ class Run:
     kind: str  # of the shards that the step's rows go to
     step_settings: Mapping[str, Any]
     limits: Limits = field(default_factory=Limits)
+    model_name: str | None = None  # for the report; the settings know a model by its id alone
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -69,7 +71,9 @@ class Run:
         self,
         folder: OutputFolder,
         executor: Executor,
-        previous_nights: Sequence[Mapping[str, Any]] = (),
+        previous_nights: Nights = (),
+        date: str | None = None,
+        missing_inputs: Sequence[str] = (),
     ) -> Manifest:
         """Execute the run, and replace whatever the folder holds by its result."""
         self._refuse_own_output(folder)
@@ -80,7 +84,7 @@ class Run:
             raise
         totals = receipt.totals
         self._refuse_empty(totals)
-        checks = self.limits.check(totals)
+        checks = self.limits.check(totals, previous_nights, missing_inputs)
         shards = _shard_names(receipt.drafts, self.run_id)
         manifest = Manifest(
             run_id=self.run_id,
@@ -96,7 +100,15 @@ class Run:
             },
             sizes={name: draft.size for name, draft in shards.items()},
         )
-        report = build_report(manifest, totals, checks, previous_nights)
+        report = build_report(
+            manifest,
+            totals,
+            checks,
+            previous_nights,
+            model_name=self.model_name,
+            date=date,
+            missing_inputs=missing_inputs,
+        )
         drafts = {name: path_in(folder.work, draft.name) for name, draft in shards.items()}
         folder.publish(manifest, drafts, report_files(report, totals.samples))
         return manifest
@@ -139,8 +151,7 @@ class Run:
         if totals.written:
             return
         if totals.rejects:
-            commonest = totals.first_rejects[max(totals.rejects, key=totals.rejects.__getitem__)]
-            raise StructsumError(f"no document could be used: {commonest}")
+            raise StructsumError(f"no document could be used: {totals.commonest_reject}")
         if self.limits.min_documents != 0:
             labelled = " with a reference" if "labelled_only" in self.settings["reading"] else ""
             raise StructsumError(f"the input holds no document{labelled}; check --input")

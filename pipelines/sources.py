@@ -13,6 +13,7 @@ from structsum.core.errors import StructsumError
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Map, plan_splits
+from structsum.evaluation.groups import keeping
 from structsum.features.arrow import batch_from, documents_from, schema
 from structsum.features.batch import Batch
 from structsum.features.featurizer import in_batches
@@ -59,6 +60,7 @@ class Requirements(NamedTuple):
 
     families: tuple[str, ...]
     extract: bool = False
+    field: str | None = None  # to report by; it is read, but not copied to the output
 
     def reject(self, document: Document) -> Reject | None:
         if self.extract and not document.extract:
@@ -90,10 +92,10 @@ class CorpusSource:
         self, files: Sequence[InputFile], options: ReadOptions, requirements: Requirements
     ) -> None:
         self._documents = files
-        self._options = options
+        self._options = keeping(options, requirements.field)
         self.files = [*files, *list_files(options.references)]
         self.kept_fields = options.keep_fields
-        self.read: ReadPart = partial(_read_corpus, options, requirements)
+        self.read: ReadPart = partial(_read_corpus, self._options, requirements)
         self.families_to_compute: tuple[str, ...] | None = requirements.families
         given = asdict(options).items() - asdict(ReadOptions()).items()
         self.settings: dict[str, Any] = {"reading": dict(sorted(given))}
@@ -137,10 +139,13 @@ class FeatureSource:
         """With no `kept_fields`, all that featurize kept go on to the output."""
         manifest = read_feature_manifest(folder, requirements.families)
         stored = manifest.settings["reading"].get("keep_fields", [])
-        if missing := [name for name in kept_fields if name not in stored]:
+        needed = keeping(
+            ReadOptions(keep_fields=tuple(kept_fields)), requirements.field
+        ).keep_fields
+        if missing := [name for name in needed if name not in stored]:
             raise StructsumError(
                 f"{folder} does not hold the field {missing[0]}; run featurize again with "
-                f"--keep-fields {' '.join(kept_fields)}"
+                f"--keep-fields {' '.join(needed)}"
             )
         self.files = list_files(path_in(folder, name) for name in manifest.files["features"])
         self.kept_fields = tuple(kept_fields or stored)

@@ -43,6 +43,11 @@ COMMANDS = {
         "predict for each recent date whose input is new or changed",
         "--config nightly.toml",
     ),
+    "compare": Command(
+        "say whether a new model is better than the one in use",
+        "--input test.jsonl --models old.model new.model --output verdict",
+        module="structsum.cli.compare",
+    ),
     "experiment": Command(
         "compare methods by cross-validation or on a test set",
         "--input corpus.jsonl --output comparison --folds 10",

@@ -28,7 +28,8 @@ def _inspect(argv: Sequence[str]) -> int:
 
 
 def _folder_lines(folder: str) -> Iterator[str]:
-    from structsum.reports.run import read_report, score_table
+    from structsum.evaluation.run_report import read_report
+    from structsum.reports.run import score_table
 
     manifest, report = read_manifest(folder), read_report(folder)
     counts, size = manifest.counts, sum(each.size for each in manifest.inputs)

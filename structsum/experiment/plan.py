@@ -8,7 +8,6 @@ import numpy as np
 from structsum.core.document import Document
 from structsum.core.errors import StructsumError
 from structsum.evaluation.groups import NO_VALUE, group_of
-from structsum.evaluation.groups import OWN_FIELDS as OWN_FIELDS
 from structsum.evaluation.rouge import has_unsplit_sentences
 from structsum.experiment import folds
 from structsum.experiment.comparisons import Comparisons, System, Table

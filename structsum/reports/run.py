@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from structsum.evaluation.run_report import Report, night_of
-from structsum.evaluation.run_report import build_report as build_report
-from structsum.evaluation.run_report import read_report as read_report
 from structsum.evaluation.run_samples import Sample
 from structsum.evaluation.significance import FEWEST_TESTED
 from structsum.reports.grids import (

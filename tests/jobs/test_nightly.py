@@ -111,6 +111,23 @@ def test_a_crossed_limit_publishes_names_itself_and_gives_status_3(night, limit,
     assert len(rows_in("out/2026-03-01")) == 4
 
 
+def test_a_night_with_no_references_is_watched_too(night):
+    paths = 'input = ["in/{date}/", "wire/{date}.jsonl"]\noutput = "out/{date}"\n'
+    names = ["empty_share", "repeated_share", "missing_inputs", "length_change"]
+    limits = "[limits]\n" + "".join(f"{name} = 0\n" for name in names)
+    arrive(1, "a", range(3), summaries=[])
+    write_articles("wire/2026-03-01.jsonl", [3], summaries=[])
+    assert ran(night(1, limits, paths=paths)) == (0, [1])
+
+    write_lines("in/2026-03-02/a.jsonl", [{"text": text} for text in ["", *["Not found."] * 7]])
+    status, _, log = night(2, paths=paths)
+    assert (status, log.count("; check the input")) == (0, 4)
+    assert "no file is at wire/2026-03-02.jsonl" in log
+    status, lines, _ = night(2, limits, "--overwrite", paths=paths)
+    assert (status, lines[2]["limits_crossed"]) == (3, names)
+    assert "8 documents for 2026-03-02" in Path("out/2026-03-02/report.html").read_text()
+
+
 def test_no_input_for_the_date_fails_unless_that_is_allowed(night):
     status, lines, _ = night(1)
     assert status == 1

@@ -95,6 +95,27 @@ def test_features_carry_kept_fields_and_say_what_they_lack(tmp_path, out, model,
     assert rows_in(out)[0]["desk"] == "sport"
 
 
+def test_the_report_names_its_model_and_gives_scores_by_a_field(tmp_path, out, capsys):
+    rows = [article(n, desk="sport" if n else "arts", text="<p>Goal.</p>") for n in range(3)]
+    corpus, features = write_lines(tmp_path / "a.jsonl", rows), tmp_path / "f"
+    assert run(input=corpus, output=out, report_by="desk") == 0
+    assert "\nsport " in capsys.readouterr().out
+    report = json_in(out, "report")
+    assert report["model"] == "lead"
+    assert [(each["value"], each["scored"]) for each in report["groups"]] == [
+        ("sport", 2),
+        ("arts", 1),
+    ]
+    assert "desk" not in rows_in(out)[0]
+
+    featurize.main(flags(input=corpus, output=features, keep_fields="desk", feature_set="li-basic"))
+    assert "--text-format" in json_in(features, "report")["warnings"][-1]
+    assert run(features=features, output=out, report_by="year", overwrite=True) == 1
+    assert "--keep-fields year" in last_line(capsys)
+    assert run(features=features, output=out, report_by="desk", overwrite=True) == 0
+    assert json_in(out, "report")["groups"] == report["groups"]
+
+
 def test_a_damaged_feature_shard_is_named(corpus, tmp_path, out, capsys):
     featurize.main(flags(input=corpus, output=tmp_path / "f"))
     [shard] = (tmp_path / "f/features").iterdir()

@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 
 import structsum
 from pipelines import predict
+from structsum.evaluation.run_report import read_report
 from structsum.features.arrow import batch_from, documents_from
 from structsum.features.featurizer import featurize
-from structsum.reports.run import read_report
 from structsum.storage.manifest import DocumentCounts, read_manifest
 from tests.support.runs import flags, rows_in
 
