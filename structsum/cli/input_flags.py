@@ -41,6 +41,8 @@ def add_input_flags(parser: ArgumentParser) -> None:
     _add_file_flags(add, FORMAT_NAMES)
     add("--text-format", choices=TEXT_FORMATS, help="the markup in each record's text")
     add("--literal-quotes", action="store_true", help="quotation marks in CSV and TSV are text")
+    add("--backslash-escapes", action="store_true", help='CSV has \\" for a quote, as from Spark')
+    add("--sheet", metavar="NAME", help="of an XLSX file (default: the one with a text column)")
     add("--references", metavar="PATH", help="files of references, joined by id", **SEVERAL)
     add("--labelled-only", action="store_true", help="pass over documents with no reference")
 

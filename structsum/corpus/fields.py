@@ -1,13 +1,16 @@
 """Find the field of a record that plays each role: the id, the text, the summary and so on."""
 
+import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import islice
 from typing import Any
+from urllib.parse import unquote
 
 from structsum.core.document import InputError
 from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
+from structsum.storage.files import readable
 
 Path = tuple[str, ...]  # the keys that lead to a value
 
@@ -21,6 +24,9 @@ USUAL_NAMES = {
     "title": ("title",),
     "theme": ("theme",),
 }
+_ROLE_NAMES = {name for names in USUAL_NAMES.values() for name in names} - {"theme"}
+_PARTITION = re.compile(r"/([^/=]+)=([^/]*)(?=/)")
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _REFERENCE_ROLES = ("id", "sentences", "summary", "extract")
 
 
@@ -45,6 +51,17 @@ class Fields:
         """Where the value of each role is, for the roles that this record has."""
         named = [(role, path) for role, name in self.named.items() if (path := find(record, name))]
         return _with_usual(tuple(record), tuple(named), self._usual)
+
+    def partition(self, path: str) -> Record:
+        """The fields that Hive-style folders such as `day=2026-12-24/` give the files below them.
+
+        One called `id=…` or `content=…` is a field only if a role's flag names it.
+        """
+        found: Record = {}
+        for name, value in _PARTITION.findall(readable(path)) if "=" in path else ():
+            found[unquote(name)] = None if value == _NULL_PARTITION else unquote(value)
+        unnamed = _ROLE_NAMES - set(map(_plain, self.named.values()))
+        return {name: value for name, value in found.items() if _plain(name) not in unnamed}
 
     def has_content(self, paths: dict[str, Path]) -> bool:
         """Whether there is a text among the paths or, for references, a reference."""
@@ -83,6 +100,12 @@ def find(record: Record, name: str) -> Path | None:
         return (*outer, rest)  # the field is there, and it is null
     inner = find(inside, rest) if isinstance(inside, dict) else None
     return outer + inner if inner else None
+
+
+def with_partition(record: Record, partition: Record) -> Record:
+    """A record with the fields of its folders. Its own win over those of the same name."""
+    own = set(map(_plain, record))
+    return record | {name: value for name, value in partition.items() if _plain(name) not in own}
 
 
 def value_at(record: Record, path: Path | None) -> Any:

@@ -9,6 +9,18 @@ from structsum.storage.listing import InputFile
 Record = dict[str, Any]  # values by the names that the file gives them
 
 
+class ZipMember(NamedTuple):
+    """A file in a `.zip`, with all that is needed to read it."""
+
+    name: str
+    offset: int
+    stored_size: int
+    size: int
+    checksum: int
+    method: int
+    is_locked: bool
+
+
 @dataclass(frozen=True)
 class FileRange:
     """A file, or a part of one: some lines of JSON Lines, or some row groups of Parquet."""
@@ -17,10 +29,17 @@ class FileRange:
     start: int = 0  # a byte offset, or a row group
     count: int | None = None  # of lines or row groups; None is all that are left
     first_row: int = 1
+    member: ZipMember | None = None  # which file is meant, if `file` is an archive
 
     @property
     def path(self) -> str:
-        return self.file.path
+        """The file's path, in which an archive counts as a folder."""
+        return f"{self.file.path}/{self.member.name}" if self.member else self.file.path
+
+    @property
+    def name(self) -> str:
+        """The end of the path, as a document's `source` shows it."""
+        return f"{self.file.name}/{self.member.name}" if self.member else self.file.name
 
 
 class Row(NamedTuple):

@@ -1,9 +1,17 @@
-"""Checks of the limits on size, nesting and expansion, and their errors."""
+"""Checks of the limits on size, nesting and expansion, and the errors that readers share."""
 
 from structsum.core.document import Document, InputError
 from structsum.corpus.options import ReadOptions
 
 FREE_EXPANSION = 32 << 20  # bytes that any file may grow to, however well it is compressed
+
+
+def damaged(cause: object) -> InputError:
+    return InputError("damaged_file", f"the file is cut short or corrupt ({cause}); get a new copy")
+
+
+def needs_password() -> InputError:
+    return InputError("needs_password", "the file is locked by a password; save a copy without one")
 
 
 def too_large(options: ReadOptions) -> InputError:

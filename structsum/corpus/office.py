@@ -3,9 +3,9 @@
 import io
 import zipfile
 
-from structsum.corpus.limits import check_expansion
+from structsum.corpus.limits import check_expansion, damaged, needs_password
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.streams import damaged, needs_password, wrong_format
+from structsum.corpus.streams import wrong_format
 
 _LOCKED = "EncryptedPackage".encode("utf-16-le")  # the part that Office wraps a locked file in
 

@@ -25,6 +25,8 @@ class ReadOptions:
     input_format: str | None = None  # None goes by each file's name
     encoding: str = "utf-8"
     literal_quotes: bool = False
+    backslash_escapes: bool = False
+    sheet: str | None = None  # None is the one sheet that has a text column
     whole_page: bool = False
     text_format: str | None = None  # None is plain text
     id_field: str | None = None
@@ -53,6 +55,10 @@ class ReadOptions:
             raise UsageError(f"--input-format must be one of {', '.join(FORMAT_NAMES)}")
         if self.text_format not in (None, *TEXT_FORMATS):
             raise UsageError(f"--text-format must be one of {', '.join(TEXT_FORMATS)}")
+        if self.literal_quotes and self.backslash_escapes:
+            raise UsageError("give --literal-quotes or --backslash-escapes, not both")
+        if not isinstance(self.sheet, str | None):
+            raise UsageError("--sheet must be a sheet's name")
         if self.summary_list not in SUMMARY_LISTS:
             raise UsageError(f"--summary-list must be one of {', '.join(SUMMARY_LISTS)}")
         for name in _LIMITS:

@@ -3,8 +3,10 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
+from typing import Any
 
 from structsum.core.document import InputError, Reject
 from structsum.core.errors import StructsumError
@@ -13,23 +15,28 @@ from structsum.corpus.fields import USUAL_NAMES, Path, field_names, find
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.readers import DOCUMENT_FORMATS
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import load_references
-from structsum.storage.listing import InputFile
 
 log = logging.getLogger(__name__)
 
+Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]  # like the builtin `map`
+
 _SAMPLE_ROWS = 20
-_WRONG_FLAG_CODES = ("missing_field", "ambiguous_field")
+_WRONG_FLAG_CODES = ("missing_field", "ambiguous_field", "wrong_sheet")
 
 
-def check_fields(files: Sequence[InputFile], options: ReadOptions) -> None:
+def check_fields(files: Sequence[FileRange], options: ReadOptions) -> None:
     """Log the fields that will be used. One that was asked for and is in no record is an error."""
     wanted = _asked_for(options)
     paths: dict[str, Path] = {}
     first: Entry | None = None
     complaint: Reject | None = None
     for file in files:
+        if not wanted and _is_document(file, options):  # parsing it would show nothing more
+            _log_formats(files, options)
+            return
         for seen, entry in enumerate(_sample(file, options), 1):
             if isinstance(entry, Reject):
                 if entry.code in _WRONG_FLAG_CODES:
@@ -41,7 +48,8 @@ def check_fields(files: Sequence[InputFile], options: ReadOptions) -> None:
             if not wanted and seen >= _SAMPLE_ROWS:
                 break
         if first and not wanted:
-            _log_fields(files, paths, first, options)
+            _log_formats(files, options)
+            _log_fields(paths, first, options)
             return
     if first:
         name, flag = next(iter(wanted.items()))
@@ -53,15 +61,19 @@ def check_fields(files: Sequence[InputFile], options: ReadOptions) -> None:
 
 
 def check_references(
-    files: Sequence[InputFile], references: tuple[InputFile, ...], options: ReadOptions
+    parts: list[tuple[FileRange, ...]],
+    references: tuple[FileRange, ...],
+    options: ReadOptions,
+    map_parts: Map = map,
 ) -> None:
     """Count the references that find no document. If none finds one, that is an error."""
     known = load_references(references, options)
     unmatched = dict.fromkeys(known)
     example = None
-    for entry in (entry for file in files for entry in read_entries(FileRange(file), options)):
-        example = example or entry.id
-        unmatched.pop(entry.id or "", None)
+    for first_id, matched in map_parts(partial(_matched_ids, references, options), parts):
+        example = example or first_id
+        for identity in matched:
+            unmatched.pop(identity, None)
         if not unmatched:
             break
     if len(unmatched) == len(known):
@@ -92,6 +104,31 @@ def mixed_parts_warning(names: Sequence[str]) -> str | None:
     )
 
 
+def _matched_ids(
+    references: tuple[FileRange, ...], options: ReadOptions, part: tuple[FileRange, ...]
+) -> tuple[str | None, set[str]]:
+    """The first id in a part of the input, and those of its ids that have a reference."""
+    known = load_references(references, options)
+    first, matched = None, set()
+    for identity in (identity for file_range in part for identity in _ids(file_range, options)):
+        first = first or identity
+        if identity is not None and identity in known:
+            matched.add(identity)
+            if len(matched) == len(known):
+                break
+    return first, matched
+
+
+def _ids(file_range: FileRange, options: ReadOptions) -> Iterable[str | None]:
+    if _is_document(file_range, options):
+        return [f"{file_range.name}:1"]  # known without parsing it
+    return (entry.id for entry in read_entries(file_range, options))
+
+
+def _is_document(file: FileRange, options: ReadOptions) -> bool:
+    return format_of(file.path, options) in DOCUMENT_FORMATS
+
+
 def _asked_for(options: ReadOptions) -> dict[str, str]:
     """The flag behind each field that the user named."""
     elsewhere = ("summary", "extract", "sentences") if options.references else ()
@@ -104,10 +141,10 @@ def _asked_for(options: ReadOptions) -> dict[str, str]:
     return dict.fromkeys(options.keep_fields, "--keep-fields") | named
 
 
-def _sample(file: InputFile, options: ReadOptions) -> Iterator[Entry | Reject]:
+def _sample(file: FileRange, options: ReadOptions) -> Iterator[Entry | Reject]:
     """As much of a file as may show a new field: in JSON, each record has its own."""
     is_json = format_of(file.path, options) in ("jsonl", "json")
-    return islice(read_entries(FileRange(file), options), None if is_json else _SAMPLE_ROWS)
+    return islice(read_entries(file, options), None if is_json else _SAMPLE_ROWS)
 
 
 def _has(entry: Entry, name: str) -> bool:
@@ -118,15 +155,16 @@ def _has(entry: Entry, name: str) -> bool:
 
 
 def _holds_all_columns(entry: Entry, options: ReadOptions) -> bool:
-    return format_of(entry.file.path, options) not in ("parquet", "arrow")
+    return format_of(entry.file_range.path, options) not in ("parquet", "arrow")
 
 
-def _log_fields(
-    files: Sequence[InputFile], paths: dict[str, Path], first: Entry, options: ReadOptions
-) -> None:
+def _log_formats(files: Sequence[FileRange], options: ReadOptions) -> None:
     formats = Counter(format_of(file.path, options) or "unknown" for file in files)
     log.info("input files: %s", ", ".join(f"{count:,} {name}" for name, count in formats.items()))
-    if not has_columns(format_of(first.file.path, options)):
+
+
+def _log_fields(paths: dict[str, Path], first: Entry, options: ReadOptions) -> None:
+    if not has_columns(format_of(first.file_range.path, options)):
         return
     used = [f"{role} = {'.'.join(paths[role])}" for role in USUAL_NAMES if role in paths]
     log.info("fields: %s", printable(", ".join(used)))

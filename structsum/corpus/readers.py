@@ -34,6 +34,7 @@ READERS = {
     "tsv": Reader("formats.delimited", (".tsv",), has_columns=True),
     "parquet": Reader("formats.parquet", (".parquet", ".pq", ".parquet.gzip"), has_columns=True),
     "arrow": Reader("formats.arrow", (".arrow", ".feather"), has_columns=True),
+    "xlsx": Reader("formats.xlsx", (".xlsx", ".xlsm"), has_columns=True),
     "duc": Reader("formats.duc", ("",)),
     "txt": Reader("documents.plain", (".txt",)),
     "md": Reader("documents.markdown", (".md", ".markdown")),

@@ -8,11 +8,13 @@ from structsum.core.document import Document, InputError, Reject
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.file_range import FileRange
+from structsum.corpus.inputs import find_inputs
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.preflight import check_fields, check_references
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import References, load_references
-from structsum.corpus.splits import Split, preflight
+from structsum.corpus.splits import Split
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import InputFile, list_files
 
@@ -55,9 +57,12 @@ def read_files(
     on_reject: Callable[[Reject], object] | None = None,
 ) -> Iterator[Document]:
     """`read`, for a caller that has listed the files and made the options."""
-    documents, references = preflight(files, options)
+    documents, references = find_inputs(files, options)
+    check_fields(documents, options)
+    if references:
+        check_references([(each,) for each in documents], references, options)
     is_empty = True
-    for item in _read_ranges(map(FileRange, documents), references, options):
+    for item in _read_ranges(documents, references, options):
         is_empty = False
         if isinstance(item, Document):
             yield item
@@ -77,7 +82,7 @@ def read_split(split: Split, options: ReadOptions) -> Iterator[Document | Reject
 
 
 def _read_ranges(
-    ranges: Iterable[FileRange], reference_files: tuple[InputFile, ...], options: ReadOptions
+    ranges: Iterable[FileRange], reference_files: tuple[FileRange, ...], options: ReadOptions
 ) -> Iterator[Document | Reject]:
     references = load_references(reference_files, options) if reference_files else {}
     for file_range in ranges:

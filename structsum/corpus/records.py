@@ -6,14 +6,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from structsum.core.document import InputError, Reject
-from structsum.corpus.fields import USUAL_NAMES, Fields, Path
+from structsum.corpus.fields import USUAL_NAMES, Fields, Path, with_partition
 from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.formats import format_of, has_columns, read_rows
 from structsum.corpus.limits import check_record
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.values import id_of, values_of
 from structsum.storage.files import readable
-from structsum.storage.listing import InputFile
 
 
 class Entry(NamedTuple):
@@ -23,12 +22,12 @@ class Entry(NamedTuple):
     record: Record
     paths: dict[str, Path]
     fields: Fields
-    file: InputFile
+    file_range: FileRange
     row: int
 
     @property
     def source(self) -> str:
-        return f"{self.file.name}:{self.row}"
+        return f"{self.file_range.name}:{self.row}"
 
     def values(self) -> dict[str, Any]:
         return values_of(self.record, self.paths, self.fields)
@@ -37,31 +36,33 @@ class Entry(NamedTuple):
         message = error.message
         if error.code in ("bad_field", "bad_extract"):
             message += " (each --*-field flag takes another field's name, or none)"
-        return Reject(self.id, readable(self.file.path), self.row, error.code, message)
+        return Reject(self.id, readable(self.file_range.path), self.row, error.code, message)
 
 
 def read_entries(
     file_range: FileRange, options: ReadOptions, *, references: bool = False
 ) -> Iterator[Entry | Reject]:
     """An entry or a reject for each row. With `references`, rows need a reference, not a text."""
-    file = file_range.file
-    is_table = has_columns(format_of(file.path, options))
+    is_table = has_columns(format_of(file_range.path, options))
     fields = _fields(options, references, is_table)
+    partition = fields.partition(file_range.path)
     for row, record in read_rows(file_range, fields):
         identity = None
         try:
             if isinstance(record, InputError):
                 raise record
             assert row is not None
+            if partition:
+                record = with_partition(record, partition)
             paths = fields.paths(record)
-            identity = id_of(record, paths["id"]) if "id" in paths else f"{file.name}:{row}"
+            identity = id_of(record, paths["id"]) if "id" in paths else f"{file_range.name}:{row}"
             if is_table:
                 fields.require(record, paths)
                 check_record(record, options)
         except InputError as error:
-            yield Reject(identity, readable(file.path), row, error.code, error.message)
+            yield Reject(identity, readable(file_range.path), row, error.code, error.message)
         else:
-            yield Entry(identity, record, paths, fields, file, row)
+            yield Entry(identity, record, paths, fields, file_range, row)
 
 
 @lru_cache(maxsize=8)  # a split may hold a thousand files

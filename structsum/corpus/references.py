@@ -9,18 +9,17 @@ from structsum.core.errors import StructsumError
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.records import Entry, read_entries
-from structsum.storage.listing import InputFile
 
 # By id, the keywords of a Document that the references replace.
 References = Mapping[str, dict[str, Any]]
 
 
 @lru_cache(maxsize=1)  # a worker reads them once, however many splits it takes
-def load_references(files: tuple[InputFile, ...], options: ReadOptions) -> References:
+def load_references(files: tuple[FileRange, ...], options: ReadOptions) -> References:
     """All the references of some files. A bad row stops the run, since it would skew the scores."""
     references: dict[str, dict[str, Any]] = {}
     for file in files:
-        for entry in read_entries(FileRange(file), options, references=True):
+        for entry in read_entries(file, options, references=True):
             if isinstance(entry, Reject):
                 raise StructsumError(str(entry))
             try:

@@ -1,12 +1,8 @@
-"""From stored bytes to lines of text: compression, encodings and line endings, for all formats."""
+"""Open a file as bytes, text or lines, within the limits. Every format's reader starts here."""
 
 import codecs
-import gzip
 import io
-import os
 import re
-import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -14,17 +10,13 @@ from typing import IO, Any
 import webencodings
 
 from structsum.core.document import InputError
+from structsum.corpus.compression import DECOMPRESSORS, Expanding, split_compression
 from structsum.corpus.file_range import FileRange
-from structsum.corpus.limits import FREE_EXPANSION, check_expansion, too_large
+from structsum.corpus.limits import FREE_EXPANSION, too_large
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.zip_folder import open_member
 from structsum.storage.files import open_file
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-_COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".zst": zstd.open}
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CHUNK = 1 << 16
 _BYTES_PER_CHARACTER = 4  # the most that any encoding takes
@@ -37,27 +29,24 @@ _SIGNATURES = {
     rb"\{\\rtf": "an RTF file",
     rb"(?is)\W*<.*\b(html|body)\b": "a web page, perhaps an error page saved in its place",
 }
-_COST_OF_A_LINE = 16  # bytes: a flood of blank lines takes far longer than its size suggests
 
 # Bytes that do not decode become a surrogate, which no text holds, so only their own row is lost.
 _UNDECODED = "\udc80"
 codecs.register_error("structsum.mark", lambda error: (_UNDECODED, error.end))
 
 
-def split_compression(path: str) -> tuple[str, str | None]:
-    """A path without its `.gz` or `.zst`, and that ending."""
-    rest, suffix = os.path.splitext(path)
-    return (rest, suffix.lower()) if suffix.lower() in _COMPRESSIONS else (path, None)
-
-
 @contextmanager
 def open_bytes(place: FileRange | str, options: ReadOptions) -> Iterator[io.BufferedReader]:
     """The content of a range's file, or of a path, decompressed if its name says so."""
-    path = place if isinstance(place, str) else place.path
-    _, compression = split_compression(path)
-    with open_file(path) as file:
-        content: Any = _Expanding(file, compression, options) if compression else file
-        yield io.BufferedReader(content, _CHUNK)
+    stored, member = (place, None) if isinstance(place, str) else (place.file.path, place.member)
+    _, compression = split_compression(member.name if member else stored)
+    file: Any
+    with open_file(stored) as file:
+        if member:
+            file = Expanding(file, open_member(file, member), options)
+        if compression:
+            file = Expanding(file, DECOMPRESSORS[compression](file), options)
+        yield io.BufferedReader(file, _CHUNK)
 
 
 @contextmanager
@@ -147,14 +136,6 @@ def line_breaks(text: str) -> int:
     return text.count("\n") + returns
 
 
-def damaged(cause: object) -> InputError:
-    return InputError("damaged_file", f"the file is cut short or corrupt ({cause}); get a new copy")
-
-
-def needs_password() -> InputError:
-    return InputError("needs_password", "the file is locked by a password; save a copy without one")
-
-
 def wrong_format(expected: str, content: bytes) -> InputError:
     """The error for a file that is not what its name says, with what it seems to be."""
     kinds = (kind for start, kind in _SIGNATURES.items() if re.match(start, content[:1000]))
@@ -164,29 +145,3 @@ def wrong_format(expected: str, content: bytes) -> InputError:
         f"the file is not {expected}, but {found}; get a new copy, or name its real format "
         "with --input-format",
     )
-
-
-class _Expanding(io.RawIOBase):
-    """Decompresses a file, and stops at damage or at the limit on expansion."""
-
-    def __init__(self, file: IO[bytes], compression: str, options: ReadOptions) -> None:
-        self._file = file
-        self._content = _COMPRESSIONS[compression](file)
-        self._options = options
-        self._expanded = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            count = self._content.readinto1(buffer)
-        except gzip.BadGzipFile as error:
-            raise damaged("it fails gzip's checks") from error
-        except (EOFError, zlib.error, zstd.ZstdError) as error:
-            raise damaged(error) from error
-        if self._file.tell() == 0:
-            raise damaged("it has no bytes")
-        self._expanded += count + _COST_OF_A_LINE * sum(map(bytes(buffer[:count]).count, b"\r\n"))
-        check_expansion(self._expanded, self._file.tell(), self._options)
-        return count

@@ -1,15 +1,20 @@
 """One small corpus, written in every input format."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
+from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xlsxwriter
 
+from structsum.corpus.compression import zstd
 from structsum.corpus.reading import read
-from structsum.corpus.streams import zstd
+from tests.support import document_files
 
 RECORDS = [
     {
@@ -24,7 +29,12 @@ RECORDS = [
     },
     {"id": "x", "text": "A ferry ran late.\n\nNobody minded.", "summaries": "A late ferry."},
 ]
-COMPRESS = {".gz": lambda data: gzip.compress(data, mtime=0), ".zst": zstd.compress}
+COMPRESS = {
+    ".gz": lambda data: gzip.compress(data, mtime=0),
+    ".zst": zstd.compress,
+    ".bz2": bz2.compress,
+    ".xz": lambda data: lzma.compress(data, preset=0),
+}
 
 
 def json_lines(records):
@@ -57,6 +67,34 @@ def arrow(records, new_writer=pa.ipc.new_stream, batch_rows=2):
     return data.getvalue()
 
 
+def workbook(sheets, hidden=()):
+    """An XLSX file of rows by the name of their sheet."""
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(
+        data, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
+    ) as book:
+        book.set_properties({"created": datetime(2026, 1, 2)})
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+            if name in hidden:
+                sheet.hide()
+    return data.getvalue()
+
+
+def xlsx(records):
+    return workbook({"Sheet1": [records[0].keys(), *(record.values() for record in records)]})
+
+
+def pdf(records):
+    return document_files.pdf(document_files.column(records[0]["text"]))
+
+
+def docx(records):
+    return document_files.docx(*map(document_files.paragraph, records[0]["text"].split("\n\n")))
+
+
 def html(records):
     body = "".join(f"<p>{part}</p>\n" for part in records[0]["text"].split("\n\n"))
     return f"<!doctype html>\n<html><body>\n{body}</body></html>\n".encode()
@@ -69,7 +107,7 @@ def sgml(records):
     ).encode()
 
 
-# By the ending of the file's name. The last four hold neither columns nor references.
+# By the ending of the file's name. The last six hold neither columns nor references.
 WRITERS = {
     ".jsonl": json_lines,
     ".json": json_array,
@@ -78,16 +116,20 @@ WRITERS = {
     ".parquet": parquet,
     ".arrow": arrow,
     ".feather": lambda records: arrow(records, pa.ipc.new_file),
+    ".xlsx": xlsx,
     ".txt": lambda records: records[0]["text"].encode(),
     ".md": lambda records: records[0]["text"].encode(),
     ".html": html,
+    ".pdf": pdf,
+    ".docx": docx,
     "": sgml,
 }
 DELIMITED = (".csv", ".tsv")
 COLUMNAR = (".parquet", ".arrow", ".feather")
 TABLES = (".jsonl", ".json", *DELIMITED, *COLUMNAR)
 PROSE = (".txt", ".md", ".html")
-TEXTUAL = tuple(suffix for suffix in WRITERS if suffix not in COLUMNAR)
+DOCUMENTS = (*PROSE, ".pdf", ".docx")
+TEXTUAL = tuple(suffix for suffix in WRITERS if suffix not in (*COLUMNAR, ".xlsx", ".pdf", ".docx"))
 
 
 def save(path, data):

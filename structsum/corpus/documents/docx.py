@@ -10,10 +10,10 @@ from structsum.corpus.documents.bibliography import bibliography
 from structsum.corpus.documents.prose import parse_html, prose_blocks, select
 from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
-from structsum.corpus.limits import too_large
+from structsum.corpus.limits import damaged, too_large
 from structsum.corpus.office import check_package
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.streams import damaged, whole_bytes
+from structsum.corpus.streams import whole_bytes
 
 # Word stores the names of its own styles in English, whatever language it shows them in.
 _STYLES = """

@@ -12,9 +12,9 @@ from structsum.core.document import InputError
 from structsum.corpus.documents.page_layout import LINE_END_HYPHEN, Line, prose_of
 from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
-from structsum.corpus.limits import check_expansion, too_large
+from structsum.corpus.limits import check_expansion, damaged, needs_password, too_large
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.streams import damaged, needs_password, whole_bytes, wrong_format
+from structsum.corpus.streams import whole_bytes, wrong_format
 
 _MARGIN = 1024  # bytes that viewers let stand before a PDF's first line, and after its last
 _LINE = re.compile(rf"\S[^\r\n{LINE_END_HYPHEN}]*{LINE_END_HYPHEN}?")

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator
 
 from structsum.core.document import InputError
+from structsum.corpus.compression import split_compression
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Row
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.readers import READERS
-from structsum.corpus.streams import open_bytes, split_compression
+from structsum.corpus.streams import open_bytes
+from structsum.corpus.zip_folder import is_zip, members
 from structsum.storage.files import StorageError, is_url, locate
 
 _FORMAT_BY_SUFFIX = {suffix: name for name, each in READERS.items() for suffix in each.suffixes}
@@ -52,7 +54,11 @@ def read_rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     """
     name = format_of(file_range.path, fields.options)
     try:
-        if name is None:
+        if is_zip(file_range.path) and not file_range.member:
+            # An archive comes here whole only if it could not be listed, and this says why.
+            members(file_range.file, fields.options)
+            raise InputError("unreadable_file", "the archive could not be listed; run again")
+        if name is None or is_zip(file_range.path):
             raise unknown_format()
         if READERS[name].is_document:
             yield _only_row(file_range, name, fields)

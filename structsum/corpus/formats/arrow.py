@@ -25,7 +25,8 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
             batches = map(reader.get_batch, range(reader.num_record_batches))
         else:
             reader = batches = pa.ipc.open_stream(file, options=settings)
-        columns = list(dict.fromkeys(path[0] for path in needed_columns(reader.schema, fields)))
+        paths = needed_columns(reader.schema, fields, file_range)
+        columns = list(dict.fromkeys(path[0] for path in paths))
         needed = (_validated(batch.select(columns)) for batch in batches)
         yield from map(Row, count(1), records(needed, file_range.file, fields.options))
 

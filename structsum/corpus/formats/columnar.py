@@ -2,18 +2,19 @@
 
 import errno
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 
 from structsum.core.document import InputError
-from structsum.corpus.fields import Fields, Path, find, refuse_repeated_columns
+from structsum.corpus.fields import Fields, Path, find, refuse_repeated_columns, with_partition
 from structsum.corpus.file_range import FileRange, Record
-from structsum.corpus.limits import check_expansion
+from structsum.corpus.limits import check_expansion, damaged
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.streams import damaged, open_bytes, split_compression
+from structsum.corpus.streams import open_bytes
 from structsum.storage.listing import InputFile
 
 BATCH_ROWS = 16  # few, since each may be as large as the limit allows
@@ -23,7 +24,7 @@ _BYTES_PER_ROW = 64  # even a row of nulls, which takes no room, costs time
 @contextmanager
 def open_seekable(file_range: FileRange, options: ReadOptions) -> Iterator[IO[bytes]]:
     with open_bytes(file_range, options) as file:
-        yield io.BytesIO(file.read()) if split_compression(file_range.path)[1] else file
+        yield file if file.seekable() else io.BytesIO(file.read())
 
 
 @contextmanager
@@ -37,12 +38,16 @@ def arrow_errors(what: str) -> Iterator[None]:
         raise damaged(f"{what} cannot be read") from error
 
 
-def needed_columns(schema: pa.Schema, fields: Fields) -> list[Path]:
-    outline = _outline(schema)
+def needed_columns(schema: pa.Schema, fields: Fields, file_range: FileRange) -> list[Path]:
+    """The columns that hold a role or a kept field."""
+    stored = _outline(schema)
+    outline = with_partition(stored, fields.partition(file_range.path))
     roles = fields.paths(outline)
     fields.require(outline, roles)
     paths = [*roles.values(), *(find(outline, name) for name in fields.kept)]
-    columns = list(dict.fromkeys(_stored(outline, path) for path in paths if path))
+    columns = list(
+        dict.fromkeys(_stored(outline, path) for path in paths if path and path[0] in stored)
+    )
     refuse_repeated_columns(schema.names, columns)
     return columns
 
@@ -71,15 +76,40 @@ def _converted(batch: pa.RecordBatch) -> list[Record | InputError]:
     try:
         return batch.to_pylist(maps_as_pydicts="strict")
     except (ValueError, OverflowError, KeyError):
-        if len(batch) > 1:
-            return [row for index in range(len(batch)) for row in _converted(batch.slice(index, 1))]
-        return [
-            InputError(
-                "bad_field",
-                "a value cannot be converted, such as a date past the year 9999 or a map with a "
-                "repeated key; mend it, or store the column as strings",
-            )
-        ]
+        return [_converted_row(batch, index) for index in range(len(batch))]
+
+
+def _converted_row(batch: pa.RecordBatch, index: int) -> Record | InputError:
+    try:
+        return {name: _value(batch[name][index]) for name in batch.schema.names}
+    except (ValueError, OverflowError, KeyError):
+        return InputError(
+            "bad_field",
+            "a value cannot be converted, such as a date past the year 9999 or a map with a "
+            "repeated key; mend it, or store the column as strings",
+        )
+
+
+def _value(scalar: pa.Scalar) -> Any:
+    """A value in Python. Without pandas, Arrow refuses to convert a time in nanoseconds."""
+    kind = scalar.type
+    if not scalar.is_valid or "[ns" not in str(kind):
+        return scalar.as_py(maps_as_pydicts="strict")
+    if pa.types.is_struct(kind):
+        return {name: _value(inner) for name, inner in scalar.items()}
+    if pa.types.is_map(kind):
+        return {_value(pair[0]): _value(pair[1]) for pair in scalar.values}
+    if pa.types.is_nested(kind):
+        return list(map(_value, scalar.values))
+    microseconds, nanoseconds = divmod(scalar.value, 1000)
+    if not pa.types.is_timestamp(kind):
+        coarser = pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
+        return pa.scalar(microseconds, coarser).as_py()
+    moment = pa.scalar(microseconds, pa.timestamp("us", kind.tz)).as_py()
+    if not nanoseconds:
+        return moment
+    written = moment.isoformat(timespec="microseconds")
+    return re.sub(r"(?<=\.\d{6})", f"{nanoseconds:03}", written)  # as pandas writes it
 
 
 def _outline(columns: Iterable[pa.Field]) -> Record:

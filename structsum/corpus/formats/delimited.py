@@ -6,21 +6,18 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
-import msgspec
-
 from structsum.core.document import InputError
-from structsum.corpus.fields import Fields, Path, refuse_repeated_columns
+from structsum.corpus.fields import Fields, Path
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import format_of
+from structsum.corpus.formats.cells import ROWS_ABOVE_HEADER, header_paths, likely_names, with_lists
 from structsum.corpus.limits import too_large
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import checked, lines, open_text
 
 _DELIMITERS = ",\t;|"
-_LINES_ABOVE_HEADER = 100
-_LONGEST_HEADER = 100_000
-_LIKE_A_NAME = re.compile(r"\s*[^\W\d][\w.-]{0,30}( [\w-]{1,20}){0,2}\s*")
-_PYTHON_LIST = re.compile(r"""\[(['"].*['"])\]""", re.DOTALL)
+_QUOTE_OR_ESCAPE = re.compile(r'"|\\["\\]')
+_BACKSLASH_FIX = "it has backslash escapes, as Spark writes them, so give --backslash-escapes"
 
 
 class _Header(NamedTuple):
@@ -50,6 +47,10 @@ class _LineSource:
             raise too_large(self._options)
         return line
 
+    def has_backslash_escapes(self) -> bool:
+        """Whether the row seems to need --backslash-escapes."""
+        return not self._options.backslash_escapes and any('\\"' in line for line in self.taken)
+
     def start_row(self) -> None:
         self.first_line += len(self.taken)
         self.taken, self._size = [], 0
@@ -58,28 +59,43 @@ class _LineSource:
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
     csv.field_size_limit(2**31 - 1)  # _LineSource holds rows to the size limit
-    usual_delimiter = "\t" if format_of(file_range.file.path, options) == "tsv" else ","
+    usual_delimiter = "\t" if format_of(file_range.path, options) == "tsv" else ","
     with open_text(file_range, options) as text:
-        source = _LineSource(lines(text, options), options)
-        header = _find_header(source, fields, usual_delimiter)
+        all_lines = lines(text, options)
+        if options.backslash_escapes:
+            all_lines = _without_backslash_escapes(all_lines)
+        source = _LineSource(all_lines, options)
+        header = _find_header(source, fields, fields.partition(file_range.path), usual_delimiter)
         if header:
             yield from map(Row, count(1), _records(source, header, options))
 
 
-def _find_header(source: _LineSource, fields: Fields, usual_delimiter: str) -> _Header | None:
+def _without_backslash_escapes(all_lines: Iterator[str]) -> Iterator[str]:
+    """Spark's lines as standard CSV. Outside quotes, as in `C:\\data`, a backslash is text."""
+    is_quoted = False
+
+    def standard(found: re.Match[str]) -> str:
+        nonlocal is_quoted
+        if found[0] == '"':
+            is_quoted = not is_quoted
+        elif is_quoted:
+            return '""' if found[0] == '\\"' else "\\"
+        return found[0]
+
+    return (_QUOTE_OR_ESCAPE.sub(standard, line) for line in all_lines)
+
+
+def _find_header(
+    source: _LineSource, fields: Fields, partition: Record, usual_delimiter: str
+) -> _Header | None:
     """The first line that names the text column, when cut at one of the delimiters."""
     likeliest: list[str] = []
-    for line in islice(source, _LINES_ABOVE_HEADER):
-        for names, dialect in _readings(line[:_LONGEST_HEADER], usual_delimiter, fields.options):
-            record = dict.fromkeys(names, "")
-            paths = fields.paths(record)
-            if fields.has_content(paths):
+    for line in islice(source, ROWS_ABOVE_HEADER):
+        for names, dialect in _readings(line, usual_delimiter, fields.options):
+            if paths := header_paths(names, fields, partition):
                 checked("".join(source.taken), fields.options)
-                refuse_repeated_columns(names, paths.values())
-                fields.require(record, paths)
                 return _Header(names, paths, dialect)
-            # Any other cell may be a document's text, which no message repeats.
-            likeliest = max(likeliest, list(filter(_LIKE_A_NAME.fullmatch, names)), key=len)
+            likeliest = max(likeliest, likely_names(names), key=len)
     if checked("".join(source.taken), fields.options).strip():
         fields.require(dict.fromkeys(likeliest), {})
     return None
@@ -117,13 +133,15 @@ def _records(
         if any(map(str.strip, cells)) and not is_header_again:
             try:
                 checked("".join(source.taken), options, source.first_line)
-                yield _record(cells, header, source.first_line)
+                yield _record(cells, header, source)
             except InputError as error:
                 yield error
 
 
 def _bad_quotes(source: _LineSource) -> InputError:
     fix = "double each one inside a quoted cell, or give --literal-quotes if no cell is quoted"
+    if source.has_backslash_escapes():
+        fix = _BACKSLASH_FIX
     # With a quote still open there is no telling where the next row starts.
     if sum(line.count('"') for line in source.taken) % 2:
         raise InputError(
@@ -136,29 +154,12 @@ def _bad_quotes(source: _LineSource) -> InputError:
     return InputError("bad_csv", f"a quotation mark is out of place in {place}; {fix}")
 
 
-def _record(cells: list[str], header: _Header, line: int) -> Record:
+def _record(cells: list[str], header: _Header, source: _LineSource) -> Record:
     if any(map(str.strip, cells[len(header.names) :] + header.names[len(cells) :])):
+        fix = "quote each cell that holds a delimiter or a line break"
         raise InputError(
             "bad_csv",
-            f"line {line} has {len(cells)} cells and the header {len(header.names)}; "
-            "quote each cell that holds a delimiter or a line break",
+            f"line {source.first_line} has {len(cells)} cells and the header {len(header.names)}; "
+            + (_BACKSLASH_FIX if source.has_backslash_escapes() else fix),
         )
-    record: Record = dict(zip(header.names, cells, strict=False))
-    for role in ("sentences", "extract", "summary"):
-        for name in header.paths.get(role, ()):
-            record[name] = _list_in(record[name], name)
-    return record
-
-
-def _list_in(cell: str, name: str) -> object:
-    """The list that a cell holds as JSON, or else the cell itself."""
-    if not cell.strip():
-        return None
-    try:
-        return msgspec.json.decode(cell, type=list[str | int])
-    except msgspec.DecodeError:
-        if _PYTHON_LIST.fullmatch(cell):
-            raise InputError(
-                "bad_field", f"{name!r} holds a list as Python prints it; write it with json.dumps"
-            ) from None
-        return cell
+    return with_lists(dict(zip(header.names, cells, strict=False)), header.paths)

@@ -13,7 +13,8 @@ from structsum.core.document import InputError
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import unknown_format
-from structsum.corpus.streams import damaged, open_text, whole_text
+from structsum.corpus.limits import damaged
+from structsum.corpus.streams import open_text, whole_text
 from structsum.storage.files import readable
 
 _TITLES = ("HEAD", "HL", "HEADLINE", "TI")
@@ -36,7 +37,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
         if fields.references:
             yield Row(number, _abstract(attributes, content))
         else:
-            yield Row(number, _document(content, _theme(file_range.file.path)))
+            yield Row(number, _document(content, _theme(file_range.path)))
     if not sgml.rstrip().upper().endswith(f"</{tag}>"):
         raise damaged(f"it does not end with </{tag}>")
 

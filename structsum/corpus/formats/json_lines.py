@@ -1,6 +1,7 @@
 """JSON Lines. A row's number is its line's."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -18,6 +19,7 @@ from structsum.storage.files import open_file
 from structsum.storage.listing import InputFile
 
 _BLOCK = 1 << 18
+_STRING_OR_NON_FINITE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
@@ -34,7 +36,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
 def parse(text: str, options: ReadOptions, line: int) -> Record | InputError:
     """The JSON object in a text that starts on the given line of its file."""
     try:
-        record = msgspec.json.decode(checked(text, options, line))
+        record = _decoded(checked(text, options, line))
     except InputError as error:
         return error
     except RecursionError:
@@ -44,6 +46,16 @@ def parse(text: str, options: ReadOptions, line: int) -> Record | InputError:
     if not isinstance(record, dict):
         return _bad_json("the record is not an object")
     return record
+
+
+def _decoded(text: str) -> object:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        if "NaN" not in text and "Infinity" not in text:
+            raise
+    # Python's json and pandas write these for a missing number, though JSON has no such words.
+    return msgspec.json.decode(_STRING_OR_NON_FINITE.sub(lambda found: found[1] or "null", text))
 
 
 def _bad_json(cause: object) -> InputError:

@@ -1,16 +1,16 @@
-"""A `.json` file: an array of records, one record, or JSON Lines under another name."""
+"""A `.json` file: an array of records, one record, pandas's columns, or JSON Lines."""
 
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import dropwhile
-from typing import IO
+from itertools import count, dropwhile, islice
+from typing import IO, cast
 
 from structsum.core.document import InputError
-from structsum.corpus.fields import Fields
-from structsum.corpus.file_range import FileRange, Row
+from structsum.corpus.fields import Fields, value_at
+from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import json_lines
 from structsum.corpus.limits import too_deep, too_large
 from structsum.corpus.options import ReadOptions
@@ -23,6 +23,35 @@ _SCANNER = json.JSONDecoder(strict=False, parse_int=len)
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
+    values = _top_values(file_range, fields)
+    for first in islice(values, 1):
+        if file_range.start or file_range.count or not _holds_columns(first.content, fields):
+            yield first
+        elif second := next(values, None):
+            yield from (first, second)  # one of many values is a record, whatever its shape
+        else:
+            columns = cast(Record, first.content)
+            labels = next(iter(columns.values()))
+            records = ({name: cells[label] for name, cells in columns.items()} for label in labels)
+            yield from map(Row, count(1), records)
+    yield from values
+
+
+def _holds_columns(value: Record | InputError, fields: Fields) -> bool:
+    """Whether an object is a table as pandas's `to_json` writes it: {column: {row: cell}}."""
+    if isinstance(value, InputError) or not all(isinstance(each, dict) for each in value.values()):
+        return False
+    if len({tuple(cells) for cells in value.values()}) != 1:
+        return False
+    try:
+        paths = fields.paths(value)
+    except InputError:
+        return True  # each row will say so
+    # A single record may look the same, as {"body": {"en": …}} does with --text-field body.en.
+    return not any(isinstance(value_at(value, path), str | list) for path in paths.values())
+
+
+def _top_values(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
     if holds_lines(file_range, options):
         yield from json_lines.rows(file_range, fields)

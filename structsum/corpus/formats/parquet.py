@@ -23,7 +23,8 @@ from structsum.storage.listing import InputFile
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     with open_seekable(file_range, fields.options) as file, arrow_errors("its footer"):
         parquet = _open(file)
-        columns = [".".join(path) for path in needed_columns(parquet.schema_arrow, fields)]
+        paths = needed_columns(parquet.schema_arrow, fields, file_range)
+        columns = [".".join(path) for path in paths]
         first_row = file_range.first_row
         for group in range(file_range.start, parquet.num_row_groups)[: file_range.count]:
             size = parquet.metadata.row_group(group).num_rows

@@ -24,7 +24,7 @@ def article(tmp_path):
 
 
 def test_standard_input_is_summarized_without_the_heavy_libraries():
-    program = "import sys, jobs.cli; jobs.cli.main(['summarize']); print(*sys.modules)"
+    program = "import sys, structsum.cli as c; c.main(['summarize']); print(*sys.modules)"
     result = subprocess.run(
         [sys.executable, "-c", program], input=TEXT, capture_output=True, text=True
     )

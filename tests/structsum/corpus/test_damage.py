@@ -26,6 +26,7 @@ from tests.support.corpus_files import (
     read_all,
     save,
 )
+from tests.support.document_files import zipped
 
 MANY = [{"id": str(n), "text": f"Item {random.Random(n).random()} is here."} for n in range(3000)]
 
@@ -35,7 +36,8 @@ MANY = [{"id": str(n), "text": f"Item {random.Random(n).random()} is here."} for
     [
         (b'{"id": "b", "text": "secret', "bad_json", None),
         (b'["secret"]', "bad_json", None),
-        (b'{"id": "b", "text": "secret", "summary": NaN}', "bad_json", None),
+        (b'{"id": "b", "text": "secret \\ud83d", "score": NaN}', "bad_json", None),
+        (b'{"id": "b", "text": NaN}', "no_text", "b"),
         (b'{"id": "b", "text": "secret \\ud83d"}', "bad_json", None),
         (b'{"id": "b", "text": "secret \xff"}', "bad_encoding", None),
         (b"\0" * 100, "bad_encoding", None),
@@ -116,7 +118,10 @@ def test_the_rows_before_a_cut_are_read_and_so_is_the_next_file(tmp_path, name):
     assert rejects[0].file == str(tmp_path / name)
 
 
-@pytest.mark.parametrize("ending", [".jsonl.gz", ".jsonl.zst", ".txt.gz", ".parquet", ".feather"])
+@pytest.mark.parametrize(
+    "ending",
+    [".jsonl.gz", ".jsonl.zst", ".jsonl.bz2", ".jsonl.xz", ".txt.gz", ".parquet", ".feather"],
+)
 def test_a_cut_at_any_length_is_noticed(tmp_path, ending):
     suffix, _, compression = ending[1:].partition(".")
     data = WRITERS["." + suffix](RECORDS)
@@ -124,6 +129,23 @@ def test_a_cut_at_any_length_is_noticed(tmp_path, ending):
     for length in [*range(0, len(data), len(data) // 40), len(data) - 1]:
         _, rejects = read_all(save(tmp_path / f"a{ending}", data[:length]))
         assert places(rejects) == [(None, "damaged_file")], length
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".docx", ".xlsx", ".zip"])
+def test_a_cut_document_or_archive_is_noticed(tmp_path, suffix):
+    data = (
+        zipped({"a.jsonl": json_lines(RECORDS)}) if suffix == ".zip" else WRITERS[suffix](RECORDS)
+    )
+    for length in [*range(5, len(data) - 2, len(data) // 40), len(data) - 2]:
+        documents, rejects = read_all(save(tmp_path / f"a{suffix}", data[:length]))
+        assert (documents, places(rejects)) == ([], [(None, "damaged_file")]), length
+
+
+@pytest.mark.parametrize("compression", COMPRESS)
+def test_a_damaged_second_stream_is_not_taken_for_the_end(tmp_path, compression):
+    stream = COMPRESS[compression](json_lines(RECORDS))
+    _, rejects = read_all(save(tmp_path / f"a.jsonl{compression}", stream + b"?" + stream[1:]))
+    assert places(rejects) == [(None, "damaged_file")]
 
 
 def test_a_corrupt_row_group_costs_only_itself(tmp_path):
@@ -188,12 +210,13 @@ def mangled(data, chance):
     return bytes(data)
 
 
-@pytest.mark.parametrize("compression", ["", *COMPRESS])
+@pytest.mark.parametrize("compression", ["", *COMPRESS, ".zip"])
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_any_damage_gives_documents_rejects_or_one_line(tmp_path, suffix, compression):
     chance = random.Random(suffix + compression)
-    data = COMPRESS.get(compression, bytes)(WRITERS[suffix](RECORDS))
-    for _ in range(30 if compression else 150):
+    pack = COMPRESS | {"": bytes, ".zip": lambda data: zipped({f"a{suffix}": data})}
+    data = pack[compression](WRITERS[suffix](RECORDS))
+    for _ in range(15 if compression else 150):
         path = save(tmp_path / f"a{suffix}{compression}", mangled(data, chance))
         try:
             documents, rejects = read_all(path)

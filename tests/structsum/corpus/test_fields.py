@@ -103,7 +103,7 @@ def test_a_list_of_summaries_is_alternatives_or_the_sentences_of_one(tmp_path):
 def test_csv_cells_hold_lists_as_json(tmp_path):
     good = {"sentences": '["A.", "B."]', "extract": "[1]", "summary": "[sic] b"}
     path = save(
-        tmp_path / "a.csv", [good, good | {"extract": ""}, good | {"summary": "['a', 'b']"}]
+        tmp_path / "a.csv", [good, good | {"extract": ""}, good | {"summary": "['a' ... 'b']"}]
     )
     documents, rejects = read_all(path)
     assert [(d.sentences, d.extract, d.summaries) for d in documents] == [

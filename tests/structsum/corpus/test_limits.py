@@ -18,7 +18,9 @@ from tests.support.corpus_files import (
     places,
     read_all,
     save,
+    workbook,
 )
+from tests.support.document_files import zipped
 
 MEGABYTE = 1 << 20
 LAST_ROW = b'\n{"id": "last", "text": "A."}\n'
@@ -53,6 +55,13 @@ HOSTILE = {
     "many.jsonl": (lambda: json_lines([{"sentences": ["A."] * MEGABYTE}]), "too_many_sentences"),
     "many.txt": (lambda: b"It rains. " * MEGABYTE, "too_many_sentences"),
     "bomb.jsonl.gz": (lambda: gzip.compress(b" " * MEGABYTE) * 10_000, "expands_too_far"),
+    "bomb.jsonl.bz2": (lambda: COMPRESS[".bz2"](b" " * MEGABYTE) * 10_000, "expands_too_far"),
+    "bomb.jsonl.xz": (lambda: COMPRESS[".xz"](b" " * MEGABYTE) * 10_000, "expands_too_far"),
+    "bomb.zip": (
+        lambda: zipped({f"{n}.txt": b" " * MEGABYTE for n in range(40)}),
+        "expands_too_far",
+    ),
+    "bomb.xlsx": (lambda: workbook({"a": [["word " * 6000]] * 5000}), "expands_too_far"),
     "bomb.parquet.zst": (lambda: COMPRESS[".zst"](b" " * MEGABYTE) * 10_000, "expands_too_far"),
     "bomb.parquet": (
         lambda: parquet(one_text_many_times(50_000), store_schema=False),
@@ -97,7 +106,7 @@ def test_a_long_book_passes(tmp_path):
     assert (len(documents[0].text), rejects) == (len(book), [])
 
 
-@pytest.mark.parametrize("suffix", [*TABLES, ".txt"])
+@pytest.mark.parametrize("suffix", [*TABLES, ".xlsx", ".txt", ".docx"])
 def test_the_size_limit_can_be_moved(tmp_path, suffix):
     path = save(tmp_path / f"a{suffix}", [{"text": "a" * 1000}])
     assert read_all(path, max_record_size=1030)[1] == []

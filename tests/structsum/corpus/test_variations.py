@@ -1,11 +1,14 @@
 """Every format against every ordinary variation that applies to it."""
 
+import bz2
 import codecs
 import csv
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import pandas as pd
 import pytest
 
 from structsum.core.errors import StructsumError
@@ -13,6 +16,7 @@ from structsum.corpus.reading import read
 from tests.support.corpus_files import (
     COMPRESS,
     DELIMITED,
+    DOCUMENTS,
     PROSE,
     RECORDS,
     TABLES,
@@ -55,6 +59,23 @@ VARIATIONS = {
     "clean": Variation(ALL),
     "gzip": Variation(ALL, COMPRESS[".gz"], name="corpus{}.gz"),
     "zstd": Variation(ALL, COMPRESS[".zst"], name="corpus{}.zst"),
+    "bzip2": Variation(ALL, COMPRESS[".bz2"], name="corpus{}.bz2"),
+    "xz": Variation(ALL, COMPRESS[".xz"], name="corpus{}.xz"),
+    "bzip2 in two streams": Variation(
+        TEXTUAL, lambda data: b"".join(map(bz2.compress, [data[:9], data[9:]])), name="a{}.bz2"
+    ),
+    "another name for Parquet": Variation((".parquet",), name="corpus.pq"),
+    "pandas's name for Parquet": Variation((".parquet",), name="corpus.parquet.gzip"),
+    "a header of 200,000 characters": Variation(
+        DELIMITED, records=[{f"column {n:13}": "" for n in range(10_000)} | r for r in RECORDS]
+    ),
+    "pandas's to_json": Variation((".json",), written(pd.DataFrame(RECORDS).to_json().encode())),
+    "pandas's to_json, indented": Variation(
+        (".json",), written(pd.DataFrame(RECORDS, index=[9, 10, 2]).to_json(indent=1).encode())
+    ),
+    "NaN and Infinity": Variation(
+        (".json", ".jsonl"), records=[r | {"a": [math.nan, math.inf, -math.inf]} for r in RECORDS]
+    ),
     "gzip in two members": Variation(
         ALL, lambda data: b"".join(map(COMPRESS[".gz"], [data[:9], data[9:]])), name="corpus{}.gz"
     ),
@@ -87,13 +108,15 @@ VARIATIONS = {
     "a title above the header": Variation(DELIMITED, lambda data: b'Export, "final,,\n\n' + data),
     "Excel's sep line": Variation(DELIMITED, written(b"sep=;\n" + delimited(RECORDS, ";"))),
     "empty rows": Variation(
-        DELIMITED, records=[RECORDS[0], dict.fromkeys("abc", ""), *RECORDS[1:]]
+        (*DELIMITED, ".xlsx"), records=[RECORDS[0], dict.fromkeys("abc", ""), *RECORDS[1:]]
     ),
     "the header again": Variation(
         DELIMITED, written(delimited(RECORDS[:1]) + delimited(RECORDS[1:]))
     ),
     "an unnamed index column": Variation(TABLES, records=[{"": 0} | r for r in RECORDS]),
-    "upper case and spaces": Variation(TABLES, records=renamed("ID ", " TEXT", "Summaries")),
+    "upper case and spaces": Variation(
+        (*TABLES, ".xlsx"), records=renamed("ID ", " TEXT", "Summaries")
+    ),
     "usual names": Variation(TABLES, records=renamed("id", "Article", "highlights")),
     "named fields": Variation(
         TABLES,
@@ -119,13 +142,13 @@ def test_a_variation_reads_as_the_clean_file_does(tmp_path, name, suffix):
 
     documents = list(read(path, **variation.options))
 
-    expected = RECORDS[:1] if suffix in PROSE else RECORDS
+    expected = RECORDS[:1] if suffix in DOCUMENTS else RECORDS
     assert [d.text.strip().splitlines() for d in documents] == [
         r["text"].splitlines() for r in expected
     ]
-    if suffix not in PROSE:
+    if suffix not in DOCUMENTS:
         assert [d.id for d in documents] == [r["id"] for r in expected]
-    if suffix in TABLES:
+    if suffix in (*TABLES, ".xlsx"):
         assert [d.summaries for d in documents] == [(r["summaries"],) for r in expected]
     assert documents[0].source.encode()  # it holds nothing that UTF-8 cannot
 

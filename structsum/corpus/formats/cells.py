@@ -1,0 +1,76 @@
+"""What CSV and XLSX share: a header among the first rows, and lists written in a cell."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable
+
+import msgspec
+
+from structsum.core.document import InputError
+from structsum.corpus.fields import Fields, Path, refuse_repeated_columns, with_partition
+from structsum.corpus.file_range import Record
+
+ROWS_ABOVE_HEADER = 100
+
+_LIKE_A_NAME = re.compile(r"\s*[^\W\d][\w.-]{0,30}( [\w-]{1,20}){0,2}\s*")
+_LIKE_A_LIST = re.compile(r"""\[\s*(['"].*['"]|\d[\d\s]*)\s*\]""", re.DOTALL)
+# An item of a list as Python prints it, with a comma after it, or as numpy does, with none.
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d+)(?:,\s*|\s+|$)""")
+
+
+def header_paths(names: list[str], fields: Fields, partition: Record) -> dict[str, Path] | None:
+    """Where each role's column is, if this row is the header: if it names the text column."""
+    record = with_partition(dict.fromkeys(names, ""), partition)
+    paths = fields.paths(record)
+    if not fields.has_content(paths):
+        return None
+    refuse_repeated_columns(names, paths.values())
+    fields.require(record, paths)
+    return paths
+
+
+def likely_names(row: Iterable[str]) -> list[str]:
+    """The cells that may be columns' names. Any other may be text, which no message repeats."""
+    return list(filter(_LIKE_A_NAME.fullmatch, row))
+
+
+def with_lists(record: Record, paths: dict[str, Path]) -> Record:
+    """The record, with the cells that may hold lists read as lists where they do."""
+    for role in ("sentences", "extract", "summary"):
+        for name in paths.get(role, ()):
+            if name in record:
+                record[name] = _list_in(record[name], name, holds_numbers=role == "extract")
+    return record
+
+
+def _list_in(cell: str, name: str, holds_numbers: bool) -> object:
+    """The list that a cell holds as JSON or as Python prints it, or else the cell itself."""
+    if not cell.strip():
+        return None
+    try:
+        return msgspec.json.decode(cell, type=list[str | int])
+    except msgspec.DecodeError:
+        found = _LIKE_A_LIST.fullmatch(cell)
+    if not found or found[1][0].isdigit() != holds_numbers:
+        return cell
+    try:
+        return _printed_items(found[1])
+    except (ValueError, SyntaxError):
+        raise InputError(
+            "bad_field",
+            f"{name!r} holds a list that is malformed or shortened; write it with json.dumps",
+        ) from None
+
+
+def _printed_items(printed: str) -> list[str | int]:
+    """Read item by item, since Python would run numpy's `'a' 'b'` together as one string."""
+    items, position = [], 0
+    with warnings.catch_warnings(action="ignore"):  # an odd escape's warning would quote the text
+        while position < len(printed):
+            if not (item := _ITEM.match(printed, position)):
+                raise ValueError("no item starts here")
+            items.append(ast.literal_eval(item[1]))
+            position = item.end()
+    msgspec.json.encode(items)  # half of a surrogate pair is a ValueError
+    return items

@@ -1,0 +1,52 @@
+"""Sort the listed files into those of documents, those of references, and those of neither."""
+
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+
+from structsum.core.document import InputError
+from structsum.corpus.compression import split_compression
+from structsum.corpus.delta import live_files
+from structsum.corpus.file_range import FileRange
+from structsum.corpus.options import ReadOptions
+from structsum.corpus.zip_folder import is_zip, members
+from structsum.storage.files import StorageError
+from structsum.storage.listing import InputFile, list_files
+
+_DUC_ABSTRACTS = "perdocs"
+_DATASETS_NOTES = ("dataset_info.json", "dataset_dict.json", "state.json")
+
+
+def find_inputs(
+    files: Sequence[InputFile], options: ReadOptions
+) -> tuple[list[FileRange], tuple[FileRange, ...]]:
+    """The files of documents and those of references, each as one whole range."""
+    inputs = _data_files(files, options)
+    documents = [each for each in inputs if _name(each) != _DUC_ABSTRACTS]
+    abstracts = [each for each in inputs if _name(each) == _DUC_ABSTRACTS]
+    return documents, (*_data_files(list_files(options.references), options), *abstracts)
+
+
+def _data_files(files: Sequence[InputFile], options: ReadOptions) -> list[FileRange]:
+    found = [each for file in live_files(files) for each in _unzipped(file, options)]
+    if not any(_name(each) == "dataset_info.json" for each in found):
+        return found
+    # Hugging Face `datasets` keeps notes and cached copies beside its data.
+    return [
+        each
+        for each in found
+        if _name(each) not in _DATASETS_NOTES
+        and not (_name(each).startswith("cache-") and _name(each).endswith(".arrow"))
+    ]
+
+
+def _unzipped(file: InputFile, options: ReadOptions) -> list[FileRange]:
+    if is_zip(file.path):
+        # An archive that cannot be listed goes whole, and reading it then says what is wrong.
+        with suppress(InputError, StorageError):
+            return [FileRange(file, member=member) for member in members(file, options)]
+    return [FileRange(file)]
+
+
+def _name(file_range: FileRange) -> str:
+    return posixpath.basename(split_compression(file_range.path)[0])
