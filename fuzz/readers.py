@@ -17,19 +17,33 @@ import atheris
 with atheris.instrument_imports(include=["structsum"]):
     from structsum.core.errors import StructsumError
     from structsum.corpus import splits
-    from structsum.corpus.formats import arrow, delimited, duc, parquet  # noqa: F401
     from structsum.corpus.options import ReadOptions
+    from structsum.corpus.readers import READERS
     from structsum.corpus.reading import read_split
     from structsum.storage.listing import list_files
 
-from tests.support.corpus_files import COLUMNAR, COMPRESS, RECORDS, WRITERS
+    MODULES = [reader.load() for reader in READERS.values()]
 
-NAMES = [f"input{suffix}" for suffix in WRITERS] + ["input.jsonl.gz", "input.csv.zst"]
+from tests.support.corpus_files import COLUMNAR, COMPRESS, RECORDS, WRITERS
+from tests.support.document_files import column, docx, line, paragraph, pdf, zipped
+
+# The fuzzer changes a file's bytes or, for these, what is packed in it: a checksum or a
+# compressed stream would otherwise stop nearly every change at the door.
+PACKED = {
+    "drawing.pdf": lambda data: pdf(data, data[::-1], data),
+    "body.docx": lambda data: docx(data.decode(errors="replace")),
+}
+NAMES = [
+    *(f"input{suffix}" for suffix in WRITERS),
+    *("input.jsonl.gz", "input.csv.zst", "input.jsonl.bz2", "input.json.xz", "input.zip"),
+    *PACKED,
+]
 OPTIONS = [
     ReadOptions(),
     ReadOptions(text_field="meta.body", keep_fields=("meta", "meta.day")),
     ReadOptions(max_record_size=150, max_depth=4, literal_quotes=True, summary_list="sentences"),
-    ReadOptions(encoding="shift_jis", id_field="none"),
+    ReadOptions(encoding="shift_jis", id_field="none", whole_page=True),
+    ReadOptions(text_format="html", backslash_escapes=True, sheet="Sheet1"),
 ]
 LABELLED = {"id": 1, "sentences": ["A b.", "C d."], "extract": [1], "meta": {"body": "E f."}}
 MARKUP = """---\na: b\n---\n# T[^1]\n\n- a\n  > *b* [c](d)<br>\n\n|a|\n|-|\n|1|\n\n[^1]: n\n
@@ -37,6 +51,12 @@ MARKUP = """---\na: b\n---\n# T[^1]\n\n- a\n  > *b* [c](d)<br>\n\n|a|\n|-|\n|1|\
 
 
 def seeds(name: str) -> list[bytes]:
+    if name == "drawing.pdf":
+        return [line("A Title", 740, size=16) + column(RECORDS[0]["text"]) + line("1", 40)]
+    if name == "body.docx":
+        return [(paragraph("A Title", "Title") + paragraph("References", "heading 1")).encode()]
+    if name == "input.zip":
+        return [zipped({"a.csv": WRITERS[".csv"](RECORDS), "day=1/b.txt": b"A."})]
     path = Path(name)
     compress = COMPRESS.get(path.suffix)
     suffix = path.with_suffix("").suffix if compress else path.suffix
@@ -45,6 +65,9 @@ def seeds(name: str) -> list[bytes]:
         found.append(MARKUP.encode())
     elif suffix in (".jsonl", ".json"):
         found.append(WRITERS[suffix]([LABELLED] * 2))
+        found.append(b'{"text": {"0": "A b.", "1": NaN}}')
+    elif suffix == ".csv":
+        found.append(b"""sentences,extract\n"['A \\"b\\".', 'C.']",[0 1]\n""")
     elif suffix in COLUMNAR:
         dated = LABELLED | {"meta": {"body": "E f.", "day": date(2026, 1, 2)}}
         found.append(WRITERS[suffix]([dated] * 3))
@@ -57,7 +80,7 @@ def read_bytes_as_input(data: bytes, folder: Path) -> None:
         return
     path = folder / NAMES[data[0] % len(NAMES)]
     options = OPTIONS[data[1] % len(OPTIONS)]
-    path.write_bytes(data[2:])
+    path.write_bytes(PACKED.get(path.name, bytes)(data[2:]))
     try:
         plan = splits.plan_splits(list_files(path), options, workers=10)
         items = [item for split in plan for item in read_split(split, options)]
@@ -70,6 +93,9 @@ def read_bytes_as_input(data: bytes, folder: Path) -> None:
 def main() -> None:
     logging.disable()
     splits.SMALLEST_SPLIT = 1  # so that even these small files are cut up
+    for module in MODULES:  # parse in this process, where coverage and tracebacks can be seen
+        if hasattr(module, "parse_in_child"):
+            module.parse_in_child = lambda parse, content, options: parse(content, options)
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch, "corpus")
         corpus.mkdir()

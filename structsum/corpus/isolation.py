@@ -13,6 +13,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Sized
 from contextlib import suppress
@@ -130,6 +131,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not be taken for an answer
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     answers.write(b"\n")  # ready
     answers.flush()
     with suppress(EOFError):
@@ -138,10 +140,17 @@ def serve() -> None:
             answers.flush()
 
 
+def _exit_with_parent(parent: int) -> None:
+    """A busy child does not see its pipe close."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
 def _answer(
     parse: Callable, content: Any, options: ReadOptions, seconds: int, memory: int
 ) -> bytes:
-    # This watchdog needs neither the interpreter's lock nor a parent that is still alive.
+    # This watchdog works even while a parser holds the interpreter's lock.
     faulthandler.dump_traceback_later(seconds, exit=True)
     try:
         _limit_memory(memory)

@@ -64,4 +64,4 @@ def open_member(archive: IO[bytes], member: ZipMember) -> IO[bytes]:
     entry = zipfile.ZipInfo()
     entry.compress_type, entry.compress_size = member.method, member.stored_size
     entry.file_size, entry.CRC = member.size, member.checksum
-    return zipfile.ZipExtFile(archive, "r", entry)  # type: ignore[arg-type, return-value]
+    return zipfile.ZipExtFile(archive, "r", entry)  # type: ignore[return-value]

@@ -139,6 +139,14 @@ def save(path, data):
     return path
 
 
+def write_with_bad_files(folder):
+    """Two sound files around one that hangs its parser, until memory ends, and one that crashes."""
+    save(folder / "a.pdf", RECORDS)
+    save(folder / "b.pdf", document_files.endless_pdf())
+    save(folder / "c.xlsx", document_files.crashing_xlsx(xlsx(RECORDS)))
+    save(folder / "d.pdf", RECORDS)
+
+
 def read_all(paths, **options):
     """The documents and the rejects."""
     rejects = []

@@ -94,3 +94,11 @@ def docx(*body, footnote=""):
             "word/footnotes.xml": f"<w:footnotes {WORD}>{notes}</w:footnotes>",
         }
     )
+
+
+def crashing_xlsx(workbook):
+    """A workbook with its cell A2 moved far away. calamine asks for gigabytes, and aborts."""
+    with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    return zipped(parts | {sheet: parts[sheet].replace(b'r="A2"', b'r="XFD5000"')})

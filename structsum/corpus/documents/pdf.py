@@ -3,7 +3,9 @@
 import ctypes
 import math
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BufferedReader
 from statistics import median
 from typing import Any
@@ -17,6 +19,9 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import whole_bytes, wrong_format
 
 _MARGIN = 1024  # bytes that viewers let stand before a PDF's first line, and after its last
+_STREAM = re.compile(rb">>\s*stream\r?\n")
+_IMAGE = re.compile(rb"/Subtype\s*/Image")
+_CHUNK = 1 << 13  # which can grow a thousandfold
 _LINE = re.compile(rf"\S[^\r\n{LINE_END_HYPHEN}]*{LINE_END_HYPHEN}?")
 _NO_CHARACTER = re.compile(r"[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 _LATIN_WORD = re.compile(r"\b[A-Z]?[a-z]*[aeiouy][a-z]+\b")
@@ -35,6 +40,7 @@ def record(file: BufferedReader, options: ReadOptions) -> Record:
 def _parse(content: bytes, options: ReadOptions) -> Record:
     import pypdfium2 as pdfium
 
+    _check_streams(content, options)
     try:
         with pdfium.PdfDocument(content) as document:
             pages = _pages(document, len(content), options)
@@ -44,6 +50,22 @@ def _parse(content: bytes, options: ReadOptions) -> Record:
         raise damaged("its pages cannot be read") from None
     _check_legible([line for page in pages for line in page])
     return prose_of([[_cleaned(line) for line in page] for page in pages])
+
+
+def _check_streams(content: bytes, options: ReadOptions) -> None:
+    """Hold the compressed streams, but for images, to the limit on expansion. PDFium has none."""
+    expanded = 0
+    for stream in _STREAM.finditer(content):
+        entries = content[content.rfind(b"obj", 0, stream.start()) : stream.start()]
+        if _IMAGE.search(entries):
+            continue
+        decompressor = zlib.decompressobj()
+        with suppress(zlib.error):  # it may be encrypted, or not compressed after all
+            for start in range(stream.end(), len(content), _CHUNK):
+                expanded += len(decompressor.decompress(content[start : start + _CHUNK]))
+                check_expansion(expanded, len(content), options)
+                if decompressor.eof:
+                    break
 
 
 def _pages(document: Any, stored: int, options: ReadOptions) -> list[list[Line]]:

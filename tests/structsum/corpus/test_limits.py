@@ -20,7 +20,7 @@ from tests.support.corpus_files import (
     save,
     workbook,
 )
-from tests.support.document_files import zipped
+from tests.support.document_files import pdf, zipped
 
 MEGABYTE = 1 << 20
 LAST_ROW = b'\n{"id": "last", "text": "A."}\n'
@@ -61,6 +61,7 @@ HOSTILE = {
         lambda: zipped({f"{n}.txt": b" " * MEGABYTE for n in range(40)}),
         "expands_too_far",
     ),
+    "bomb.pdf": (lambda: pdf(b" " * 40 * MEGABYTE), "expands_too_far"),
     "bomb.xlsx": (lambda: workbook({"a": [["word " * 6000]] * 5000}), "expands_too_far"),
     "bomb.parquet.zst": (lambda: COMPRESS[".zst"](b" " * MEGABYTE) * 10_000, "expands_too_far"),
     "bomb.parquet": (

@@ -1,6 +1,10 @@
+import multiprocessing
 import pickle
 import random
+import sys
+from concurrent.futures import ProcessPoolExecutor
 
+import psutil
 import pytest
 
 from structsum.core.document import Reject
@@ -47,6 +51,25 @@ def test_split_json_lines_keep_their_rows_whatever_the_line_endings(tmp_path, na
     assert items == read_whole(path)
     broken = [number for number, line in enumerate(data.splitlines(), 1) if line == b"{broken"]
     assert [item.row for item in items if isinstance(item, Reject)] == broken
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts the bytes that are read")
+def test_the_command_leaves_the_reading_of_large_files_to_the_workers(tmp_path, monkeypatch):
+    monkeypatch.setattr(splits, "_MOST_TO_CHECK_ALONE", 0)
+    for name in ("a.jsonl", "b.jsonl"):
+        save(tmp_path / "in" / name, [{"text": "A long day. " * 1000}] * 500)
+    references = [{"id": "b.jsonl:500", "summary": "A."}, {"id": "none", "summary": "B."}]
+    options = ReadOptions(references=save(tmp_path / "references.jsonl", references))
+    files = list_files(tmp_path / "in")
+    alone = plan_splits(files, options, 4)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(int).result()
+        before = psutil.Process().io_counters().read_chars
+        plan = plan_splits(files, options, 4, pool.map)
+        read_here = psutil.Process().io_counters().read_chars - before
+    assert plan == alone
+    assert len(plan) >= 16
+    assert read_here < files[0].size / 10
 
 
 def test_parquet_is_split_at_row_groups(tmp_path):
