@@ -16,7 +16,7 @@ import msgspec
 from jobs.nightly_config import DATE, NightlyConfig, read_config
 from pipelines.executors import executor_for
 from pipelines.predict import Prediction
-from pipelines.run import Run, log_problems, status_of
+from pipelines.run import Run, is_final, log_problems, status_of
 from pipelines.sources import CorpusSource, FeatureSource, PipelineSource
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser
@@ -25,7 +25,7 @@ from structsum.evaluation.run_report import night_of, read_report
 from structsum.storage.files import AnyPath, absolute, exists
 from structsum.storage.listing import as_paths, list_files
 from structsum.storage.manifest import MANIFEST, Manifest, find_manifest, path_in
-from structsum.storage.output import REPORT_JSON, OutputFolder, open_output
+from structsum.storage.output import REPORT_JSON, OutputFolder, open_output, refuse_overlap
 
 __all__ = ["DateResult", "NightlyConfig", "main", "nightly"]
 
@@ -116,6 +116,8 @@ class _Night:
             return DateResult(day, output, manifest=find_manifest(output))
 
         run = replace(self._prediction.run_on(source), limits=config.run_limits)
+        paths = [_dated(path, day) for path in (*as_paths(config.input), *config.references)]
+        refuse_overlap(output, paths, source.files)
         with open_output(absolute(output)) as folder:
             if not self._is_stale(folder, run):
                 if folder.manifest and folder.manifest.run_id != run.run_id:
@@ -127,7 +129,7 @@ class _Night:
         return DateResult(day, output, ran=True, manifest=manifest)
 
     def _is_stale(self, folder: OutputFolder, run: Run) -> bool:
-        if not folder.manifest or not folder.is_whole():
+        if not folder.manifest or not is_final(folder):
             return True
         if self._config.overwrite:
             return folder.manifest.run_id != run.run_id

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
 import msgspec
@@ -19,16 +19,16 @@ from pipelines.progress import RunProgress
 from pipelines.shards import REJECTS, Draft, Receipt, Share, Step, merge_receipts, read_receipt
 from pipelines.sources import PipelineSource
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
-from structsum.core.errors import StructsumError, UsageError
+from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
 from structsum.evaluation.run_limits import Limits, Nights
 from structsum.evaluation.run_report import build_report, read_report
 from structsum.evaluation.run_totals import RunTotals
 from structsum.features.sets import THEME_FAMILY
 from structsum.reports.run import report_files, score_table
-from structsum.storage.files import AnyPath, absolute
+from structsum.storage.files import AnyPath, StorageError, absolute
+from structsum.storage.listing import as_paths, changed_files
 from structsum.storage.manifest import (
-    MANIFEST,
     DocumentCounts,
     Input,
     Manifest,
@@ -36,9 +36,10 @@ from structsum.storage.manifest import (
     path_in,
     run_id_of,
 )
-from structsum.storage.output import REPORT_HTML, OutputFolder, open_output
+from structsum.storage.output import REPORT_HTML, OutputFolder, open_output, refuse_overlap
 
 _MOST_WARNINGS = 20
+_PASSING_FAULTS = {"unreadable_file", "parser_timeout"}  # of the moment, and not of the file
 
 log = logging.getLogger(__name__)
 
@@ -76,16 +77,17 @@ class Run:
         missing_inputs: Sequence[str] = (),
     ) -> Manifest:
         """Execute the run, and replace whatever the folder holds by its result."""
-        self._refuse_own_output(folder)
+        folder.refuse_links([self.kind, REJECTS])
         try:
             receipt = merge_receipts(self._execute(executor, folder.work))
         except BaseException:
             executor.close()  # no worker may write once the folder is being cleared
             raise
+        self._refuse_changed_input()
         totals = receipt.totals
         self._refuse_empty(totals)
         checks = self.limits.check(totals, previous_nights, missing_inputs)
-        shards = _shard_names(receipt.drafts, self.run_id)
+        shards = _shard_names(receipt.drafts, self.run_id, folder)
         manifest = Manifest(
             run_id=self.run_id,
             finished_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -141,11 +143,13 @@ class Run:
             if some
         ]
 
-    def _refuse_own_output(self, folder: OutputFolder) -> None:
-        names = [MANIFEST, *folder.manifest.shards] if folder.manifest else []
-        own = {path_in(folder.path, name) for name in names}
-        if any(file.path in own for file in self.inputs):
-            raise UsageError(f"the input includes {folder.path}; put --output somewhere else")
+    def _refuse_changed_input(self) -> None:
+        """Workers read a file in parts. Parts of two different files would double or drop rows."""
+        if changed := changed_files(self.source.files):
+            raise StructsumError(
+                f"{printable(changed[0].path)} was changed or removed during the run, so nothing "
+                "was published; run again once the input is complete"
+            )
 
     def _refuse_empty(self, totals: RunTotals) -> None:
         if totals.written:
@@ -160,9 +164,10 @@ class Run:
 def run_once(run: Run, executor: Executor, config: PipelineConfig) -> Manifest:
     """Publish a run, unless the output folder holds its result already."""
     output = os.fspath(config.output)
+    refuse_overlap(output, [*as_paths(config.input), *config.references], run.source.files)
     with open_output(absolute(output)) as folder, closing(executor):
         manifest = folder.manifest
-        if manifest and manifest.run_id == run.run_id and folder.is_whole():
+        if manifest and manifest.run_id == run.run_id and is_final(folder):
             log.info("%s already holds this run's result", output)
         elif manifest and manifest.run_id != run.run_id and not config.overwrite:
             raise StructsumError(
@@ -173,6 +178,22 @@ def run_once(run: Run, executor: Executor, config: PipelineConfig) -> Manifest:
             manifest = run.publish(folder, executor)
     log_problems(output)
     return manifest
+
+
+def is_final(folder: OutputFolder) -> bool:
+    """Whether the folder holds a whole result, which a second try could not improve."""
+    if not folder.manifest or not folder.is_whole():
+        return False
+    try:
+        report = read_report(folder.path)
+    except StorageError:
+        raise
+    except StructsumError:  # it is damaged
+        return False
+    if _PASSING_FAULTS & report["rejects"].keys():
+        log.info("some of the input could not be read for %s; trying again", folder.path)
+        return False
+    return report["run_id"] == folder.manifest.run_id
 
 
 def log_problems(output: str, prefix: str = "") -> None:
@@ -201,9 +222,12 @@ def status_of(manifest: Manifest) -> int:
     return PUBLISHED_WITH_PROBLEMS if manifest.damaged_files or manifest.limits_crossed else DONE
 
 
-def _shard_names(drafts: Sequence[Draft], run_id: str) -> dict[str, Draft]:
-    return {
-        f"{kind}/{run_id}-{number:05}{os.path.splitext(draft.name)[1]}": draft
-        for kind, of_kind in groupby(sorted(drafts), key=lambda draft: draft.kind)
-        for number, draft in enumerate(of_kind)
-    }
+def _shard_names(drafts: Sequence[Draft], run_id: str, folder: OutputFolder) -> dict[str, Draft]:
+    """Numbered in the order of the input. A second try overwrites none of the first's shards."""
+    in_use = folder.manifest.shards if folder.manifest and folder.is_whole() else []
+    taken = {os.path.splitext(name)[0] for name in in_use}
+    shards = {}
+    for kind, of_kind in groupby(sorted(drafts), key=lambda draft: draft.kind):
+        free = (name for n in count() if (name := f"{kind}/{run_id}-{n:05}") not in taken)
+        shards |= {next(free) + os.path.splitext(draft.name)[1]: draft for draft in of_kind}
+    return shards

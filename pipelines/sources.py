@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from structsum.core.document import Document, Reject
 from structsum.core.errors import StructsumError
+from structsum.corpus.delta import live_files
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Map, plan_splits
@@ -91,7 +92,7 @@ class CorpusSource:
     def __init__(
         self, files: Sequence[InputFile], options: ReadOptions, requirements: Requirements
     ) -> None:
-        self._documents = files
+        self._documents = files = live_files(files)
         self._options = keeping(options, requirements.field)
         self.files = [*files, *list_files(options.references)]
         self.kept_fields = options.keep_fields

@@ -1,5 +1,6 @@
 """What every command shares: its log, its one-line errors and its exit statuses."""
 
+import errno
 import io
 import logging
 import os
@@ -7,7 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
@@ -19,6 +20,7 @@ PUBLISHED_WITH_PROBLEMS = 3
 INTERRUPTED = 128 + signal.SIGINT
 
 OUR_LOGGERS = ("structsum", "pipelines", "jobs", "__main__")
+_OUTPUT_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 log = logging.getLogger(__name__)
 
@@ -32,20 +34,25 @@ def run_command(command: Callable[[Sequence[str]], int], argv: Sequence[str] | N
     if isinstance(sys.stdout, io.TextIOWrapper):  # for a locale that lacks some characters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _unwinding_on_sigterm():
-            status = command(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
+        try:
+            with _unwinding_on_sigterm():
+                return command(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()
     except StructsumError as error:
         log.error("%s", error)
         return WRONG_CALL if isinstance(error, UsageError) else FAILED
     except KeyboardInterrupt:
         log.error("interrupted")
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
+    except OSError as error:
+        if error.errno not in _OUTPUT_ERRORS or error.filename:  # files raise StorageError
+            raise
+        if error.errno != errno.EPIPE:  # a reader that left, as `head` does, needs no message
+            log.error("cannot write to standard output: %s", error.strerror)
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
-    return status
 
 
 @contextmanager
@@ -66,7 +73,8 @@ class _StandardError(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         level = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        print(level + printable(record.getMessage()), file=sys.stderr, flush=True)
+        with suppress(OSError):  # a log on a full disk must not stop the work
+            print(level + printable(record.getMessage()), file=sys.stderr, flush=True)
 
 
 def set_up_logging() -> None:

@@ -1,6 +1,7 @@
 """What an output folder needs of a store beyond reading and writing whole files."""
 
 import os
+import re
 from contextlib import suppress
 
 from structsum.storage.files import is_local, locate, storage_errors
@@ -12,6 +13,16 @@ def names_in(folder: str) -> list[str]:
     with storage_errors("list", folder), suppress(FileNotFoundError):
         return [os.path.basename(path) for path in store.ls(inner, detail=False)]
     return []
+
+
+def sizes_in(folder: str) -> dict[str, int]:
+    """The bytes of each file in a folder, by name. A missing folder holds none."""
+    store, inner = locate(real_path(folder))
+    with storage_errors("list", folder), suppress(FileNotFoundError):
+        return {
+            os.path.basename(each["name"]): each["size"] for each in store.ls(inner, detail=True)
+        }
+    return {}
 
 
 def move(source: str, target: str) -> None:
@@ -26,13 +37,31 @@ def move(source: str, target: str) -> None:
             os.replace(inner_source, inner_target)
 
 
-def remove_folder(folder: str) -> None:
-    """Delete a folder and all that it holds, if it is there."""
+def remove_matching(folder: str, paths: re.Pattern[str]) -> None:
+    """Delete the files whose paths below a folder match, then the matching folders left empty.
+
+    The folder itself has the empty path. Links are not followed.
+    """
     store, inner = locate(folder)
     with storage_errors("delete", folder), suppress(FileNotFoundError):
-        # Not `store.rm`, which would take a `[` in the path for a wildcard.
-        for path, details in sorted(store.find(inner, withdirs=True, detail=True).items())[::-1]:
+        found = store.find(inner, withdirs=True, detail=True)
+        for path, details in sorted(found.items(), reverse=True):
+            if details.get("islink") or not paths.fullmatch(path[len(inner) :].strip("/")):
+                continue
             if details["type"] != "directory":
-                store.rm_file(path)
+                with suppress(FileNotFoundError):
+                    store.rm_file(path)
             elif is_local(store):
-                os.rmdir(path)
+                with suppress(OSError):  # it holds something of another's
+                    os.rmdir(path)
+
+
+def is_link(path: str) -> bool:
+    store, inner = locate(path)
+    return is_local(store) and os.path.islink(inner)
+
+
+def real_path(path: str) -> str:
+    """One spelling for each place, whatever links lead there."""
+    store, inner = locate(path)
+    return os.path.realpath(inner) if is_local(store) else store.unstrip_protocol(inner)

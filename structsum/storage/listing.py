@@ -1,9 +1,11 @@
 """Which files the user's paths name: files, folders and globs, on a disk or in a store."""
 
 import os
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -21,6 +23,8 @@ from structsum.storage.files import (
 _WILDCARD = re.compile(r"[*?[]")
 _HIDDEN = re.compile(r"(^|/)[_.]")
 _TIME_KEYS = ("mtime", "LastModified", "last_modified", "updated", "created")  # it differs by store
+_REVISION_KEYS = ("ctime_ns", "ETag", "generation", "etag")
+_MOST_ASKED_SINGLY = 100  # files of one folder in a store; for more, listing the folder is quicker
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class InputFile:
     size: int
     modified: str  # ISO 8601, in UTC
     name: str  # the path below the folder that was asked for, as `source` shows it
+    revision: str = ""  # differs once the file is rewritten, even with its size and time kept
 
 
 def as_paths(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
@@ -40,23 +45,96 @@ def as_paths(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
 def list_files(
     paths: AnyPath | Iterable[AnyPath], *, date: str | None = None, missing_ok: bool = False
 ) -> list[InputFile]:
-    """The files that some files, folders and globs name, each once, sorted within each path.
+    """The files that some files, folders and globs name, sorted within each path.
 
-    `date` fills in `{date}`. A path that names no file is an error, unless `missing_ok`.
+    Each comes once, however many paths and links lead to it, and has a name of its own. `date`
+    fills in `{date}`. A path that names no file is an error, unless `missing_ok`.
     """
-    files: dict[str, InputFile] = {}
+    files: dict[str, InputFile] = {}  # by real path
     for path in as_paths(paths):
         with storage_errors("list", path):
             found = _list(path, date)
         if not found and not missing_ok:
             shown = path.replace("{date}", date or "{date}")
             raise StorageError(printable(f"no file found at {shown}; check the path"))
-        for file in found:
-            files.setdefault(file.path, file)
-    return list(files.values())
+        for real, file in found:
+            # A link such as `latest` moves on, so the file goes by its own path where it can.
+            if real not in files or _is_link(files[real], real) > _is_link(file, real):
+                files[real] = file
+    return _named_apart(list(files.values()))
 
 
-def _list(path: str, date: str | None) -> list[InputFile]:
+def changed_files(files: Sequence[InputFile]) -> list[InputFile]:
+    """Those that were rewritten, replaced or removed since they were listed."""
+    by_folder = defaultdict(list)
+    for file in files:
+        by_folder[posixpath.dirname(file.path)].append(file)
+    changed = []
+    for folder, some in by_folder.items():
+        with storage_errors("list", folder):
+            for file, now in zip(some, _details_now(folder, some), strict=True):
+                if not now or (now["size"], _revision(now)) != (file.size, file.revision):
+                    changed.append(file)
+    return changed
+
+
+def would_list(path: str, file: str) -> bool:
+    """Whether a file, folder or glob would name a file that may not exist yet."""
+    from fsspec.utils import glob_translate
+
+    (store, top), (its_store, inner), pattern = locate(path), locate(file), ""
+    with storage_errors("list", path):
+        if _WILDCARD.search(top) and not details_of(store, top):
+            start = _WILDCARD.split(top)[0].rfind("/") + 1
+            top, pattern = top[:start], top[start:].rstrip("/")
+    if is_local(store):
+        top, inner = os.path.realpath(top), os.path.realpath(inner)
+    top = top.rstrip("/") + "/"
+    if store.protocol != its_store.protocol or not inner.startswith(top):
+        return False
+    steps = inner.removeprefix(top).split("/")
+    # The pattern may match the file itself, or any folder above it.
+    cuts = (("/".join(steps[:n]), "/".join(steps[n:])) for n in range(len(steps) + 1))
+    return any(
+        re.match(glob_translate(pattern), match)
+        and (_HIDDEN.search(pattern) or not _HIDDEN.search(match))
+        and not _HIDDEN.search(below)
+        for match, below in cuts
+    )
+
+
+def _is_link(file: InputFile, real: str) -> bool:
+    return file.path != real and not readable(real).endswith(f"/{file.name}")
+
+
+def _named_apart(files: list[InputFile]) -> list[InputFile]:
+    """Where files share a name, add to each the folders above it until they differ."""
+    while True:
+        counts = Counter(file.name for file in files)
+        renamed = [_with_folder(file) if counts[file.name] > 1 else file for file in files]
+        if renamed == files:
+            return files
+        files = renamed
+
+
+def _with_folder(file: InputFile) -> InputFile:
+    steps = readable(file.path).split("/")
+    return replace(file, name="/".join(steps[-(file.name.count("/") + 2) :]))
+
+
+def _details_now(folder: str, files: Sequence[InputFile]) -> list[dict | None]:
+    store, inner = locate(folder)
+    if is_local(store):
+        return [_local_details(file.path) if os.path.lexists(file.path) else None for file in files]
+    paths = [locate(file.path)[1] for file in files]
+    if len(paths) <= _MOST_ASKED_SINGLY:
+        return [details_of(store, path) for path in paths]
+    listed = store.find(inner, maxdepth=1, detail=True)
+    return [listed.get(path) for path in paths]
+
+
+def _list(path: str, date: str | None) -> list[tuple[str, InputFile]]:
+    """The files that one path names, each after its real path."""
     if not path:  # an unset shell variable must not mean the current folder
         return []
     store, template = locate(path)
@@ -73,7 +151,8 @@ def _list(path: str, date: str | None) -> list[InputFile]:
     if date:
         fixed = min(fixed, template.split("{date}")[0] if "{date}" in template else fixed, key=len)
     start = fixed.rfind("/") + 1
-    return [_input_file(store, inner, found[inner], inner[start:]) for inner in sorted(found)]
+    files = {inner: _input_file(store, inner, found[inner], inner[start:]) for inner in found}
+    return [(found[inner].get("real", files[inner].path), files[inner]) for inner in sorted(found)]
 
 
 def _matches(store: Any, pattern: str, start: int) -> Iterator[tuple[str, dict]]:
@@ -86,7 +165,7 @@ def _matches(store: Any, pattern: str, start: int) -> Iterator[tuple[str, dict]]
 def _files_at(store: Any, path: str, details: dict) -> Iterator[tuple[str, dict]]:
     """The file itself, or those in the folder whose names start with neither `_` nor `.`."""
     if is_local(store):
-        yield from _local_files(path, above=())
+        yield from _local_files(path, os.path.realpath(path), above=())
     elif details["type"] != "directory":
         yield path, details
     else:
@@ -96,28 +175,44 @@ def _files_at(store: Any, path: str, details: dict) -> Iterator[tuple[str, dict]
                 yield inner, found
 
 
-def _local_files(path: str, above: tuple[str, ...]) -> Iterator[tuple[str, dict]]:
+def _local_files(path: str, real: str, above: tuple[str, ...]) -> Iterator[tuple[str, dict]]:
     # fsspec's own walk passes over linked and unreadable folders without a word.
     if os.path.isdir(path):
-        real = os.path.realpath(path)
         if real not in above:
-            for name in os.listdir(path):
-                if not _HIDDEN.match(name):
-                    yield from _local_files(os.path.join(path, name), (*above, real))
+            for entry in list(os.scandir(path)):
+                if not _HIDDEN.match(entry.name):
+                    inner = os.path.join(real, entry.name)
+                    inner = os.path.realpath(inner) if entry.is_symlink() else inner
+                    yield from _local_files(entry.path, inner, (*above, real))
     elif os.path.isfile(path) or not os.path.exists(path):  # a broken link fails when it is read
-        status = os.stat(path, follow_symlinks=os.path.exists(path))
-        yield path, {"size": status.st_size, "mtime": status.st_mtime}
+        yield path, _local_details(path) | {"real": real}
     elif not above:
         raise OSError("it is a pipe or a device; save the input to a file")
 
 
-def _input_file(store: Any, path: str, details: dict, name: str) -> InputFile:
+def _local_details(path: str) -> dict:
+    status = os.stat(path, follow_symlinks=os.path.exists(path))
+    return {"size": status.st_size, "mtime": status.st_mtime, "ctime_ns": status.st_ctime_ns}
+
+
+def _revision(details: dict) -> str:
+    """A store may spell a tag or a time more fully in a listing than when asked for one file."""
+    tag = next((details[key] for key in _REVISION_KEYS if details.get(key)), None)
+    return str(tag).strip('"') if tag else _modified(details)[: len("2026-12-24T00:00:00")]
+
+
+def _modified(details: dict) -> str:
     time = next((details[key] for key in _TIME_KEYS if key in details), "")
     if isinstance(time, int | float):
         time = datetime.fromtimestamp(time, UTC)
+    return time.astimezone(UTC).isoformat() if isinstance(time, datetime) else time
+
+
+def _input_file(store: Any, path: str, details: dict, name: str) -> InputFile:
     return InputFile(
         path=path if is_local(store) else store.unstrip_protocol(path),
         size=details["size"],
-        modified=time.astimezone(UTC).isoformat() if isinstance(time, datetime) else time,
+        modified=_modified(details),
         name=readable(name),
+        revision=_revision(details),
     )

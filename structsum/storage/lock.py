@@ -26,6 +26,7 @@ from structsum.storage.manifest import path_in
 
 RENEWAL = timedelta(seconds=30)
 EXPIRY = timedelta(minutes=4)
+LATEST = timedelta(minutes=1)  # a claim dated further ahead is from before a clock was set right
 _RETRIES = 3
 _CLAIM = re.compile(r"\.lock-(?P<host>.*)-(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}")
 
@@ -87,7 +88,7 @@ class FolderLock:
         has_ended = claim["machine"] == _machine() and not _is_running(int(claim["pid"]))
         # Both times are the store's, so the machines' clocks need not agree.
         now, renewed = _modified(self._claim), _modified(path)
-        if renewed and (has_ended or (now and now - renewed > EXPIRY)):
+        if renewed and (has_ended or (now and not -LATEST <= now - renewed <= EXPIRY)):
             remove(path)
             return False
         return bool(renewed)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ import msgspec
 
 from structsum.core.errors import StructsumError, UsageError
 from structsum.storage.files import AnyPath, exists, read_bytes
+from structsum.storage.folders import sizes_in
 from structsum.storage.listing import InputFile
 from structsum.version import __version__
 
@@ -75,13 +77,31 @@ def path_in(folder: AnyPath, name: str) -> str:
 
 
 def read_manifest(folder: AnyPath) -> Manifest:
-    """The manifest of a finished folder. Any other folder is refused."""
+    """The manifest of a folder whose summaries or features are whole. Any other is refused."""
     if manifest := find_manifest(folder):
+        if problem := shard_problem(folder, manifest, ("summaries", "features")):
+            raise StructsumError(f"{problem}; run the command that made {folder} again")
         return manifest
     raise StructsumError(
         f"{folder} has no {MANIFEST}, so it is not a finished output folder; "
         "give the folder that was a command's --output, or run that command again"
     )
+
+
+def shard_problem(
+    folder: AnyPath, manifest: Manifest, kinds: Iterable[str] = SHARD_KINDS
+) -> str | None:
+    """What is wrong with the first shard that is gone, or is not of the size that was written."""
+    for kind in kinds:
+        names = manifest.files.get(kind, [])
+        found = sizes_in(path_in(folder, kind)) if names else {}
+        for name in names:
+            size, written = found.get(posixpath.basename(name)), manifest.sizes.get(name)
+            if not size:  # no shard is ever written empty
+                return f"{path_in(folder, name)} is {'missing' if size is None else 'empty'}"
+            if written and size != written.bytes:
+                return f"{path_in(folder, name)} has {size:,} bytes, not its {written.bytes:,}"
+    return None
 
 
 def find_manifest(folder: AnyPath) -> Manifest | None:

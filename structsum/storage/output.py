@@ -5,14 +5,19 @@ is the one step that commits. All that remains after it, putting the reports in 
 earlier shards, is `_tidy`: it goes by the manifest alone, so the next run finishes it if need be.
 """
 
+import hashlib
+import posixpath
+import re
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 
 from structsum.core.errors import StructsumError, UsageError
 from structsum.storage.files import StorageError, exists, is_folder, read_bytes, remove, write_bytes
-from structsum.storage.folders import move, names_in, remove_folder
+from structsum.storage.folders import is_link, move, names_in, real_path, remove_matching, sizes_in
+from structsum.storage.listing import InputFile, would_list
 from structsum.storage.lock import FolderLock
 from structsum.storage.manifest import (
     MANIFEST,
@@ -21,12 +26,23 @@ from structsum.storage.manifest import (
     Manifest,
     find_manifest,
     path_in,
+    shard_problem,
 )
 
 REPORT_JSON = "report.json"
 REPORT_HTML = "report.html"
 _REPORTS = (REPORT_JSON, REPORT_HTML)
+_WHOLE_FILES = (MANIFEST, *_REPORTS)
+_SHARD_ENDINGS = ("jsonl", "parquet")
 _WORK = "_work"
+_OURS_IN_WORK = re.compile(
+    r"""
+    | [0-9a-f]{16}-report\.(json|html)
+    | ([0-9a-f]{32}/)? \.[0-9a-f]{32}\.tmp
+    | [0-9a-f]{32} (/([0-9a-f]{32}\.(jsonl|parquet) | receipt-\d+\.json | manifest\.json))?
+    """,
+    re.VERBOSE,
+)
 
 
 class OutputFolder:
@@ -40,26 +56,46 @@ class OutputFolder:
         self._lock = lock
 
     def is_whole(self) -> bool:
-        """Whether the folder is finished, and nothing has been taken out of it since."""
-        if not self.manifest:
+        """Whether the folder is finished, and nothing in it was removed or cut short since."""
+        if not self.manifest or shard_problem(self.path, self.manifest):
             return False
-        return {*self.manifest.shards, *_REPORTS} <= {*self._shards(), *names_in(self.path)}
+        sizes = sizes_in(self.path)
+        return all(sizes.get(name) for name in _REPORTS)
+
+    def refuse_links(self, kinds: Iterable[str]) -> None:
+        """A linked folder may be another run's too, so nothing is written or deleted there."""
+        for path in (path_in(self.path, kind) for kind in kinds):
+            if is_link(path):
+                raise UsageError(
+                    f"{path} is a link, and may hold another run's files; remove it, or link "
+                    "the whole output folder"
+                )
 
     def publish(
         self, manifest: Manifest, drafts: Mapping[str, str], reports: Mapping[str, bytes]
     ) -> None:
         """Make a run the folder's result. `drafts` has the path of each shard under `work`."""
         self._check_lock()
+        self._check_drafts(manifest, drafts)
         for name, content in reports.items():
             write_bytes(self._waiting_report(manifest, name), content)
         write_bytes(path_in(self.work, MANIFEST), manifest.to_json())
-        if self.manifest and self.manifest.run_id == manifest.run_id:
+        if self.manifest and not drafts.keys().isdisjoint(self.manifest.shards):
             # A broken folder is being mended with shards of the same names.
             remove(path_in(self.path, MANIFEST))
         with ThreadPoolExecutor() as pool:  # on an object store each move is a slow copy
             list(pool.map(lambda name: move(drafts[name], path_in(self.path, name)), drafts))
         self._check_lock()
         move(path_in(self.work, MANIFEST), path_in(self.path, MANIFEST))
+
+    def _check_drafts(self, manifest: Manifest, drafts: Mapping[str, str]) -> None:
+        found = sizes_in(self.work)
+        for name, size in manifest.sizes.items():
+            if found.get(posixpath.basename(drafts[name])) != size.bytes:
+                raise StructsumError(
+                    f"{drafts[name]} is not as a worker wrote it, so nothing was published; "
+                    "check the disk or the store, and run again"
+                )
 
     def _check_lock(self) -> None:
         if not self._lock.is_held():
@@ -84,18 +120,44 @@ class OutputFolder:
                     move(waiting, path_in(self.path, name))
         for shard in set(self._shards()).difference(self.manifest.shards if self.manifest else ()):
             remove(path_in(self.path, shard))
-        remove_folder(path_in(self.path, _WORK))
+        remove_matching(path_in(self.path, _WORK), _OURS_IN_WORK)
 
     def _shards(self) -> list[str]:
         return [
             f"{kind}/{name}"
             for kind in SHARD_KINDS
+            if not is_link(path_in(self.path, kind))
             for name in names_in(path_in(self.path, kind))
             if SHARD_NAME.fullmatch(name)
         ]
 
     def _waiting_report(self, manifest: Manifest, name: str) -> str:
-        return path_in(self.path, f"{_WORK}/{manifest.run_id}-{name}")
+        """Named for the very manifest, since a second try of a run has the same run_id."""
+        digest = hashlib.sha256(manifest.to_json()).hexdigest()[:16]
+        return path_in(self.path, f"{_WORK}/{digest}-{name}")
+
+
+def refuse_overlap(output: str, paths: Sequence[str], files: Sequence[InputFile]) -> None:
+    """Refuse an input that a run would delete or replace, or that would come to hold its output.
+
+    Args:
+        output: The output folder.
+        paths: The input, as files, folders and globs.
+        files: What they name today.
+    """
+    shards = [f"{kind}/{'0' * 16}-00000.{end}" for kind in SHARD_KINDS for end in _SHARD_ENDINGS]
+    for path in paths:
+        if any(would_list(path, path_in(output, name)) for name in (*_WHOLE_FILES, *shards)):
+            raise UsageError(f"the input {path} includes {output}; put --output somewhere else")
+    own = re.compile(
+        rf"{re.escape(path_in(real_path(output), ''))}"
+        rf"({_WORK}/.*|({'|'.join(SHARD_KINDS)})/{SHARD_NAME.pattern}|{'|'.join(_WHOLE_FILES)})"
+    )
+    real_folder = cache(real_path)
+    for file in files:
+        folder, name = posixpath.split(file.path)
+        if own.fullmatch(path_in(real_folder(folder), name)):
+            raise UsageError(f"the input includes {file.path}; put --output somewhere else")
 
 
 @contextmanager
@@ -105,6 +167,7 @@ def open_output(path: str) -> Iterator[OutputFolder]:
         raise UsageError(f"{path} is a file; name a folder for the output")
     with FolderLock(path) as lock:
         folder = OutputFolder(path, lock)
+        folder.refuse_links([_WORK])
         folder._refuse_foreign_reports()
         folder._tidy()
         try:

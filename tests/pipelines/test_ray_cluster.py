@@ -14,7 +14,8 @@ def is_loopback(address):
     return ipaddress.ip_address(address.ip.removeprefix("::ffff:")).is_loopback
 
 
-def test_the_private_cluster_stays_on_loopback_and_leaves_nothing_behind(capfd):
+def test_the_private_cluster_stays_on_loopback_and_leaves_nothing_behind(capfd, monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_MODE", "disabled")
     home, others = os.environ["HOME"], psutil.Process().children(recursive=True)
     with ray_session(None, 1) as workers:
         import ray
@@ -28,6 +29,8 @@ def test_the_private_cluster_stays_on_loopback_and_leaves_nothing_behind(capfd):
             if connection.pid in {process.pid for process in started}
         ]
         assert folder.exists()
+        modes = {each.environ()["RAY_AUTH_MODE"] for each in started if each.name() == "gcs_server"}
+        assert modes == {"token"}
     assert workers == 1
     assert workers_home == os.environ["HOME"] == home
     assert sockets

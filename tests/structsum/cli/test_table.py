@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -32,3 +33,12 @@ def test_a_command_whose_engine_is_not_installed_says_what_to_install(monkeypatc
     monkeypatch.setattr("structsum.cli.ENTRY_POINTS", "a group that nothing registers in")
     assert main(["predict", "--help"]) == 1
     assert "install all of structsum" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_standard_output_is_one_line():
+    script = "import sys, structsum.cli; sys.exit(structsum.cli.main(['--version']))"
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([sys.executable, "-c", script], stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1
+    assert result.stderr == b"error: cannot write to standard output: No space left on device\n"

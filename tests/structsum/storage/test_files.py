@@ -6,7 +6,7 @@ import pytest
 from structsum.core.errors import StructsumError
 from structsum.corpus.reading import read
 from structsum.storage.files import exists, open_file, read_bytes, remove, write_bytes
-from structsum.storage.listing import list_files
+from structsum.storage.listing import changed_files, list_files
 from tests.support.corpus_files import RECORDS, WRITERS
 
 NAMES = ["in/2026-12-24/a.txt", "in/2026-12-24/b[1].txt", "in/2026-12-25/c.md", "in/d.txt"]
@@ -97,3 +97,40 @@ def test_paths_that_cannot_be_input(tmp_path):
     ]:
         with pytest.raises(StructsumError, match=message):
             list_files(path)
+
+
+@pytest.mark.parametrize("link", ["a-first", "latest"])
+@pytest.mark.parametrize("path", ["", "*", "*/*.txt"])
+def test_a_link_beside_its_target_adds_nothing(tmp_path, link, path):
+    write_bytes(tmp_path / "day/a.txt", b"abc")
+    (tmp_path / link).symlink_to(tmp_path / "day")
+    (tmp_path / "day" / f"{link}.txt").symlink_to("a.txt")
+    assert [file.name for file in list_files(tmp_path / path)] == ["day/a.txt"]
+
+
+def test_files_of_one_name_are_told_apart_and_others_keep_theirs(root):
+    for name in ("wire/x/a.txt", "blogs/x/a.txt", "blogs/x/b.txt", "z/a.txt"):
+        write_bytes(f"{root}/{name}", b"abc")
+    files = list_files([f"{root}/wire/x", f"{root}/blogs/x", f"{root}/z/a.txt"])
+    assert [file.name for file in files] == ["wire/x/a.txt", "blogs/x/a.txt", "b.txt", "z/a.txt"]
+
+
+@pytest.mark.parametrize("count", [3, 150])
+def test_files_that_changed_since_they_were_listed(root, count):
+    for number in range(count):
+        write_bytes(f"{root}/many/{number:03}", b"abc")
+    files = list_files(f"{root}/many")
+    write_bytes(f"{root}/many/new", b"abc")
+    assert changed_files(files) == []
+    write_bytes(files[0].path, b"abcd")
+    remove(files[1].path)
+    assert changed_files(files) == files[:2]
+
+
+def test_a_file_that_was_replaced_with_its_size_and_time_kept_has_changed(tmp_path):
+    write_bytes(path := tmp_path / "a.txt", b"abc")
+    files, before = list_files(path), path.stat()
+    while path.stat().st_ctime_ns == before.st_ctime_ns:  # the system's clock ticks coarsely
+        write_bytes(path, b"xyz")
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert changed_files(files) == files

@@ -74,3 +74,10 @@ def test_of_runs_that_start_together_exactly_one_gets_the_lock(tmp_path):
 
     with ThreadPoolExecutor(3) as pool:
         assert sum(pool.map(contend, range(3))) == 1
+
+
+def test_a_claim_that_is_dated_in_the_future_lapses(tmp_path):
+    claim = tmp_path / ".lock-far-away-00000000-999999999-00000000"
+    claim.touch()
+    os.utime(claim, (0, time.time() + 3600))
+    assert take(tmp_path)

@@ -1,5 +1,6 @@
 import json
 import uuid
+from contextlib import nullcontext
 
 import pytest
 
@@ -7,8 +8,9 @@ from structsum.core.errors import StructsumError
 from structsum.storage import output
 from structsum.storage.files import exists, read_bytes, remove, write_bytes
 from structsum.storage.folders import names_in
-from structsum.storage.manifest import DocumentCounts, Manifest, read_manifest
-from structsum.storage.output import open_output
+from structsum.storage.listing import list_files
+from structsum.storage.manifest import DocumentCounts, Manifest, ShardSize, read_manifest
+from structsum.storage.output import open_output, refuse_overlap
 
 OLD, NEW = "a" * 16, "b" * 16
 
@@ -20,8 +22,8 @@ def path(request, tmp_path):
     return f"memory://bucket/{uuid.uuid4().hex}/out [1]"
 
 
-def publish(folder, run_id):
-    drafts = {f"summaries/{run_id}-0000{n}.jsonl": f"{folder.work}/{n}" for n in range(2)}
+def publish(folder, run_id, size=16):
+    drafts = {f"summaries/{run_id}-0000{n}.jsonl": f"{folder.work}/{n:032}.jsonl" for n in range(2)}
     for draft in drafts.values():
         write_bytes(draft, run_id.encode())
     manifest = Manifest(
@@ -31,6 +33,7 @@ def publish(folder, run_id):
         inputs=[],
         counts=DocumentCounts(2, 2, 0),
         files={"summaries": list(drafts)},
+        sizes=dict.fromkeys(drafts, ShardSize(bytes=size, rows=1)),
     )
     report = f"structsum {run_id}".encode()
     folder.publish(manifest, drafts, {"report.json": report, "report.html": report})
@@ -56,12 +59,13 @@ def test_a_new_run_replaces_the_old(path):
 
 
 def test_files_of_others_are_never_deleted(path):
-    theirs = [f"{path}/notes.txt", f"{path}/summaries/part-00000.jsonl"]
+    names = ["notes.txt", "summaries/part-00000.jsonl", "_work/a.jsonl", "_work/b/manifest.json"]
+    theirs = [f"{path}/{name}" for name in (*names, f"_work/{uuid.uuid4().hex}/notes.txt")]
     for file in theirs:
         write_bytes(file, b"mine")
     run(path, OLD)
     run(path, NEW)
-    assert [read_bytes(file) for file in theirs] == [b"mine", b"mine"]
+    assert [read_bytes(file) for file in theirs] == [b"mine"] * 5
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "report.html"])
@@ -97,7 +101,7 @@ def test_dying_at_any_step_of_publishing_leaves_one_whole_result(path, steps, mo
 
     def doomed_run(patch):
         with open_output(path) as folder:
-            for name in ("move", "remove", "remove_folder", "write_bytes"):
+            for name in ("move", "remove", "remove_matching", "write_bytes"):
                 patch.setattr(output, name, mortal(getattr(output, name)))
             publish(folder, NEW)
 
@@ -112,23 +116,79 @@ def test_dying_at_any_step_of_publishing_leaves_one_whole_result(path, steps, mo
     assert_holds_only(path, manifest.run_id)
 
 
-def test_a_folder_that_lost_a_shard_is_not_whole(path):
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [(None, "missing"), (b"", "empty"), (b"aaa", "3 bytes, not its 16")],
+)
+def test_a_shard_that_was_lost_or_cut_is_refused_by_readers_and_mended(path, content, problem):
     run(path, OLD)
+    shard = f"{path}/summaries/{OLD}-00001.jsonl"
     with open_output(path) as folder:
         assert folder.is_whole()
-        remove(f"{path}/summaries/{OLD}-00001.jsonl")
+        remove(shard) if content is None else write_bytes(shard, content)
         assert not folder.is_whole()
+        with pytest.raises(StructsumError, match=f"00001.jsonl .*{problem}"):
+            read_manifest(path)
         publish(folder, OLD)
     assert_holds_only(path, OLD)
+
+
+def test_a_draft_that_is_not_as_it_was_written_is_not_published(path):
+    run(path, OLD)
+    with pytest.raises(StructsumError, match="not as a worker wrote it"), open_output(path) as f:
+        publish(f, NEW, size=17)
+    assert_holds_only(path, OLD)
+
+
+@pytest.mark.parametrize("name", ["summaries", "features", "_work"])
+def test_nothing_is_deleted_or_written_through_a_link(tmp_path, name):
+    other, ours = tmp_path / "other", tmp_path / "ours"
+    run(str(other), OLD)
+    ours.mkdir()
+    (ours / name).symlink_to(other / "summaries")
+    with pytest.raises(StructsumError, match="is a link"), open_output(str(ours)) as folder:
+        folder.refuse_links([name])
+    assert_holds_only(str(other), OLD)
+
+
+@pytest.mark.parametrize(
+    ("given", "out", "is_refused"),
+    [
+        ("in", "in/out", True),
+        ("in", "in", True),
+        ("in/*", "in/out", True),
+        ("in/**/*.jsonl", "in/deep/out", True),
+        ("in/_work/b.jsonl", "in", True),
+        ("in", "in/_out", False),
+        ("in", "input", False),
+        ("in/*.jsonl", "in/out", False),
+        ("in/a.jsonl", "in", False),
+        ("in/_work/b.jsonl", "in/out", False),
+    ],
+)
+def test_input_and_output_may_not_overlap(path, given, out, is_refused):
+    root = path.removesuffix("/out [1]")
+    for name in ("in/a.jsonl", "in/_work/b.jsonl"):
+        write_bytes(f"{root}/{name}", b"{}")
+    refusal = pytest.raises(StructsumError, match="somewhere else") if is_refused else nullcontext()
+    with refusal:
+        refuse_overlap(f"{root}/{out}", [f"{root}/{given}"], list_files(f"{root}/{given}"))
+
+
+def test_an_overlap_is_seen_through_a_link(tmp_path):
+    write_bytes(tmp_path / "in/a.jsonl", b"{}")
+    (tmp_path / "alias").symlink_to(tmp_path / "in")
+    with pytest.raises(StructsumError, match="somewhere else"):
+        refuse_overlap(f"{tmp_path}/alias/out", [f"{tmp_path}/in"], [])
 
 
 def test_a_run_that_lost_its_lock_neither_publishes_nor_tidies(path):
     with open_output(path) as folder:
         remove(f"{path}/{names_in(path)[0]}")
-        write_bytes(f"{path}/_work/usurper/shard", b"")
+        write_bytes(theirs := f"{path}/_work/{'c' * 32}/receipt-0.json", b"")
         with pytest.raises(StructsumError, match="another run took"):
             publish(folder, NEW)
-    assert exists(f"{path}/_work/usurper/shard")
+    assert exists(theirs)
     assert not exists(f"{path}/manifest.json")
 
 
