@@ -7,6 +7,8 @@ import json
 import logging
 import sys
 import tempfile
+import traceback
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import date
 from itertools import product
@@ -15,6 +17,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["structsum"]):
+    from structsum.core.document import InputError
     from structsum.core.errors import StructsumError
     from structsum.corpus import splits
     from structsum.corpus.options import ReadOptions
@@ -90,12 +93,22 @@ def read_bytes_as_input(data: bytes, folder: Path) -> None:
     json.dumps(list(map(asdict, items)), ensure_ascii=False, allow_nan=False).encode()
 
 
+def parse_here(parse: Callable, content: object, options: ReadOptions) -> object:
+    """Parse in this process, where coverage is seen. Only a library's own failure is a reject."""
+    try:
+        return parse(content, options)
+    except BaseException as error:
+        if "/structsum/corpus/" in traceback.extract_tb(error.__traceback__)[-1].filename:
+            raise
+        raise InputError("parser_failed", type(error).__name__) from error
+
+
 def main() -> None:
     logging.disable()
     splits.SMALLEST_SPLIT = 1  # so that even these small files are cut up
-    for module in MODULES:  # parse in this process, where coverage and tracebacks can be seen
+    for module in MODULES:
         if hasattr(module, "parse_in_child"):
-            module.parse_in_child = lambda parse, content, options: parse(content, options)
+            module.parse_in_child = parse_here
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch, "corpus")
         corpus.mkdir()

@@ -5,7 +5,6 @@ rest. It gives up on short pages and on lists, and then all the prose that is le
 """
 
 import re
-from itertools import dropwhile
 from typing import Any
 
 from structsum.corpus.documents.prose import parse_html, prose_blocks, select
@@ -21,13 +20,18 @@ _NEVER_ARTICLE = (
 _BOX = re.compile(
     r"(?:^|\s)(?!(?:has|no|with|tag|category)[-_])(?:\S*[-_])?"
     r"(?:cookies?|consent|gdpr|newsletters?|subscribe|signup|promo|related|share|sharing|caption"
-    r"|credits?|byline|bio|disclaimer|copyright|breadcrumbs?|standfirst|subtitle|dek|comments?)"
+    r"|credits?|byline|bio|disclaimer|copyright|breadcrumbs?|standfirst|subtitle|subhead(?:line)?"
+    r"|dec?k|excerpt|teaser|timestamp|advert(?:isement)?|cta|comments?)"
     r"(?![a-z])"
 )
 _COMMENTS = re.compile(r"(?:^|\s)comments?(?:[-_]?(?:list|area|section))?(?!\S)")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_INLINE = ("span", "a", "em", "i", "b", "strong", "mark")
 _LONGEST_BOX = 1000  # characters; anything longer may be a wrapper around the article
 _SHORTEST_ARTICLE = 500  # characters; when trafilatura finds less, it may have missed the rest
 _SHORTEST_PARAGRAPH = 100
+_MOST_LINKED = 0.7  # of the characters in a list that belongs to an article
+_MOST_ABOVE_ARTICLE = 5  # blocks
 _LINK_LABEL = re.compile(r"\W*(?:[\w'’]+\s){0,3}[\w'’]+\s?[:|»>]\W*")  # such as "Read more:"
 # Credits and appeals, which are told by their words only at an article's end.
 _SIGN_OFF = re.compile(
@@ -51,7 +55,7 @@ def article_prose(html: str, options: ReadOptions) -> Record:
         blocks = _extracted(tree)
     if _length(blocks) < _SHORTEST_ARTICLE:
         blocks = max(_marked_article(tree, options), blocks, key=_length)
-    body = list(dropwhile(lambda block: _folded(block) in headlines, blocks))
+    body = _below_headline(blocks, headlines)
     while body[1:] and len(body[-1]) <= _LONGEST_SIGN_OFF and _SIGN_OFF.search(body[-1]):
         body.pop()
     body = body or prose_blocks(parse_html(html, options)) or blocks
@@ -82,20 +86,40 @@ def _remove_boxes(tree: Any) -> None:
         return
     for found in (
         lambda: select(tree.body, _NEVER_ARTICLE),
+        lambda: filter(_is_masthead, select(tree.body, "header:has(h1)")),
         lambda: filter(_is_box, select(tree.body, "[class], [id]")),
+        lambda: filter(_is_mostly_links, select(tree.body, "ul:has(a)")),
         lambda: filter(_is_pointer, select(tree.body, "p:has(a), h2:has(a), h3:has(a)")),
     ):
         for element in list(found()):
             element.parent.remove_child(element)
 
 
+def _is_masthead(header: Any) -> bool:
+    """Whether a header holds just the headline and what goes with it: standfirst, byline, date."""
+    return len(_folded(header.text)) <= _LONGEST_BOX and not select(header, _ARTICLE)
+
+
 def _is_box(element: Any) -> bool:
-    names = f"{element.getattr('class', '')} {element.getattr('id', '')}".lower()
-    if not _BOX.search(names) or element.tag in ("main", "span", "a", "h1"):
+    names = f"{element.getattr('class', '')} {element.getattr('id', '')}"
+    names = _CAMEL_CASE.sub("-", names).lower()
+    if not _BOX.search(names) or element.tag in ("main", "h1"):
         return False
+    if element.tag in _INLINE and _has_own_text(element.parent):
+        return False  # it is part of a sentence
     if element.query_selector(f"h1, {_ARTICLE}") is not None:
         return False
     return bool(_COMMENTS.search(names)) or len(_folded(element.text)) <= _LONGEST_BOX
+
+
+def _has_own_text(element: Any) -> bool:
+    return any(child.tag == "#text" and child.text.strip() for child in element.child_nodes)
+
+
+def _is_mostly_links(element: Any) -> bool:
+    """Whether a list is one of other pages."""
+    linked = sum(len(_folded(link.text)) for link in select(element, "a[href]"))
+    return linked > _MOST_LINKED * len(_folded(element.text))
 
 
 def _is_pointer(block: Any) -> bool:
@@ -142,6 +166,17 @@ def _gather_parts(tree: Any, found: list[str]) -> bool:
                     first.append_child(child)
                 return True
     return False
+
+
+def _below_headline(blocks: list[str], headlines: set[str]) -> list[str]:
+    """Leave out the headline, and the section's name or a date above it."""
+    start = 0
+    for position, block in enumerate(blocks[:_MOST_ABOVE_ARTICLE]):
+        if _folded(block) in headlines:
+            start = position + 1
+        elif len(block) >= _SHORTEST_PARAGRAPH or block.endswith("."):
+            break
+    return blocks[start:]
 
 
 def _marked_article(tree: Any, options: ReadOptions) -> list[str]:

@@ -64,7 +64,7 @@ def _as_html(content: bytes) -> str:
             convert_image=lambda image: [],
             external_file_access=False,
         ).value
-    except (zipfile.BadZipFile, zlib.error, ExpatError, EOFError, KeyError, OSError):
+    except (zipfile.BadZipFile, zlib.error, ExpatError, EOFError, KeyError, OSError, ValueError):
         raise damaged("a part of it cannot be read") from None
 
 

@@ -30,10 +30,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
         elif second := next(values, None):
             yield from (first, second)  # one of many values is a record, whatever its shape
         else:
-            columns = cast(Record, first.content)
-            labels = next(iter(columns.values()))
-            records = ({name: cells[label] for name, cells in columns.items()} for label in labels)
-            yield from map(Row, count(1), records)
+            yield from map(Row, count(1), _transposed(cast(Record, first.content)))
     yield from values
 
 
@@ -41,7 +38,8 @@ def _holds_columns(value: Record | InputError, fields: Fields) -> bool:
     """Whether an object is a table as pandas's `to_json` writes it: {column: {row: cell}}."""
     if isinstance(value, InputError) or not all(isinstance(each, dict) for each in value.values()):
         return False
-    if len({tuple(cells) for cells in value.values()}) != 1:
+    labels = {frozenset(cells) for cells in value.values()}
+    if not labels or (len(labels) > 1 and not all(map(str.isdigit, frozenset().union(*labels)))):
         return False
     try:
         paths = fields.paths(value)
@@ -49,6 +47,14 @@ def _holds_columns(value: Record | InputError, fields: Fields) -> bool:
         return True  # each row will say so
     # A single record may look the same, as {"body": {"en": …}} does with --text-field body.en.
     return not any(isinstance(value_at(value, path), str | list) for path in paths.values())
+
+
+def _transposed(columns: Record) -> Iterator[Record]:
+    records: dict[str, Record] = {}
+    for name, cells in columns.items():
+        for label, cell in cells.items():
+            records.setdefault(label, {})[name] = cell
+    return iter(records.values())
 
 
 def _top_values(file_range: FileRange, fields: Fields) -> Iterator[Row]:

@@ -27,6 +27,11 @@ def test_one_nested_record_is_not_taken_for_pandas_columns(tmp_path):
     assert [document.text for document in read(path, text_field="body.de")] == ["B."]
 
 
+def test_columns_may_leave_out_their_nulls(tmp_path):
+    path = save(tmp_path / "a.json", b'{"text": {"0": "A.", "1": "B."}, "title": {"1": "b"}}')
+    assert [(d.text, d.title) for d in read(path)] == [("A.", None), ("B.", "b")]
+
+
 @pytest.mark.parametrize("kind", [list, np.array])
 def test_lists_that_pandas_printed_into_cells(tmp_path, kind):
     table = pd.DataFrame([{"sentences": kind(SENTENCES), "extract": kind([0, 2])}])

@@ -42,6 +42,10 @@ def read_page(tmp_path, html, **options):
         (tagged([*STORY, "Reporting by A. Reed; editing by B. Lock", "Follow us on X."]), STORY),
         (tagged([*STORY, "Follow the road north."]), [*STORY, "Follow the road north."]),
         (tagged(STORY) + "<p class=wp-caption>The bridge in May.</p><pre>x = 1</pre>", STORY),
+        ("<header><h1>Bridge to close</h1><p>Rust is to blame.</header>" + tagged(STORY), STORY),
+        ("<div><span class=imageCaption>The bridge in May.</span></div>" + tagged(STORY), STORY),
+        ("<p>A <b class=share-price>fall</b> came.</p>", ["A fall came."]),
+        (tagged(STORY) + "<ul><li>See <a href=/c>how the ferry ran aground</a></ul>", STORY),
         (
             f"<div><div class=article-body>{tagged(STORY[:5])}</div></div><div>Advert</div>"
             f"<div><div class=article-body>{tagged(STORY[5:])}</div></div>",
@@ -58,6 +62,10 @@ def read_page(tmp_path, html, **options):
         "sign-off",
         "no sign-off",
         "caption and code",
+        "standfirst",
+        "caption in camel case",
+        "word in a sentence",
+        "list of other pages",
         "in parts",
     ],
 )
