@@ -72,18 +72,21 @@ class _Child:
     """A process that runs `serve`."""
 
     def __init__(self) -> None:
-        self._process: Any = subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,  # parsers quote the document there
-        )
-        if not self._is_ready():
-            self.end()
-            raise StructsumError(f"cannot start {sys.executable} to parse documents; run again")
+        try:
+            self._process: Any = subprocess.Popen(
+                [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,  # parsers quote the document there
+            )
+        except OSError as error:  # it must not pass for an error in reading the file
+            raise _cannot_start(error.strerror) from None
+        self._wait_until_ready()
 
-    def _is_ready(self) -> bool:
-        return bool(self._process.stdout.read(1))
+    def _wait_until_ready(self) -> None:
+        if not self._process.stdout.read(1):
+            self.end()
+            raise _cannot_start("it ended at once")
 
     def ask(self, request: bytes) -> Any:
         try:
@@ -174,6 +177,10 @@ def _limit_memory(size: int) -> None:
         size = min(size, sys.maxsize if ceiling == resource.RLIM_INFINITY else ceiling)
         resource.setrlimit(resource.RLIMIT_DATA, (size, ceiling))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _cannot_start(cause: object) -> StructsumError:
+    return StructsumError(f"cannot start {sys.executable} to parse documents ({cause}); run again")
 
 
 def _failed(cause: str) -> InputError:

@@ -1,5 +1,6 @@
 """A `.zip` file, which is read as a folder."""
 
+import errno
 import re
 import struct
 import zipfile
@@ -26,7 +27,9 @@ def members(archive: InputFile, options: ReadOptions) -> list[ZipMember]:
     with open_file(archive.path) as file:
         try:
             entries = zipfile.ZipFile(file).infolist()
-        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+            if isinstance(error.__context__, OSError) and error.__context__.errno != errno.EINVAL:
+                raise error.__context__ from None  # zipfile calls the store's failure a bad file
             raise damaged("its list of files cannot be read") from None
     check_expansion(sum(entry.file_size for entry in entries), archive.size, options)
     if any(not 0 <= entry.header_offset < archive.size for entry in entries):

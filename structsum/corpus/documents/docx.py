@@ -1,6 +1,7 @@
 """Word documents, which mammoth turns into HTML, with tracked changes accepted."""
 
 import io
+import re
 import zipfile
 import zlib
 from typing import Any
@@ -26,6 +27,8 @@ p[style-name='Bibliography'] => !
 p[style-name='Table of Figures'] => !
 p[style-name^='TOC '] => !
 """
+# The text that follows a run's settings, if those hide it.
+_HIDDEN_RUN = re.compile(rb"(<w:vanish ?/>(?:<[^>]*/>)*</w:rPr>)<w:t(?: [^>]*)?>[^<]*</w:t>")
 _NOTES = "a[id^=footnote-ref], a[id^=endnote-ref], li[id^=footnote-], li[id^=endnote-]"
 _SHORTEST_PROSE_CELL = 200  # characters; a table with such a cell lays text out, and is kept
 
@@ -58,7 +61,7 @@ def _as_html(content: bytes) -> str:
 
     try:
         return mammoth.convert_to_html(
-            io.BytesIO(content),
+            _without_hidden_text(content),
             style_map=_STYLES,
             include_embedded_style_map=False,
             convert_image=lambda image: [],
@@ -66,6 +69,16 @@ def _as_html(content: bytes) -> str:
         ).value
     except (zipfile.BadZipFile, zlib.error, ExpatError, EOFError, KeyError, OSError, ValueError):
         raise damaged("a part of it cannot be read") from None
+
+
+def _without_hidden_text(content: bytes) -> io.BytesIO:
+    """mammoth would give the text that Word hides, such as a template's instructions."""
+    shown = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as whole, zipfile.ZipFile(shown, "w") as copy:
+        for name in dict.fromkeys(whole.namelist()):
+            if name.endswith((".xml", ".rels")):
+                copy.writestr(name, _HIDDEN_RUN.sub(rb"\1", whole.read(name)))
+    return shown
 
 
 def _holds_data(table: Any) -> bool:

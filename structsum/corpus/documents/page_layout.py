@@ -107,7 +107,9 @@ def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     """Leave out page numbers, and lines that recur in one place at the top or foot of pages."""
 
     def key(line: Line) -> tuple[str, int]:
-        return re.sub(r"[\d\s]+", "", line.text), round(line.baseline / 6)
+        # A page's number changes. So may a sentence's figures, and then it is another sentence.
+        text = line.text if line.text.endswith(".") else re.sub(r"[\d\s]+", "", line.text)
+        return text, round(line.baseline / 6)
 
     edges = [_edges(page) for page in pages]
     counts = Counter(each for edge in edges for each in set(map(key, edge)))
@@ -121,13 +123,17 @@ def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
 
 
 def _edges(page: list[Line]) -> list[Line]:
-    """The few lines at the foot and at the top that a gap sets off from the rest, upwards."""
+    """The few lines at the foot and the top that are set off by a gap or are short, upwards."""
     lines = sorted(page, key=lambda line: line.baseline)
     gaps = [
         at
         for at, (below, above) in enumerate(pairwise(lines), 1)
         if above.baseline - below.baseline > 1.5 * min(above.size, below.size)
     ]
+    widest = max((len(line.text) for line in lines), default=0)
+    for outermost, gap in zip(lines[:1] + lines[-1:], (1, len(lines) - 1), strict=False):
+        if len(outermost.text) < widest / 2 and not _ENDS_SENTENCE.search(outermost.text):
+            gaps.append(gap)
     foot = max((at for at in gaps if at <= _LINES_AT_AN_EDGE), default=0)
     top = min((at for at in gaps if at >= len(lines) - _LINES_AT_AN_EDGE), default=len(lines))
     return lines[:foot] + lines[max(foot, top) :]

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BufferedReader
+from itertools import repeat
 from statistics import median
 from typing import Any
 
@@ -102,7 +103,7 @@ def _lines(text_page: Any, count: int) -> Iterator[Line]:
     from pypdfium2 import raw
 
     # A character at a time, since the indices into PDFium's whole text drift from these.
-    codes = (raw.FPDFText_GetUnicode(text_page, index) for index in range(count))
+    codes = map(raw.FPDFText_GetUnicode, repeat(text_page), range(count))
     text = "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
     matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
 

@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,11 +15,12 @@ import pytest
 
 from structsum.core.document import InputError
 from structsum.core.errors import StructsumError
+from structsum.corpus import isolation
 from structsum.corpus.documents import html
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.options import ReadOptions
 from tests.support import bad_parsers
-from tests.support.corpus_files import RECORDS, write_with_bad_files
+from tests.support.corpus_files import RECORDS, read_all, save, write_with_bad_files
 
 OPTIONS = ReadOptions()
 
@@ -53,6 +55,14 @@ def test_a_missing_library_fails_the_run_and_not_the_file():
     with pytest.raises(StructsumError, match="reinstall") as failure:
         parse_in_child(bad_parsers.lack_a_library, "", OPTIONS)
     assert not isinstance(failure.value, InputError)
+
+
+@pytest.mark.parametrize("python", ["/no/such/python", shutil.which("false")])
+def test_a_child_that_cannot_start_fails_the_run_and_not_the_file(tmp_path, monkeypatch, python):
+    monkeypatch.setattr(isolation, "_idle", [])
+    monkeypatch.setattr(sys, "executable", python)
+    with pytest.raises(StructsumError, match="cannot start"):
+        read_all(save(tmp_path / "a.pdf", RECORDS))
 
 
 def test_a_page_that_breaks_the_article_finder_is_read_whole(monkeypatch, caplog):

@@ -21,6 +21,7 @@ def test_a_word_document_is_its_prose(tmp_path):
         paragraph("Findings", "heading 1"),
         paragraph("Rust <b> was found.", more='<w:r><w:footnoteReference w:id="1"/></w:r>'),
         paragraph("Work begins in ", more=changes),
+        paragraph(more="<w:r><w:rPr><w:vanish/></w:rPr><w:t>Type here.</w:t></w:r>"),
         paragraph("Table 1: Costs", "caption"),
         table("Year", "Cost"),
         table("Note", LONG),

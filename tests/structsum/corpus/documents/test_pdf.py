@@ -108,6 +108,16 @@ def test_a_document_that_is_no_paper_loses_nothing(tmp_path, blocks):
     assert read_pdf(tmp_path, column("\n\n".join(blocks))) == (None, blocks)
 
 
+@pytest.mark.parametrize("step", [12, 20])
+def test_running_lines_go_and_sentences_that_differ_by_a_figure_stay(tmp_path, step):
+    items = [
+        f"Item {number} was discussed at length by the board, and passed." for number in range(6)
+    ]
+    pages = [["Harbour minutes", *items[2 * n : 2 * n + 2], f"Page {n + 1}"] for n in range(3)]
+    drawn = [b"".join(line(row, 700 - step * n) for n, row in enumerate(page)) for page in pages]
+    assert " ".join(read_pdf(tmp_path, *drawn)[1]) == " ".join(items)
+
+
 def test_a_page_of_small_print_is_no_footnote(tmp_path):
     pages = column(f"{FIRST}\n\n{SECOND}"), column(LAST, size=8)
     assert read_pdf(tmp_path, *pages)[1] == [FIRST, SECOND, LAST]
