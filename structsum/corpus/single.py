@@ -25,7 +25,7 @@ def read_document(path: str, options: ReadOptions) -> Document:
     if has_columns(name):
         raise StructsumError(
             printable(
-                f"{path} is a {name} corpus, not one text; use `structsum predict --input`, "
+                f"{path} is a corpus ({name}), not one text; use `structsum predict --input`, "
                 "or give --input-format txt"
             )
         )

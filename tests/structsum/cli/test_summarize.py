@@ -8,6 +8,7 @@ import pytest
 import structsum
 from pipelines import predict
 from structsum.cli import main
+from tests.support.corpus_files import piped, save
 from tests.support.runs import flags, write_articles
 
 TEXT = (
@@ -60,6 +61,24 @@ def test_markup_is_dropped_and_escapes_do_not_reach_the_terminal(tmp_path, capsy
     (tmp_path / "page.md").write_text("The *pump* is \x1b[31mred.\n\n```\nrm -rf\n```\n")
     assert main(["summarize", str(tmp_path / "page.md")]) == 0
     assert capsys.readouterr().out == "The pump is \\x1b[31mred.\n"
+
+
+@pytest.mark.parametrize("suffix", [".pdf", ".docx"])
+def test_a_pdf_or_word_file_is_summarized_by_name_or_from_a_pipe(
+    tmp_path, monkeypatch, capsys, suffix
+):
+    path = save(tmp_path / f"a{suffix}", [{"text": TEXT}])
+    monkeypatch.setattr(sys, "stdin", piped(path.read_bytes()))
+    for arguments in ([str(path)], ["--input-format", suffix[1:]]):
+        assert main(["summarize", *arguments]) == 0
+        assert capsys.readouterr().out == structsum.summarize(TEXT).text + "\n"
+
+
+def test_a_page_is_its_article_unless_the_whole_is_asked_for(tmp_path, capsys):
+    page = save(tmp_path / "a.html", f"<p class=comment>First!</p><p>{TEXT}</p>".encode())
+    for more, is_whole in (([], False), (["--whole-page"], True)):
+        assert main(["summarize", str(page), "--model", "lead", *more]) == 0
+        assert ("First!" in capsys.readouterr().out) == is_whole
 
 
 def test_what_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
