@@ -9,7 +9,6 @@ from structsum.api import load
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
-from structsum.core.errors import UsageError
 from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.run_scores import Scoring, labels_to_score
@@ -18,10 +17,9 @@ from structsum.experiment.model_comparison import ModelComparison, contenders_of
 from structsum.experiment.model_report import build_report
 from structsum.learning.corpus_stats import LABELS
 from structsum.reports.comparison import report_files, terminal_lines
-from structsum.storage.files import absolute
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
-from structsum.storage.output import REPORT_HTML
+from structsum.storage.output import REPORT_HTML, refuse_overlap
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +40,8 @@ def _compare(argv: Sequence[str]) -> int:
             first.budget, labels, args.stem, args.split_summaries, args.samples, args.report_by
         ),
     )
-    files, page = list_files(args.input), path_in(args.output, REPORT_HTML)
-    if any(file.path == absolute(page) for file in files):
-        raise UsageError(f"the input includes {args.output}; put --output somewhere else")
+    files = list_files(args.input)
+    refuse_overlap(args.output, args.input, files)
 
     with claim_folder(args.output, "a comparison"):
         totals, samples = comparison.run(files, options)
@@ -54,7 +51,7 @@ def _compare(argv: Sequence[str]) -> int:
         write_report(args.output, report, report_files(report, samples))
     for warning in report["warnings"]:
         log.warning("%s", warning)
-    for line in [*terminal_lines(report), f"report: {page}"]:
+    for line in [*terminal_lines(report), f"report: {path_in(args.output, REPORT_HTML)}"]:
         print(printable(line))
     return PUBLISHED_WITH_PROBLEMS if totals.damage else DONE
 

@@ -9,7 +9,7 @@ import msgspec
 
 from structsum.evaluation.run_totals import RunTotals
 
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Proportion = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Nights = Sequence[Mapping[str, Any]]  # each as `run_report.night_of` gives it
 
@@ -45,11 +45,11 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         0.1
     """
 
-    rejected_share: Share | None = None
+    rejected_share: Proportion | None = None
     min_documents: Count | None = None
     rouge1_over_lead: Annotated[float, msgspec.Meta(ge=-1, le=1)] | None = None
-    empty_share: Share | None = None
-    repeated_share: Share | None = None
+    empty_share: Proportion | None = None
+    repeated_share: Proportion | None = None
     missing_inputs: Count | None = None
     length_change: Annotated[float, msgspec.Meta(ge=0, le=1e6)] | None = None
 

@@ -132,14 +132,16 @@ def test_what_could_not_be_read_is_said_and_damage_gives_status_3(tmp_path, out,
         ({"models": ["lead", "nobody.model"]}, 1, "there is no model nobody.model"),
         ({"report_by": "desk"}, 1, "no record has a field 'desk'"),
         ({"sentences": "gold"}, 1, "needs an extract"),
-        ({"output": "."}, 1, "is not a comparison's folder"),
-        ({"output": "a.jsonl"}, 2, "is a file"),
+        ({"output": "mine"}, 1, "is not a comparison's folder"),
+        ({"output": "broken.jsonl"}, 2, "is a file"),
+        ({"input": "mine", "output": "mine/out"}, 2, "--output"),
         ({"input": "broken.jsonl"}, 1, "broken.jsonl, row 1"),
     ],
 )
 def test_a_wrong_call_writes_nothing(tmp_path, monkeypatch, capsys, given, status, complaint):
     monkeypatch.chdir(tmp_path)
     write_articles("a.jsonl", [0])
+    write_articles("mine/b.jsonl", [1])
     write_lines("broken.jsonl", ["{broken"])
     usual = {"input": "a.jsonl", "models": ["lead", "random"], "output": "out"}
     assert compare(**usual | given) == status
