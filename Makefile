@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := -c constraints.txt
 
-.PHONY: demo test test-integration test-install lint quality bench models constraints
+.PHONY: demo test test-integration test-image test-install lint quality bench models constraints
 
 demo: .venv/product
 	$(BIN)/structsum demo
@@ -12,7 +12,11 @@ test: .venv/dev
 
 test-integration: .venv/dev
 	tests/integration/install-tools
-	$(BIN)/pytest -q -m integration
+	$(BIN)/pytest -q -m integration --ignore tests/integration/test_image.py
+
+test-image: .venv/dev
+	tests/integration/install-tools image
+	$(BIN)/pytest -q -m integration tests/integration/test_image.py
 
 test-install: .venv/product
 	UV=$(abspath $(BIN)/uv) tests/install/check $(SOURCES)

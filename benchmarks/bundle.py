@@ -1,43 +1,67 @@
 """Rebuild the bundled models.
 
-    python -m benchmarks.bundle CORPORA [news] [science]
+    python -m benchmarks.bundle CORPORA [news] [science] [general]
 
-CORPORA holds cnn/, cnndm/, scisummnet/ and aclsum/, each with train and validation .jsonl.gz.
+CORPORA has a folder for each corpus named below, with train and validation .jsonl.gz.
 """
 
 import logging
 import sys
-from itertools import chain, islice
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import structsum
 from structsum.api import BUNDLED_FOLDER
+from structsum.learning.recipe import Recipe
+from structsum.learning.shard import LocalCorpus
+from structsum.learning.training import train_corpus
+from structsum.methods import DEFAULT_METHOD, parse_method
 from structsum.reports.model_text import held_out_lines
+from structsum.selection.budget import Budget
 
-# Each corpus with the step at which its training documents are taken. `cnndm` is lower-cased and
-# eight times the size of `cnn`: taken whole, it would drown what `cnn` teaches of raw text.
-RECIPES = {
-    "news": ({"cnn": 1, "cnndm": 2}, 3),
-    "science": ({"scisummnet": 1, "aclsum": 1}, 5),
+
+class Mix(NamedTuple):
+    steps: dict[str, int]  # by corpus: every how many documents one is taken
+    trained_at: int | str  # sentences
+    own_budget: int
+
+
+MIXES = {
+    # `cnndm` is lower-cased and eight times the size of `cnn`: taken whole, it would drown what
+    # `cnn` teaches of raw text.
+    "news": Mix({"cnn": 1, "cnndm": 2}, 3, 3),
+    "science": Mix({"scisummnet": 1, "aclsum": 1}, 5, 5),
+    # Under `auto` each document is learned at the length of its own reference.
+    "general": Mix(
+        {"cnn": 1, "cnndm": 24, "scisummnet": 2, "aclsum": 1, "meetings": 1}
+        | {"dewiki": 3, "orangesum": 4, "rusci": 3, "vcsum": 2},
+        "auto",
+        3,
+    ),
 }
+
+
+def build(corpora: Path, mix: Mix) -> structsum.Model:
+    def documents(part: str) -> Iterator[structsum.Document]:
+        for corpus, step in mix.steps.items():
+            yield from islice(structsum.read(corpora / corpus / f"{part}.jsonl.gz"), 0, None, step)
+
+    # `structsum.train` would score it beside the models that it is to replace.
+    recipe = Recipe(parse_method(DEFAULT_METHOD), Budget.of(mix.trained_at), "summaries")
+    training, validation = (
+        LocalCorpus.of(documents(part), recipe.families) for part in ("train", "validation")
+    )
+    parts = train_corpus(training, recipe, validation).parts
+    return structsum.Model(replace(parts, budget=Budget("sentences", mix.own_budget)))
 
 
 def main(corpora: str, *names: str) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    for name in names or RECIPES:
-        steps, sentences = RECIPES[name]
-        training, validation = (
-            chain.from_iterable(
-                [
-                    islice(structsum.read(Path(corpora, corpus, f"{part}.jsonl.gz")), 0, None, step)
-                    for corpus, step in steps.items()
-                ]
-            )
-            for part in ("train", "validation")
-        )
-        model = structsum.train(
-            training, sentences=sentences, labels="summaries", validation=validation
-        )
+    for name in names or MIXES:
+        model = build(Path(corpora), MIXES[name])
         model.save(BUNDLED_FOLDER / f"{name}.model")
         print(name, model.model_id, *held_out_lines(model.record), sep="\n")
 

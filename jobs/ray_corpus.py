@@ -22,6 +22,7 @@ class _Worker:
         self._source, self._index, self._workers = source, index, workers
         self._shard: Shard | None = None
         self._skipped = Skipped()
+        self._preparation: list[ray.ObjectRef] = []
 
     def skipped(self) -> Skipped:
         self._loaded()
@@ -30,8 +31,9 @@ class _Worker:
     def answer(self, question: Callable[..., Any], arguments: tuple, preparation: list) -> Any:
         """`preparation` is a reference in a list, so that Ray sends it only when asked to."""
         shard = self._loaded()
-        if preparation and not shard.is_prepared():
+        if preparation != self._preparation:
             shard.prepare(*_writable(ray.get(preparation[0])))
+            self._preparation = preparation
         return question(shard, *_writable(arguments))
 
     def _loaded(self) -> Shard:
@@ -41,6 +43,8 @@ class _Worker:
 
 
 class RayCorpus:
+    """The `Corpus` of a training on Ray."""
+
     def __init__(self, source: TrainingSource, workers: int) -> None:
         self._actors = [_Worker.remote(source, index, workers) for index in range(workers)]  # type: ignore[attr-defined]
         self._preparation: list[ray.ObjectRef] = []
@@ -54,10 +58,10 @@ class RayCorpus:
         sent = ray.put(arguments)
         return _results([a.answer.remote(question, sent, self._preparation) for a in self._actors])
 
-    def prepare(self, subset: Subset, task: TrainingTask) -> None:
+    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
         """The workers start on it at once, while the coordinator goes on with its sample."""
-        self._preparation = [ray.put((subset, task))]
-        self._preparing = self.ask(Shard.is_prepared)
+        self._preparation = [ray.put((subset, task, is_last))]
+        self._preparing = self.ask(lambda shard: None)
 
     def close(self) -> None:
         for actor in self._actors:

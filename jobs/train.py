@@ -10,6 +10,7 @@ from functools import partial
 
 from pipelines.config import JobConfig, Paths, config_from
 from pipelines.ray_cluster import add_ray_flags, ray_session
+from structsum.api import recipe_for
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser, add_budget_flags, at_least
 from structsum.cli.input_flags import SEVERAL, add_input_flags
@@ -50,6 +51,7 @@ class TrainConfig(JobConfig):
         method: A method's name with any settings, such as `"lr:features=rich"`.
         labels: The references to learn from: `"extract"` or `"summaries"`.
         validation: A corpus or a folder of features to hold out.
+        init: A model of the default method to fine-tune: a built-in name, a path or a URL.
         sentences: At most this many sentences a summary, or `"auto"` or `"gold"`.
         words: At most this many words.
         characters: At most this many code points.
@@ -72,6 +74,7 @@ class TrainConfig(JobConfig):
     method: str = DEFAULT_METHOD
     labels: str | None = None
     validation: AnyPath | None = None
+    init: AnyPath | None = None
     sentences: int | str | None = None
     words: int | None = None
     characters: int | None = None
@@ -81,7 +84,7 @@ class TrainConfig(JobConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        method = self.recipe.method
+        method = Recipe(parse_method(self.method), self.budget, self.labels, self.seed).method
         if bool(self.input) == bool(self.features):
             raise UsageError("give one of input and features")
         if not isinstance(method, StructuralMethod) and (self.resume or self.ray_address):
@@ -92,9 +95,8 @@ class TrainConfig(JobConfig):
             raise UsageError("--features are read already; give the input flags to featurize")
 
     @property
-    def recipe(self) -> Recipe:
-        budget = Budget.of(self.sentences, self.words, self.characters, self.ratio)
-        return Recipe(parse_method(self.method), budget, self.labels, self.seed)
+    def budget(self) -> Budget | None:
+        return Budget.of(self.sentences, self.words, self.characters, self.ratio)
 
 
 @dataclass(frozen=True)
@@ -130,13 +132,13 @@ def train(config: TrainConfig) -> TrainResult:
         >>> train(TrainConfig(input="train.csv", output="desk.model", method="nb")).model.method
         'nb'
     """
-    recipe, options, output = config.recipe, config.read_options, os.fspath(config.output)
-    families = recipe.method.families
+    recipe = recipe_for(config.method, config.budget, config.labels, config.seed, config.init)
+    options, output = config.read_options, os.fspath(config.output)
     _check_output(output)
-    source_for = _source(config, families)
+    source_for = _source(config, recipe)
     skipped, validation = Skipped(), None
     if config.validation:
-        held_out = source_at(os.fspath(config.validation), options, families)
+        held_out = source_at(os.fspath(config.validation), options, recipe)
         validation = LocalCorpus(held_out.batches(0, 1, skipped.add))
     checkpoint = Checkpoint(f"{output}.checkpoint", config.resume)
     with ExitStack() as stack:
@@ -152,13 +154,13 @@ def train(config: TrainConfig) -> TrainResult:
     return TrainResult(model, sorted(reject.file for reject in skipped.damage))
 
 
-def _source(config: TrainConfig, families: tuple[str, ...]) -> Callable[[int], TrainingSource]:
+def _source(config: TrainConfig, recipe: Recipe) -> Callable[[int], TrainingSource]:
     """The source for a number of workers, which only Ray knows. A wrong path fails before that."""
     if config.features:
-        stored = StoredFeatures.in_folders(as_paths(config.features), families)
+        stored = StoredFeatures.in_folders(as_paths(config.features), recipe)
         return lambda _: stored
     list_files(config.input)
-    return partial(RawCorpus.at, as_paths(config.input), config.read_options, families)
+    return partial(RawCorpus.at, as_paths(config.input), config.read_options, recipe.families)
 
 
 def _check_output(path: str) -> None:
@@ -194,7 +196,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _command(argv: Sequence[str]) -> int:
     config = config_from(TrainConfig, _parser().parse_args(argv))
     result = train(config)
-    print(*held_out_lines(result.model.record), sep="\n")
+    print(*map(printable, held_out_lines(result.model.record)), sep="\n")
     print(printable(f"model {result.model.model_id}: {config.output}"))
     return PUBLISHED_WITH_PROBLEMS if result.damaged_files else DONE
 
@@ -210,6 +212,7 @@ def _parser() -> Parser:
     flag("--method", help="a name with settings, such as lr:features=rich")
     flag("--labels", choices=LABELS, help="default: extract, if there are any")
     flag("--validation", metavar="PATH", help="a corpus or features to hold out; default: a tenth")
+    flag("--init", metavar="MODEL", help="fine-tune this model: a file, or a bundled one")
     flag("--seed", type=at_least(0), metavar="N", help="of the samples (default: 0)")
     flag("--resume", action="store_true", help="go on from MODEL.checkpoint, if there is one")
     add_budget_flags(parser)

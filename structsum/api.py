@@ -10,6 +10,7 @@ from structsum.core.document import Document, as_document
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.core.summary import Summary
+from structsum.learning.recipe import Recipe
 from structsum.methods import DEFAULT_METHOD, UNTRAINED, parse_method, untrained_model
 from structsum.model import file
 from structsum.model.model import Model
@@ -17,6 +18,7 @@ from structsum.selection.budget import Budget
 from structsum.storage import files
 
 BUNDLED = ("news", "science")
+DEFAULT_MODEL = "news"
 BUILT_IN = BUNDLED + UNTRAINED
 BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")
 
@@ -24,7 +26,7 @@ BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")
 def summarize(
     text: str | Document,
     *,
-    model: str | os.PathLike[str] | Model = "news",
+    model: str | os.PathLike[str] | Model = DEFAULT_MODEL,
     title: str | None = None,
     sentences: int | str | None = None,
     words: int | None = None,
@@ -38,7 +40,8 @@ def summarize(
         text: A text, or a `Document`.
         model: A model, or a name or path for `load`.
         title: The text's title, in place of a `Document`'s own.
-        sentences: At most this many sentences.
+        sentences: At most this many sentences, or `"auto"` for as many as give the best expected
+            ROUGE.
         words: At most this many words.
         characters: At most this many code points.
         ratio: At most this share of the text's words.
@@ -105,6 +108,7 @@ def train(
     labels: str | None = None,
     validation: Iterable[Document] | None = None,
     seed: int = 0,
+    init: str | os.PathLike[str] | Model | None = None,
 ) -> Model:
     """Learn a model from references, in this process. It equals that of `structsum train`.
 
@@ -115,8 +119,9 @@ def train(
             By default it is the references' median number of sentences.
         labels: `"extract"` or `"summaries"`. By default it is `"extract"`, if any document has one.
         validation: Documents to choose c on and to score the model on. By default a tenth of
-            `documents` is held out for that.
+            `documents` is held out for that, and then trained on.
         seed: Of the samples that training draws.
+        init: A model of the default method to fine-tune, or a name or path for `load`.
 
     Returns:
         The trained model.
@@ -130,15 +135,29 @@ def train(
         >>> model.summarize(" ".join(lines)).text
         'The river flooded the town.'
     """
-    from structsum.learning.recipe import Recipe
     from structsum.learning.shard import LocalCorpus
     from structsum.learning.training import train_corpus
 
     budget = Budget.of(sentences, words, characters, ratio)
-    recipe = Recipe(parse_method(method), budget, labels, seed)
-    families = recipe.method.families
+    recipe = recipe_for(method, budget, labels, seed, init)
+    families = recipe.families
     held_out = None if validation is None else LocalCorpus.of(validation, families)
     return train_corpus(LocalCorpus.of(documents, families), recipe, held_out)
+
+
+def recipe_for(
+    method: str,
+    budget: Budget | None,
+    labels: str | None,
+    seed: int,
+    init: str | os.PathLike[str] | Model | None,
+) -> Recipe:
+    """A training whose result is scored beside the bundled models, and beside `init`."""
+    others = {name: load(name) for name in BUNDLED}
+    start = init if isinstance(init, Model | None) else load(init)
+    if start and all(start.model_id != each.model_id for each in others.values()):
+        others[f"the init model {start.model_id}"] = start
+    return Recipe(parse_method(method), budget, labels, seed, start, others)
 
 
 def model_from(data: bytes, name: str) -> Model:

@@ -44,9 +44,9 @@ def add_budget_flags(parser: argparse.ArgumentParser) -> None:
     flag = group.add_mutually_exclusive_group().add_argument
     flag(
         "--sentences",
-        type=lambda text: text if text == "gold" else at_least(1)(text),
+        type=lambda text: text if text in ("gold", "auto") else at_least(1)(text),
         metavar="K",
-        help="at most K sentences; `gold` is the length of each document's extract",
+        help="at most K sentences; `auto` is as many as score best, `gold` as each extract has",
     )
     flag("--words", type=at_least(1), metavar="N", help="at most N words")
     flag("--characters", type=at_least(1), metavar="N", help="at most N characters")

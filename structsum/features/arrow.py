@@ -15,7 +15,9 @@ from structsum.core import ragged
 from structsum.core.document import Document
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch, References, Sentences, Vocabulary, Words
-from structsum.features.sets import FAMILIES
+from structsum.features.phrases import opening_words
+from structsum.features.sets import FAMILIES, families_in
+from structsum.text.characters import encode
 
 FORMAT_VERSION = 1
 _VERSION_KEY = b"structsum_features_version"
@@ -39,7 +41,7 @@ _LEVELS: dict[str, tuple[Any, tuple]] = {
 
 def batch_columns(families: Iterable[str]) -> list[str]:
     """The columns that `batch_from` reads."""
-    return [*_LEVELS, *families]
+    return ["text", *_LEVELS, *families]
 
 
 def schema(families: Iterable[str]) -> pa.Schema:
@@ -52,7 +54,7 @@ def schema(families: Iterable[str]) -> pa.Schema:
 
 
 def to_table(documents: Sequence[Document], batch: Batch) -> pa.Table:
-    families = [name for name, family in FAMILIES.items() if family.features[0] in batch.values]
+    families = families_in(batch)
     columns = {
         name: [getattr(document, name) for document in documents]
         for name in ("id", "source", "title", "theme", "text", "summaries")
@@ -77,7 +79,11 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
     values = {}
     for name in families:
         values.update(_arrays(table[name])[1])
-    return Batch(**levels, values=values)
+    characters, sentences = encode(table["text"].to_pylist()), levels["sentences"]
+    origins = ragged.spread(characters.offsets[:-1], sentences.offsets)
+    ends = np.minimum(origins + sentences.ends, len(characters.codes))
+    openings = opening_words(characters, origins + sentences.starts, ends)
+    return Batch(**levels, openings=openings, values=values)
 
 
 def documents_from(table: pa.Table) -> list[Document]:

@@ -14,6 +14,7 @@ from structsum.text.tokens import CAPITAL, STOP_WORD
 
 ABSENT = -1  # a reference's word that the document lacks
 END_OF_REFERENCE = -2
+OPENING_WORDS = 3
 
 
 class Sentences(NamedTuple):
@@ -64,6 +65,7 @@ class Batch:
     words: Words
     vocabulary: Vocabulary
     references: References
+    openings: np.ndarray  # (sentences, OPENING_WORDS) as `phrases.opening_words` gives them
     values: dict[str, np.ndarray]  # by name, each of the shape (sentences,)
 
     def __len__(self) -> int:
@@ -78,6 +80,7 @@ class Batch:
             _take(self.words, documents),
             _take(self.vocabulary, documents),
             _take(self.references, documents),
+            self.openings[rows],
             {name: column[rows] for name, column in self.values.items()},
         )
 
@@ -88,6 +91,7 @@ class Batch:
             _join([batch.words for batch in batches]),
             _join([batch.vocabulary for batch in batches]),
             _join([batch.references for batch in batches]),
+            np.concatenate([batch.openings for batch in batches]),
             {
                 name: np.concatenate([batch.values[name] for batch in batches])
                 for name in batches[0].values

@@ -16,6 +16,7 @@ from structsum.features.batch import (
     Words,
 )
 from structsum.features.family import SourceText
+from structsum.features.phrases import opening_words
 from structsum.features.sets import FAMILIES, THEME_FAMILY
 from structsum.text.characters import Characters, encode
 from structsum.text.sentences import sentence_spans
@@ -60,9 +61,9 @@ def featurize(documents: Sequence[Document], families: Iterable[str]) -> Batch:
     vocabulary = Vocabulary(term_offsets, stems, np.zeros(len(stems), np.bool_))
     _mark_titles(documents, vocabulary)
     words = Words(offsets, terms, tokens.marks.copy())
-    batch = Batch(
-        _sentences(source, tokens), words, vocabulary, _references(documents, vocabulary), {}
-    )
+    openings = opening_words(characters, source.spans.starts, source.spans.ends)
+    references = _references(documents, vocabulary)
+    batch = Batch(_sentences(source, tokens), words, vocabulary, references, openings, {})
     for family in (FAMILIES[name] for name in families):
         values = family.compute(batch, source)
         batch.values.update({name: values[name].astype(np.float32) for name in family.features})
@@ -110,7 +111,7 @@ def _references(documents: Sequence[Document], vocabulary: Vocabulary) -> Refere
     # In a reference, the end of a line is the end of a sentence.
     texts = [text.replace("\n", "\n\n") for document in documents for text in document.summaries]
     characters = encode(texts)
-    spans = sentence_spans(characters)
+    spans = sentence_spans(characters, keep_datelines=True)
     tokens = tokenize(characters, spans.starts, spans.ends)
     by_reference = tokens.offsets[spans.offsets]
     first = ragged.offsets_of([len(document.summaries) for document in documents])

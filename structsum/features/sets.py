@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from structsum.core.errors import UsageError
+from structsum.features.batch import Batch
 from structsum.features.concepts import PHRASES, WORD_LEVELS, Scheme
 from structsum.features.layout import LAYOUT
 from structsum.features.similarity import SIMILARITY
@@ -54,3 +55,8 @@ def families_of(set_names: Iterable[str]) -> tuple[str, ...]:
             raise UsageError(f"unknown feature set {name!r}; choose from {', '.join(FEATURE_SETS)}")
         needed.update(FEATURE_SETS[name].families)
     return tuple(name for name in FAMILIES if name in needed)
+
+
+def families_in(batch: Batch) -> tuple[str, ...]:
+    """The families whose values a batch has."""
+    return tuple(name for name, family in FAMILIES.items() if family.features[0] in batch.values)

@@ -6,10 +6,10 @@ from structsum.core import ragged
 from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.family import Family, SourceText, Values
-from structsum.features.phrases import Phrases
+from structsum.features.phrases import holds_phrase
 
 THEMATIC_WORDS = 10
-INDICATOR_PHRASES = Phrases(
+INDICATOR_PHRASES = (
     "in conclusion, in summary, in short, in brief, to conclude, to summarize, to sum, this paper,"
     " this article, this report, this study, this work, we conclude, we propose, we present,"
     " we describe, we introduce, we show, we find, we found, results show, our results,"
@@ -52,7 +52,7 @@ def _compute(batch: Batch, source: SourceText) -> Values:
         "later_frequency": later_frequency,
         "later_frequency_rank": ragged.ranks(later_frequency, batch.sentences.offsets),
         "repeated_bigram_share": batch.sentence_means(pairs.by_token(pairs.frequency > 1)),
-        "indicator_phrase": INDICATOR_PHRASES.anywhere(batch),
+        "indicator_phrase": holds_phrase(batch, INDICATOR_PHRASES),
     }
 
 

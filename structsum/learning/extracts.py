@@ -9,7 +9,7 @@ from structsum.core import ragged
 from structsum.features.batch import Batch
 from structsum.learning.method import TrainingTask
 from structsum.learning.plane import ONE, Plane, Point
-from structsum.selection.budget import Allowance, Budget
+from structsum.selection.budget import AUTO, Allowance, Budget
 from structsum.selection.gains import Gains, marginal_gains
 from structsum.selection.objective import Objective, build_objective
 from structsum.selection.reference import oracle_picks
@@ -21,6 +21,18 @@ def target_extracts(batch: Batch, budget: Budget, labels: str) -> np.ndarray:
     if labels == "extract":
         return batch.sentences.in_extract
     return oracle_picks(batch, budget).mask(len(batch.positions))
+
+
+def training_allowance(batch: Batch, budget: Budget) -> Allowance:
+    """The budget as a number of sentences for each document: as many as its best extract has.
+
+    Training never counts words. The most violated summary would then be many scraps, against a
+    target of a few real sentences, and a small toll on every sentence would tell the two apart.
+    That meets every margin, and teaches nothing about which sentences are good.
+    """
+    if budget.counts_sentences and budget != AUTO:
+        return budget.allowance(batch, full_share=1)
+    return Allowance.of_sentences(batch, np.diff(oracle_picks(batch, budget).offsets))
 
 
 def derived_extracts(batch: Batch, budget: Budget) -> list[list[int]]:
@@ -40,16 +52,15 @@ class Violation(NamedTuple):
 class ExtractProblem:
     """Li's Optimization Problem 1: the extract must beat every other summary by its loss, 1 - F1.
 
-    Another summary may cost as much as the extract does, so that the two are comparable.
+    Those have as many sentences as the extract, whatever the budget: see `training_allowance`.
     """
 
     def __init__(self, batch: Batch, task: TrainingTask) -> None:
-        offsets, costs = batch.sentences.offsets, task.budget.costs(batch)
         self.in_target = target_extracts(batch, task.budget, task.labels)
-        self.targets = Picks.of(self.in_target, offsets)
-        limits = ragged.sums(costs * self.in_target, offsets).astype(np.int64)
-        rules = task.method.rules
-        self.candidates = rules.candidates_within(batch, Allowance(costs, limits, limits))
+        self.targets = Picks.of(self.in_target, batch.sentences.offsets)
+        rules = task.method.rules.for_training()
+        allowance = Allowance.of_sentences(batch, np.diff(self.targets.offsets))
+        self.candidates = rules.candidates_within(batch, allowance)
         self.effort = rules.effort
         self.encoded = task.encoder.encode(batch)
 

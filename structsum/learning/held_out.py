@@ -1,8 +1,8 @@
-"""Scores on the held-out documents, and the choice of c that rests on them."""
+"""Scores on the held-out documents, and the choices that rest on them."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -12,15 +12,19 @@ from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.rouge import rouge_scores
 from structsum.evaluation.significance import SIGNIFICANCE, estimate
 from structsum.features.batch import END_OF_REFERENCE, Batch
+from structsum.features.sets import families_in
+from structsum.model.model import Model
 from structsum.model.parts import HeldOut
-from structsum.model.summarizing import choose
-from structsum.scoring.scorers import LEAD, Scorer
-from structsum.selection.budget import Budget
+from structsum.model.summarizing import choose, lead_picks
+from structsum.scoring.scorers import Scorer
+from structsum.selection.budget import AUTO, Budget
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks
 
 MEASURES = {"extract": ("extract_f1",), "summaries": ("rouge1", "rouge2")}
 C_FACTORS = (1.0, 0.25, 4.0)
+FEWEST_TO_TELL = 10  # held-out documents; with fewer, two models' order is mostly chance
+FEWEST_TO_LEAVE_PRIOR = 3  # which takes 30 references; below that, learned weights are noise
 
 log = logging.getLogger(__name__)
 
@@ -40,32 +44,90 @@ class Judge:
 
     def scores(self, scorer: Scorer) -> np.ndarray:
         """(documents, measures) the F scores that `MEASURES` names."""
-        score = _extract_f1 if self.labels == "extract" else _rouge
-        batches = map(Batch.bare, self.batches)
-        return np.concatenate(
-            [score(b, choose(scorer, self.rules, b, self.budget)) for b in batches]
-        )
+        return self._scores_of(self._picks(scorer, self.rules))
 
-    def verdict(self, scorer: Scorer) -> HeldOut:
-        ours = self.scores(scorer).mean(axis=0)
-        lead = replace(self, rules=Rules()).scores(LEAD).mean(axis=0)
-        if misfits := sum(map(self._misfits, self.batches)):
+    def verdict(
+        self, learned: Scorer, prior: Scorer | None, others: Mapping[str, Model]
+    ) -> HeldOut:
+        """Keep the better of the learned weights and the prior, and set that beside the others."""
+        tried = {"learned": learned} | ({"prior": prior} if prior else {})
+        picks = {name: self._picks(scorer, self.rules) for name, scorer in tried.items()}
+        scores = {name: self._scores_of(each) for name, each in picks.items()}
+        kept = max(scores, key=lambda name: scores[name].mean())
+        if prior and self.documents < FEWEST_TO_LEAVE_PRIOR:
+            kept = "prior"
+
+        lead = [
+            lead_picks(batch.bare(), self.budget, np.diff(ours.offsets))
+            for batch, ours in zip(self.batches, picks[kept], strict=True)
+        ]
+        if misfits := sum(int(np.sum(np.diff(each.offsets) == 0)) for each in lead):
             log.warning(
                 "no sentence fits in %s in %d of the %d held-out documents: raise the budget",
                 *(self.budget, misfits, self.documents),
             )
-        if ours.mean() <= lead.mean():
-            log.warning(
-                "the model is no better than LEAD on the %d held-out documents:"
-                " give it more references, or use the model `lead`",
-                self.documents,
-            )
-        named = [dict(zip(MEASURES[self.labels], x.tolist(), strict=True)) for x in (ours, lead)]
-        return HeldOut(documents=self.documents, model=named[0], lead=named[1])
+        theirs = {"lead": self._scores_of(lead)} | {
+            name: self._scores_of(self._picks(model.parts.scorer, model.parts.rules))
+            for name, model in others.items()
+            if self._can_score(name, model)
+        }
+        best_other = max(theirs, key=lambda name: theirs[name].mean())
+        gain = estimate((scores[kept] - theirs[best_other]).mean(axis=1))
+        return HeldOut(
+            documents=self.documents,
+            model=self._means(scores[kept]),
+            lead=self._means(theirs.pop("lead")),
+            budget=str(self.budget),
+            kept=kept,
+            tried={name: self._means(each) for name, each in scores.items()},
+            others={name: self._means(each) for name, each in theirs.items()},
+            best_other=best_other,
+            gain=(gain.mean, gain.low, gain.high),
+        )
 
-    def _misfits(self, batch: Batch) -> int:
-        picks = choose(LEAD, Rules(), batch.bare(), self.budget)
-        return int(np.sum(np.diff(picks.offsets) == 0))
+    def _can_score(self, name: str, model: Model) -> bool:
+        if set(model.families) - set(families_in(self.batches[0])):
+            log.info("%s is not compared, as the documents lack the features `rich`", name)
+            return False
+        return self.budget != AUTO or model.parts.expects_reference
+
+    def _picks(self, scorer: Scorer, rules: Rules) -> list[Picks]:
+        return [choose(scorer, rules, batch.bare(), self.budget) for batch in self.batches]
+
+    def _scores_of(self, picks: Sequence[Picks]) -> np.ndarray:
+        score = _extract_f1 if self.labels == "extract" else _rouge
+        return np.concatenate([*map(score, map(Batch.bare, self.batches), picks)])
+
+    def _means(self, scores: np.ndarray) -> dict[str, float]:
+        return dict(zip(MEASURES[self.labels], scores.mean(axis=0).tolist(), strict=True))
+
+
+def is_too_few(held_out: HeldOut | None) -> bool:
+    return held_out is None or held_out["documents"] < FEWEST_TO_TELL
+
+
+def is_beaten(held_out: HeldOut) -> bool:
+    """Whether another model did as well. One that needs no training wins a tie."""
+    return held_out["gain"][0] <= 0
+
+
+def advice(held_out: HeldOut | None) -> str:
+    """Which model to use, in a sentence."""
+    if held_out is None or is_too_few(held_out):
+        count = held_out["documents"] if held_out else 0
+        return (
+            f"too few documents are held out ({count}) to tell whether this model beats LEAD or a"
+            f" bundled one: that takes {FEWEST_TO_TELL}, or {10 * FEWEST_TO_TELL} references."
+            " Until then, read some of its summaries beside theirs with `structsum compare`"
+        )
+    other, (gain, low, high) = held_out["best_other"], held_out["gain"]
+    name = "LEAD" if other == "lead" else other
+    low, high = (gain, gain) if low is None or high is None else (low, high)
+    margin = f"{100 * abs(gain):.2f} ± {100 * (high - gain):.2f} points"
+    doubt = "" if low > 0 or high < 0 else ", though that is within chance"
+    if is_beaten(held_out):
+        return f"use {other}: this model is no better than {name}, which leads by {margin}{doubt}"
+    return f"use this model: it beats the next best, {name}, by {margin}{doubt}"
 
 
 def choose_factor(scores_at: Callable[[float], np.ndarray]) -> float:

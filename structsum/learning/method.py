@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from structsum.core.errors import UsageError
 from structsum.features.batch import Batch
 from structsum.features.sets import FEATURE_SETS, families_of
@@ -16,7 +18,7 @@ from structsum.learning.plane import Problem
 from structsum.model.parts import MethodSpec
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.penalties import Penalties
-from structsum.scoring.scorers import Scorer
+from structsum.scoring.scorers import LinearScorer, Scorer
 from structsum.selection.budget import Budget
 from structsum.selection.rules import Rules
 
@@ -26,6 +28,7 @@ class Setting(NamedTuple):
 
     default: Any
     parse: Callable[[str, str], Any]  # from the key and the value as typed
+    affects_weights: bool = True
 
 
 def number(default: float | None, lowest: float = 0) -> Setting:
@@ -65,9 +68,9 @@ class Method:
     SETTINGS: ClassVar[Mapping[str, Setting]] = {}
     FIRST_C: ClassVar[float] = 1.0  # where the search for c starts
 
-    penalties: ClassVar[Penalties | None] = None
     counts_concepts_once: ClassVar[bool] = False
     expects_reference: ClassVar[bool] = False
+    fine_tunes: ClassVar[bool] = False  # whether it can start from another model of its own
     fixed_scorer: ClassVar[Scorer | None] = None  # a method that has one needs no training
 
     settings: Mapping[str, Any]
@@ -84,9 +87,17 @@ class Method:
     def rules(self) -> Rules:
         return Rules()
 
+    @property
+    def penalties(self) -> Penalties | None:
+        return None
+
     def first_c(self, documents: int, labels: str) -> float:
         """The c to try first, on this many training documents."""
         return self.FIRST_C
+
+    def priors(self, encoder: Encoder, init: LinearScorer | None) -> list[np.ndarray]:
+        """Scores by feature that are of use before any are learned. Training takes the best."""
+        return []
 
     @property
     def spec(self) -> MethodSpec:
@@ -107,6 +118,12 @@ class Method:
     def in_full(self) -> str:
         """A string that asks for this method whatever the defaults become."""
         return self._spelled(lambda key, value: value is not None)
+
+    def as_trained(self) -> str:
+        """`in_full`, without the settings that leave the weights as they are."""
+        return self._spelled(
+            lambda key, value: value is not None and self.SETTINGS[key].affects_weights
+        )
 
     def _spelled(self, is_shown: Callable[[str, Any], bool]) -> str:
         pairs = ",".join(
@@ -152,3 +169,10 @@ class TrainingTask:
     def problem(self, batch: Batch) -> Problem:
         assert isinstance(self.method, StructuralMethod)
         return self.method.problem(batch, self)
+
+    def scorer(
+        self, scores_by_feature: np.ndarray, chain: np.ndarray | None = None
+    ) -> LinearScorer:
+        """A scorer as a model keeps it. Rounded, the scores take half the room in a file."""
+        rounded = scores_by_feature.astype(np.float32).astype(np.float64)
+        return LinearScorer(self.encoder.for_prediction(), rounded, chain, self.method.penalties)

@@ -1,24 +1,30 @@
 """What a user asks of a training, and what the corpus settles where they did not say."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from structsum.core.errors import StructsumError, UsageError
+from structsum.features.sets import FAMILIES
 from structsum.learning.corpus_stats import LABELS, CorpusStats
 from structsum.learning.method import Method
-from structsum.selection.budget import GOLD, Budget
+from structsum.model.model import Model
+from structsum.selection.budget import AUTO, GOLD, Budget
+from structsum.selection.selector import NEEDS_EXPECTED_REFERENCE
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What to train. What is None is settled by the corpus."""
+    """What to train. A budget or labels that are None are settled by the corpus."""
 
     method: Method
     budget: Budget | None = None
     labels: str | None = None
     seed: int = 0
+    init: Model | None = None  # to fine-tune
+    others: Mapping[str, Model] = field(default_factory=dict)  # to score the result beside
 
     def __post_init__(self) -> None:
         if not self.method.trained:
@@ -27,6 +33,16 @@ class Recipe:
             raise UsageError(f"labels cannot be {self.labels!r}; choose from {', '.join(LABELS)}")
         if not isinstance(self.seed, int) or not 0 <= self.seed < 2**32:
             raise UsageError(f"the seed must be a whole number from 0 to {2**32 - 1}")
+        if self.budget == AUTO and not self.method.expects_reference:
+            raise UsageError(NEEDS_EXPECTED_REFERENCE)
+        if self.init:
+            object.__setattr__(self, "method", _continuing(self.init, self.method))
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        """The method's, and those that the other models need in order to be scored."""
+        needed = {*self.method.families}.union(*(each.families for each in self.others.values()))
+        return tuple(name for name in FAMILIES if name in needed)
 
     def labels_in(self, stats: CorpusStats) -> str:
         labels = self.labels or ("extract" if stats.labelled("extract") else "summaries")
@@ -39,6 +55,8 @@ class Recipe:
             )
         if self.budget == GOLD and not stats.labelled("extract"):
             raise StructsumError("a budget of gold sentences needs extracts: give a number")
+        if self.budget == AUTO and labels == "extract":
+            raise StructsumError(f"{NEEDS_EXPECTED_REFERENCE}, or --labels summaries")
         if skipped := stats.documents - stats.labelled(labels):
             log.warning(
                 "%d of %d documents have no %s, and are left out", skipped, stats.documents, labels
@@ -50,3 +68,15 @@ class Recipe:
         median = Budget("sentences", stats.median_size(labels))
         training = self.budget or (GOLD if labels == "extract" else median)
         return training, median if training == GOLD else training
+
+
+def _continuing(init: Model, method: Method) -> Method:
+    """The method with the features of the model that it is to fine-tune."""
+    if not method.fine_tunes:
+        raise UsageError(f"{method.name} cannot fine-tune a model: leave out init, or the method")
+    if init.method.partition(":")[0] != method.name:
+        raise UsageError(f"init must be a model of {method.name}, and this one is of {init.method}")
+    features = init.parts.method.feature_set
+    if method.settings["features"] not in (features, method.SETTINGS["features"].default):
+        raise UsageError(f"init has the features {features}: leave features= out of the method")
+    return replace(method, settings={**method.settings, "features": features})

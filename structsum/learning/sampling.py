@@ -42,6 +42,11 @@ def draw(corpus: Corpus, labelled: Subset, size: int, validation: Corpus | None)
     return Draw(training, size, _first(corpus, training, *MOST_SAMPLED), held_out)
 
 
+def draw_all(corpus: Corpus, labelled: Subset, size: int) -> Draw:
+    """Hold nothing out."""
+    return Draw(labelled, size, _first(corpus, labelled, *MOST_SAMPLED), [])
+
+
 def _first(corpus: Corpus, subset: Subset, documents: int, tokens: int) -> list[Batch]:
     """Sample the documents with the lowest keys, up to the limits. Returns at least one."""
     return _lowest(corpus, subset, documents, tokens, at_least_one=True)[0]

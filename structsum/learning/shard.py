@@ -42,7 +42,7 @@ class Subset(NamedTuple):
 
 
 class Shard:
-    """It holds batches until `prepare` turns them into problems, and then answers with planes."""
+    """It holds batches, and once `prepare` has made problems of them, it answers with planes."""
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         self._batches = [batch.bare() for batch in batches]
@@ -73,13 +73,12 @@ class Shard:
     def count_folds(self, subset: Subset, kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
         return counts.count_folds(self.batches(subset), kept, rates)
 
-    def is_prepared(self) -> bool:
-        return self._problems is not None
-
-    def prepare(self, subset: Subset, task: TrainingTask) -> None:
+    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
+        """Make problems, in place of any earlier ones. The last time, let each batch go at once."""
         self._problems = []
-        while self._batches:  # each is let go as soon as it is encoded
-            if batch := subset.of(self._batches.pop()):
+        batches = self._batches if is_last else list(self._batches)
+        while batches:
+            if batch := subset.of(batches.pop().bare()):
                 self._problems.append(task.problem(batch))
 
     def plane(self, point: Point) -> Plane:
@@ -101,7 +100,8 @@ class Corpus(Protocol):
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         """Call a method of `Shard` on each."""
 
-    def prepare(self, subset: Subset, task: TrainingTask) -> None: ...
+    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
+        """Call `Shard.prepare` on each."""
 
 
 class LocalCorpus:
@@ -118,5 +118,5 @@ class LocalCorpus:
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         yield question(self.shard, *arguments)
 
-    def prepare(self, subset: Subset, task: TrainingTask) -> None:
-        self.shard.prepare(subset, task)
+    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
+        self.shard.prepare(subset, task, is_last)

@@ -1,10 +1,11 @@
-"""The 1-slack cutting-plane solver for  min ½‖w‖² + c × (mean slack).
+"""The 1-slack cutting-plane solver for  min ½‖w - prior‖² + c × (mean slack).
 
 It has the optimum of Li's Algorithm 1, but its QP grows by one row a round whatever the size of
 the corpus. It knows nothing of summaries: only that each point is answered by a plane.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -39,32 +40,45 @@ def solve(
     cut_at: Callable[[np.ndarray], Cut],
     c: float,
     start: np.ndarray,
+    prior: np.ndarray | None = None,
     past: Sequence[Cut] = (),
     most_rounds: int = MOST_ROUNDS,
     tolerance: float = TOLERANCE,
 ) -> Iterator[Round]:
-    """Yield each round; the last has the solution. `past` are the cuts of an interrupted solve.
+    """Yield each round; the last has the solution.
 
-    The QP's solution swings widely while there are few planes, so the next point lies only part
+    The first point is w = 0, whose slack is the yardstick of the gap, and the second is `start`.
+    The QP's solution swings widely while there are few planes, so each later point lies only part
     of the way to it from the best one so far.
+
+    Args:
+        cut_at: Gives the cutting plane at some weights.
+        c: The weight of the mean slack.
+        start: (weights,) a guess at the solution.
+        prior: (weights,) what the weights are regularized towards. None is zeros.
+        past: The cuts of an interrupted solve, which are not asked for again.
+        most_rounds: The limit of rounds.
+        tolerance: The gap at which to stop.
     """
     directions, losses = np.empty((most_rounds, len(start))), np.empty(most_rounds)
     gram = np.empty((most_rounds, most_rounds))
     point = best = np.zeros_like(start)
-    at_zero = lowest = np.inf
+    prior = point if prior is None else prior
+    at_zero = slack_at_zero = lowest = np.inf
     for count in range(1, most_rounds + 1):
         cut = past[count - 1] if count <= len(past) else cut_at(point)
-        value = cut.weights @ cut.weights / 2 + c * (cut.loss - cut.direction @ cut.weights)
+        shift = cut.weights - prior
+        value = shift @ shift / 2 + c * (cut.loss - cut.direction @ cut.weights)
         if count == 1:
-            at_zero = value
+            at_zero, slack_at_zero = value, c * cut.loss
         if value < lowest:
             best, lowest = cut.weights, value
-        directions[count - 1], losses[count - 1] = cut.direction, cut.loss
+        directions[count - 1], losses[count - 1] = cut.direction, cut.loss - cut.direction @ prior
         gram[count - 1, :count] = gram[:count, count - 1] = directions[:count] @ cut.direction
         alphas = solve_dual(gram[:count, :count], losses[:count], c)
-        optimum = alphas @ directions[:count]
-        bound = alphas @ losses[:count] - optimum @ optimum / 2
-        possible = at_zero - bound
+        shift = alphas @ directions[:count]
+        optimum, bound = prior + shift, alphas @ losses[:count] - shift @ shift / 2
+        possible = max(slack_at_zero, lowest) - bound
         gap = max(0.0, lowest - bound) / possible if possible > _NEGLIGIBLE * at_zero else 0.0
         yield Round(cut, best, float(lowest), float(gap), lowest < at_zero * (1 - _NEGLIGIBLE))
         if gap <= tolerance:
@@ -73,7 +87,7 @@ def solve(
 
 
 def solve_dual(gram: np.ndarray, losses: np.ndarray, c: float) -> np.ndarray:
-    """Maximize losses·α - ½ αᵀ gram α over α ≥ 0 with Σα ≤ c. Then w = Σ α × direction."""
+    """Maximize losses·α - ½ αᵀ gram α over α ≥ 0 with Σα ≤ c. Then w - prior = Σ α × direction."""
     import cvxpy
 
     shares = cvxpy.Variable(len(losses), nonneg=True)
@@ -82,9 +96,10 @@ def solve_dual(gram: np.ndarray, losses: np.ndarray, c: float) -> np.ndarray:
     problem = cvxpy.Problem(
         cvxpy.Maximize(losses / scale @ shares - curvature / 2), [cvxpy.sum(shares) <= 1]
     )
-    try:
+    with suppress(cvxpy.SolverError):  # the status then says that it failed
         problem.solve(cvxpy.CLARABEL, max_threads=1)
-    except cvxpy.SolverError as error:
-        raise StructsumError(f"no weights can be found at c = {c:g}: try a smaller c") from error
+    # An inaccurate α will do: made feasible, it gives a true bound, only a looser one.
+    if problem.status not in (cvxpy.OPTIMAL, cvxpy.OPTIMAL_INACCURATE):
+        raise StructsumError(f"no weights can be found at c = {c:g}: give the method a smaller c")
     feasible = np.maximum(shares.value, 0)  # type: ignore[arg-type]
     return c * feasible / max(1.0, feasible.sum())

@@ -17,6 +17,7 @@ from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.features.folder import open_shard, read_feature_manifest
 from structsum.features.sets import THEME_FAMILY
+from structsum.learning.recipe import Recipe
 from structsum.storage.files import is_folder
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import find_manifest, path_in
@@ -40,10 +41,12 @@ class StoredFeatures:
     families: tuple[str, ...]
 
     @classmethod
-    def in_folders(cls, folders: Sequence[str], families: tuple[str, ...]) -> "StoredFeatures":
-        inputs, shards = [], []
+    def in_folders(cls, folders: Sequence[str], recipe: Recipe) -> "StoredFeatures":
+        """The method's families must be there. Those of the other models are read if they are."""
+        inputs, shards, families = [], [], recipe.families
         for folder in folders:
-            manifest = read_feature_manifest(folder, families)
+            manifest = read_feature_manifest(folder, recipe.method.families)
+            families = tuple(name for name in families if name in manifest.settings["families"])
             inputs += [os.path.basename(each.path) for each in manifest.inputs]
             shards += [path_in(folder, name) for name in manifest.files["features"]]
         _warn_of_mixing(inputs)
@@ -91,11 +94,11 @@ class RawCorpus:
                 yield item
 
 
-def source_at(path: str, options: ReadOptions, families: tuple[str, ...]) -> TrainingSource:
+def source_at(path: str, options: ReadOptions, recipe: Recipe) -> TrainingSource:
     """A folder of features if it has a manifest, and otherwise a corpus."""
     if is_folder(path) and find_manifest(path):
-        return StoredFeatures.in_folders([path], families)
-    return RawCorpus.at([path], options, families, workers=1)
+        return StoredFeatures.in_folders([path], recipe)
+    return RawCorpus.at([path], options, recipe.families, workers=1)
 
 
 def _warn_of_mixing(names: Sequence[str]) -> None:

@@ -1,99 +1,123 @@
-"""The coordinator of the structural learners: it turns the workers' planes into weights."""
+"""The coordinator of the structural methods: it turns the workers' planes into weights."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, reduce
 from operator import add
 
 import numpy as np
 
 from structsum.core.errors import CollapseError
-from structsum.features.batch import Batch
-from structsum.learning.checkpoint import Checkpoint, State
+from structsum.learning.checkpoint import State
 from structsum.learning.method import StructuralMethod, TrainingTask
 from structsum.learning.plane import ONE, Point
-from structsum.learning.shard import Corpus, LocalCorpus, Shard, Subset
-from structsum.learning.solver import Cut, Round, solve
+from structsum.learning.sampling import Draw
+from structsum.learning.shard import Corpus, LocalCorpus, Shard
+from structsum.learning.solver import TOLERANCE, Cut, Round, solve
 from structsum.scoring.scorers import LinearScorer
 
 log = logging.getLogger(__name__)
 
 
-def first_state(task: TrainingTask, c: float) -> State:
-    return State(task.encoder, c, np.zeros(task.encoder.space.basis().shape[1]))
+class Coordinator:
+    """Runs the solves of one task.
 
+    Args:
+        task: What is being learned.
+        prior: (features,) the scores that the weights are regularized towards, or None for zeros.
+    """
 
-def solve_all(
-    corpus: Corpus, task: TrainingTask, state: State, checkpoint: Checkpoint | None
-) -> np.ndarray:
-    """Advance `state` to the end of training on a prepared corpus. Returns its scores."""
+    def __init__(self, task: TrainingTask, prior: np.ndarray | None) -> None:
+        assert isinstance(task.method, StructuralMethod)
+        self.task, self._method, self._basis = task, task.method, task.encoder.space.basis()
+        self._prior = None if prior is None else task.encoder.space.weights_behind(prior)
+        self.solves = task.method.solves(task.labels)
 
-    def after_round(last: Round) -> None:
-        if checkpoint:
-            checkpoint.save(state)
-        place = len(state.solves) + 1, len(state.cuts)
-        log.info("pass %d, round %d: %.1f%% left to gain", *place, 100 * last.gap)
+    def first_state(self, c: float) -> State:
+        return State(self.task.encoder, c, np.zeros(self._basis.shape[1]))
 
-    assert isinstance(task.method, StructuralMethod)
-    while len(state.solves) < task.method.solves(task.labels):
-        _solve_next(corpus, task, state, after_round)
-    return task.encoder.space.basis() @ state.start
+    def scorer(self, state: State) -> LinearScorer:
+        return self.task.scorer(self._basis @ state.start)
+
+    def solve_all(self, corpus: Corpus, state: State, save: Callable[[State], None]) -> None:
+        """Advance `state` to the end of training, on a corpus that is prepared for the task."""
+
+        def after_round(last: Round) -> None:
+            save(state)
+            place = len(state.solves) + 1, len(state.cuts)
+            log.info("pass %d, round %d: %.1f%% left to gain", *place, 100 * last.gap)
+
+        while len(state.solves) < self.solves:
+            self.solve_next(corpus, state, after_round)
+        for number, rounds in enumerate(state.solves, 1):
+            if (gap := rounds[-1][1]) > TOLERANCE:
+                log.warning(
+                    "pass %d stopped at its limit of %d rounds with %.0f%% left to gain, so the"
+                    " model may fall short of its best; a smaller c takes fewer rounds",
+                    *(number, len(rounds), 100 * gap),
+                )
+
+    def solve_next(
+        self, corpus: Corpus, state: State, after_round: Callable[[Round], None]
+    ) -> None:
+        """One solve, from the last solution and against the targets that it prefers."""
+        basis = self._basis
+        target_weights = basis @ state.start
+
+        def cut_at(weights: np.ndarray) -> Cut:
+            plane = reduce(add, corpus.ask(Shard.plane, Point(basis @ weights, target_weights)))
+            scale = ONE * plane.documents
+            return Cut(weights, basis.T @ (plane.direction / scale), plane.loss / scale)
+
+        start = state.start if state.solves or self._prior is None else self._prior
+        curve = []
+        rounds = solve(cut_at, state.c, start, self._prior, tuple(state.cuts))
+        for number, last in enumerate(rounds, 1):
+            curve.append((last.objective, last.gap))
+            if number > len(state.cuts):
+                state.cuts.append(last.cut)
+                after_round(last)
+        if not last.improved and not start.any():
+            raise CollapseError(self._why_collapsed(state, last))
+        state.solves.append(curve)
+        state.start, state.cuts = last.best if last.improved else start, []
+
+    def _why_collapsed(self, state: State, last: Round) -> str:
+        if state.cuts[0].loss <= 0:
+            cause = (
+                f"at {self.task.budget} no summary is worse than the reference's, as the budget"
+                " takes every sentence or none; train with another budget, or on longer documents"
+            )
+        elif last.gap > TOLERANCE:
+            cause = f"it ran out of rounds at c = {state.c:g}; give the method a smaller c"
+        else:
+            features = self._method.settings["features"]
+            cause = (
+                f"the features {features} cannot tell the references' sentences from the worst"
+                f" alternatives; {self._method.COLLAPSE_ADVICE}"
+            )
+        return f"training {self._method} collapsed, and would only repeat LEAD: {cause}"
 
 
 class Trials:
     """Quick fits for any c: each is one solve, on the sample and in this process."""
 
-    def __init__(self, sample: Sequence[Batch], subset: Subset, task: TrainingTask) -> None:
-        self._sample, self._part, self._task = sample, subset, task
+    def __init__(self, coordinator: Coordinator, drawn: Draw) -> None:
+        self._coordinator, self._drawn = coordinator, drawn
         self._states: dict[float, State] = {}
 
     def state(self, c: float) -> State:
         if c not in self._states:
-            state = first_state(self._task, c)
-            _solve_next(self._corpus, self._task, state, after_round=lambda last: None)
+            state = self._coordinator.first_state(c)
+            self._coordinator.solve_next(self._corpus, state, after_round=lambda last: None)
             self._states[c] = state
         return self._states[c]
 
     def scorer(self, c: float) -> LinearScorer:
-        encoder = self._task.encoder.for_prediction()
-        return LinearScorer(
-            encoder, encoder.space.basis() @ self.state(c).start, None, self._task.method.penalties
-        )
+        return self._coordinator.scorer(self.state(c))
 
     @cached_property
     def _corpus(self) -> Corpus:
-        corpus = LocalCorpus(self._sample)
-        corpus.prepare(self._part, self._task)
+        corpus = LocalCorpus(self._drawn.sample)
+        corpus.prepare(self._drawn.training, self._coordinator.task, is_last=True)
         return corpus
-
-
-def _solve_next(
-    corpus: Corpus, task: TrainingTask, state: State, after_round: Callable[[Round], None]
-) -> None:
-    """One solve, from the last solution and against the targets that it prefers."""
-    basis = task.encoder.space.basis()
-    target_weights = basis @ state.start
-
-    def cut_at(weights: np.ndarray) -> Cut:
-        plane = reduce(add, corpus.ask(Shard.plane, Point(basis @ weights, target_weights)))
-        scale = ONE * plane.documents
-        return Cut(weights, basis.T @ (plane.direction / scale), plane.loss / scale)
-
-    curve = []
-    for number, last in enumerate(solve(cut_at, state.c, state.start, tuple(state.cuts)), 1):
-        curve.append((last.objective, last.gap))
-        if number > len(state.cuts):
-            state.cuts.append(last.cut)
-            after_round(last)
-    if not last.improved and not state.solves:
-        raise CollapseError(_collapse_message(task, state.c))
-    state.solves.append(curve)
-    state.start, state.cuts = last.best if last.improved else state.start, []
-
-
-def _collapse_message(task: TrainingTask, c: float) -> str:
-    assert isinstance(task.method, StructuralMethod)
-    return (
-        f"training {task.method} collapsed at c = {c:g}: it learned nothing from the references,"
-        f" and would only repeat LEAD; {task.method.COLLAPSE_ADVICE}"
-    )

@@ -1,10 +1,16 @@
-"""Training from end to end, the same for a corpus in this process and for one on Ray."""
+"""Training from end to end, the same for a corpus in this process and for one on Ray.
+
+A first fit leaves some documents out. They choose c, choose between the learned weights and the
+prior, and score the result. If they were a good share of the references, a second fit then repeats
+those choices on all of them.
+"""
 
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg  # noqa: F401  Its BLAS must be loaded before its threads can be limited.
@@ -12,23 +18,30 @@ from threadpoolctl import threadpool_limits
 
 from structsum.features.batch import Batch
 from structsum.features.featurizer import BATCH_DOCUMENTS
-from structsum.learning import structural
-from structsum.learning.checkpoint import Checkpoint, State
+from structsum.learning.checkpoint import Checkpoint, Identity, State
 from structsum.learning.corpus_stats import CorpusStats
 from structsum.learning.examples import examples_of
 from structsum.learning.extracts import target_extracts
-from structsum.learning.held_out import Judge, choose_factor
-from structsum.learning.method import Classifier, StructuralMethod, TrainingTask
+from structsum.learning.held_out import (
+    FEWEST_TO_TELL,
+    Judge,
+    advice,
+    choose_factor,
+    is_beaten,
+    is_too_few,
+)
+from structsum.learning.method import Classifier, TrainingTask
 from structsum.learning.preparation import fit_encoder
 from structsum.learning.recipe import Recipe
-from structsum.learning.sampling import draw
+from structsum.learning.sampling import Draw, draw, draw_all
 from structsum.learning.shard import Corpus, LocalCorpus, Shard, Subset
+from structsum.learning.structural import Coordinator, Trials
 from structsum.model.model import Model
-from structsum.model.parts import Parts, TrainingRecord
-from structsum.scoring.encoder import Encoder
+from structsum.model.parts import HeldOut, Parts, TrainingRecord
 from structsum.scoring.scorers import LinearScorer
 
-FEWEST_TO_CHOOSE_C = 10  # held-out documents
+WORTH_A_SECOND_FIT = 0.05  # of the references; fewer would not repay twice the time
+BATCHES_TO_CHOOSE_PRIOR = 4  # several hundred news articles
 
 Fitter = Callable[[float], LinearScorer]
 
@@ -48,106 +61,167 @@ def train_corpus(
     validation: Corpus | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> Model:
-    """A classifier fits in one process, so for one `corpus` must be local."""
+    """Train a model. A classifier fits in one process, so for one `corpus` must be local."""
     with threadpool_limits(1):  # the order of a threaded sum depends on the machine
-        return _Training(corpus, recipe, validation).run(checkpoint)
+        return _Training(corpus, recipe, validation, checkpoint).run()
+
+
+class _Fit(NamedTuple):
+    scorer: LinearScorer
+    record: TrainingRecord
+    prior: LinearScorer | None = None
+
+    def at_prior(self) -> "_Fit":
+        assert self.prior
+        return _Fit(self.prior, TrainingRecord(documents=self.record["documents"], c=None))
 
 
 class _Training:
-    def __init__(self, corpus: Corpus, recipe: Recipe, validation: Corpus | None) -> None:
-        self.corpus, self.method, self.seed = corpus, recipe.method, recipe.seed
+    def __init__(
+        self,
+        corpus: Corpus,
+        recipe: Recipe,
+        validation: Corpus | None,
+        checkpoint: Checkpoint | None,
+    ) -> None:
+        self.corpus, self.recipe, self.checkpoint = corpus, recipe, checkpoint
+        self.method = recipe.method
         self.stats = reduce(add, corpus.ask(Shard.stats))
-        self.labels = labels = recipe.labels_in(self.stats)
-        self.budget, self.stored_budget = recipe.budgets(self.stats, labels)
-        self.drawn = draw(
-            corpus, Subset(labels, self.seed), self.stats.labelled(labels), validation
+        self.labels = recipe.labels_in(self.stats)
+        self.budget, self.stored_budget = recipe.budgets(self.stats, self.labels)
+        self.labelled, self.size = (
+            Subset(self.labels, recipe.seed),
+            self.stats.labelled(self.labels),
         )
-        self.judge = Judge(self.drawn.held_out, self.method.rules, self.budget, labels)
+        self.first = draw(corpus, self.labelled, self.size, validation)
+        self.fits_twice = self.size - self.first.size >= WORTH_A_SECOND_FIT * self.size
+        self.judge = Judge(self.first.held_out, self.method.rules, self.budget, self.labels)
+        self.held_out: HeldOut | None = None
+
+    def run(self) -> Model:
         log.info(
             "training %s on the %s of %d documents, at %s; %d held out",
-            *(self.method, labels, self.drawn.size, self.budget, self.judge.documents),
+            *(self.method, self.labels, self.first.size, self.budget, self.judge.documents),
         )
+        state = self._resumed()
+        if state and state.held_out:  # it was the second fit that was interrupted
+            self.held_out = state.held_out
+            fit = self._fit(draw_all(self.corpus, self.labelled, self.size), state.c, state)
+        else:
+            fit = self._fit(self.first, self.method.settings.get("c"), state)
+            if self.judge.documents:
+                self.held_out = self.judge.verdict(fit.scorer, fit.prior, self.recipe.others)
+            fit = self._final(fit)
+        self._advise()
+        record = fit.record | TrainingRecord(seed=self.recipe.seed)
+        record |= TrainingRecord(held_out=self.held_out) if self.held_out else {}
+        record |= TrainingRecord(init=self.recipe.init.model_id) if self.recipe.init else {}
+        spec, rules = self.method.spec, self.method.rules
+        return Model(Parts(spec, fit.scorer, rules, self.stored_budget, self.labels, record))
 
-    def run(self, checkpoint: Checkpoint | None) -> Model:
-        is_structural = isinstance(self.method, StructuralMethod)
-        scorer, record = (
-            self._fit_structural(checkpoint) if is_structural else self._fit_classifier()
-        )
-        # Rounded, the scores take half the room in a file.
-        scorer = replace(
-            scorer, scores_by_feature=scorer.scores_by_feature.astype(np.float32).astype(np.float64)
-        )
-        record |= TrainingRecord(documents=self.drawn.size, seed=self.seed)
-        if self.judge.documents:
-            record["held_out"] = self.judge.verdict(scorer)
-        return Model(
-            Parts(
-                self.method.spec, scorer, self.method.rules, self.stored_budget, self.labels, record
-            )
-        )
+    def _final(self, first: _Fit) -> _Fit:
+        keeps_prior = self.held_out["kept"] == "prior" if self.held_out else bool(first.prior)
+        if not self.fits_twice:
+            return first.at_prior() if keeps_prior else first
+        log.info("training again on all %d documents, the held-out ones too", self.size)
+        drawn = draw_all(self.corpus, self.labelled, self.size)
+        if keeps_prior:
+            task = self._task(drawn)
+            prior = self._prior(task, drawn)
+            assert prior is not None
+            return _Fit(task.scorer(prior), TrainingRecord(documents=drawn.size, c=None))
+        c = first.record["c"]
+        if c and not self.method.settings["c"]:  # a c that the user gave stays as it is
+            c = self._scaled(c, self.first.size, drawn.size)
+        return self._fit(drawn, c, None)
 
-    def _fit_structural(self, checkpoint: Checkpoint | None) -> tuple[LinearScorer, TrainingRecord]:
-        state = checkpoint.open(self._identity(), self.method, self.labels) if checkpoint else None
-        task = self._task(state.encoder if state else self._fit_encoder())
-        self.corpus.prepare(self.drawn.training, task)
+    def _advise(self) -> None:
+        held_out = self.held_out
+        if held_out is None or is_too_few(held_out) or is_beaten(held_out):
+            log.warning("%s", advice(held_out))
+
+    def _fit(self, drawn: Draw, c: float | None, state: State | None) -> _Fit:
+        """Fit on the drawn documents. With no `c`, the held-out ones choose it."""
+        if isinstance(self.method, Classifier):
+            return self._fit_classifier(drawn, c)
+        task = self._task(drawn, state)
+        prior = self._prior(task, drawn)
+        coordinator = Coordinator(task, prior)
+        is_last = drawn is not self.first or not self.fits_twice
+        self.corpus.prepare(drawn.training, task, is_last)
         if state:
             log.info("resuming at pass %d, round %d", len(state.solves) + 1, len(state.cuts) + 1)
         else:
-            state = self._first_state(task)
-        self.drawn.sample.clear()
-        scores_by_feature = structural.solve_all(self.corpus, task, state, checkpoint)
-        scorer = LinearScorer(
-            state.encoder.for_prediction(), scores_by_feature, None, self.method.penalties
+            state = replace(self._first_state(coordinator, drawn, c), held_out=self.held_out)
+        drawn.sample.clear()
+        save = self.checkpoint.save if self.checkpoint else lambda state: None
+        coordinator.solve_all(self.corpus, state, save)
+        record = TrainingRecord(documents=drawn.size, c=state.c, solves=state.solves)
+        return _Fit(
+            coordinator.scorer(state), record, None if prior is None else task.scorer(prior)
         )
-        return scorer, TrainingRecord(c=state.c, solves=state.solves)
 
-    def _first_state(self, task: TrainingTask) -> State:
-        trials = structural.Trials(self.drawn.sample, self.drawn.training, task)
-        c = self._choose_c(lambda: trials.scorer)
-        assert isinstance(self.method, StructuralMethod)
-        if self.method.solves(self.labels) == 1:
-            return structural.first_state(task, c)
+    def _first_state(self, coordinator: Coordinator, drawn: Draw, c: float | None) -> State:
+        trials = Trials(coordinator, drawn)
+        c = c or self._choose_c(drawn, lambda: trials.scorer)
+        if coordinator.solves == 1:
+            return coordinator.first_state(c)
         # The first solve only has to choose the next targets, and a sample is enough for that.
-        log.info("starting with pass 1, on a sample of %d documents", self.drawn.sample_size)
-        return replace(trials.state(self._for_sample(c)), c=c)
+        log.info("starting with pass 1, on a sample of %d documents", drawn.sample_size)
+        return replace(trials.state(self._scaled(c, drawn.size, drawn.sample_size)), c=c)
 
-    def _fit_classifier(self) -> tuple[LinearScorer, TrainingRecord]:
-        task = self._task(self._fit_encoder())
-        has_c = "c" in self.method.settings
-        c = self._choose_c(partial(_classifier_fitter, self.drawn.sample, task)) if has_c else 0.0
-        [batches] = self.corpus.ask(Shard.batches, self.drawn.training)
-        return _classifier_fitter(batches, task)(c), TrainingRecord(c=c if has_c else None)
+    def _fit_classifier(self, drawn: Draw, c: float | None) -> _Fit:
+        task = self._task(drawn)
+        if c is None and "c" in self.method.settings:
+            c = self._choose_c(drawn, partial(_classifier_fitter, drawn.sample, task))
+        [batches] = self.corpus.ask(Shard.batches, drawn.training)
+        scorer = _classifier_fitter(batches, task)(c or 0.0)
+        return _Fit(scorer, TrainingRecord(documents=drawn.size, c=c))
 
-    def _choose_c(self, trials: Callable[[], Fitter]) -> float:
+    def _choose_c(self, drawn: Draw, trials: Callable[[], Fitter]) -> float:
         """Trials run on the sample, and choose a factor that carries over to the whole corpus."""
-        if self.method.settings["c"] is not None:
-            return self.method.settings["c"]
-        c = self._first_c(self.drawn.size)
-        if self.judge.documents >= FEWEST_TO_CHOOSE_C:
-            log.info("choosing c on %d documents", self.drawn.sample_size)
-            fit, first = trials(), self._for_sample(c)
+        c = self.method.first_c(drawn.size, self.labels)
+        if self.judge.documents >= FEWEST_TO_TELL:
+            log.info("choosing c on %d documents", drawn.sample_size)
+            fit, first = trials(), self._scaled(c, drawn.size, drawn.sample_size)
             c *= choose_factor(lambda factor: self.judge.scores(fit(factor * first)))
         log.info("c = %g", c)
         return c
 
-    def _first_c(self, documents: int) -> float:
-        return self.method.first_c(documents, self.labels)
+    def _scaled(self, c: float, documents: int, other_documents: int) -> float:
+        """The c that suits another number of documents."""
+        first_c = partial(self.method.first_c, labels=self.labels)
+        return c * (first_c(other_documents) / first_c(documents))
 
-    def _for_sample(self, c: float) -> float:
-        return c * (self._first_c(self.drawn.sample_size) / self._first_c(self.drawn.size))
-
-    def _fit_encoder(self) -> Encoder:
-        return fit_encoder(self.corpus, self.drawn, self.method)
-
-    def _task(self, encoder: Encoder) -> TrainingTask:
+    def _task(self, drawn: Draw, state: State | None = None) -> TrainingTask:
+        init = self._init.encoder if self._init else None
+        encoder = state.encoder if state else fit_encoder(self.corpus, drawn, self.method, init)
         return TrainingTask(self.method, encoder, self.budget, self.labels)
 
-    def _identity(self) -> dict[str, str]:
-        held_out = sum(CorpusStats.of(batch).digest for batch in self.drawn.held_out)
-        return {
-            "data": f"{self.stats.digest:x}-{held_out:x}",
-            "settings": f"{self.method.in_full()} {self.budget} {self.labels} {self.seed}",
-        }
+    def _prior(self, task: TrainingTask, drawn: Draw) -> np.ndarray | None:
+        """No prior has been fitted to the sample, so the sample can choose among them."""
+        priors = self.method.priors(task.encoder, self._init)
+        if len(priors) < 2:
+            return priors[0] if priors else None
+        judge = replace(self.judge, batches=drawn.sample[:BATCHES_TO_CHOOSE_PRIOR])
+        return max(priors, key=lambda prior: judge.scores(task.scorer(prior)).mean())
+
+    @property
+    def _init(self) -> LinearScorer | None:
+        scorer = self.recipe.init.parts.scorer if self.recipe.init else None
+        assert isinstance(scorer, LinearScorer | None)
+        return scorer
+
+    def _resumed(self) -> State | None:
+        if not self.checkpoint:
+            return None
+        held_out = sum(CorpusStats.of(batch).digest for batch in self.first.held_out)
+        identity = Identity(
+            data=f"{self.stats.digest:x}-{held_out:x}",
+            settings=f"{self.method.as_trained()} {self.budget} {self.labels} {self.recipe.seed}",
+            init=self.recipe.init.model_id if self.recipe.init else None,
+        )
+        return self.checkpoint.open(identity, self.method.spec, self.budget)
 
 
 def _classifier_fitter(batches: Iterable[Batch], task: TrainingTask) -> Fitter:
@@ -158,4 +232,4 @@ def _classifier_fitter(batches: Iterable[Batch], task: TrainingTask) -> Fitter:
         for batch in map(Batch.bare, batches)
     )
     examples = examples_of(labelled, task.encoder)
-    return lambda c: LinearScorer(task.encoder, *method.fit(examples, c))
+    return lambda c: task.scorer(*method.fit(examples, c))

@@ -5,7 +5,7 @@ On written summaries its loss is ROUGE, against a target that the model helps to
     Δ(y) = max(0, R(target) - R(y)),  target = argmax F(y) + R(y)
 
 R is a weighted sum of ROUGE-1 F and ROUGE-2 F. On extracts it is Li's Problem 1, with no expected
-reference and so no penalties.
+reference and so no penalties, unless it fine-tunes a model that has them.
 """
 
 import msgspec
@@ -13,49 +13,59 @@ import numpy as np
 
 from structsum.features.batch import Batch
 from structsum.features.sets import families_of
-from structsum.learning.extracts import ExtractProblem
-from structsum.learning.method import C, StructuralMethod, TrainingTask, features
+from structsum.learning.extracts import ExtractProblem, training_allowance
+from structsum.learning.method import C, StructuralMethod, TrainingTask, features, one_of
 from structsum.learning.plane import ONE, Plane, Point, Problem
+from structsum.methods.structsum_cues import STAND_ALONE
+from structsum.scoring.encoder import Encoder
 from structsum.scoring.penalties import Penalties
+from structsum.scoring.scorers import LinearScorer
+from structsum.scoring.space import EXPECTED
 from structsum.selection.gains import Gains, marginal_gains
 from structsum.selection.objective import Objective, build_objective
-from structsum.selection.reference import ORACLE_EFFORT, rouge_terms
+from structsum.selection.reference import ORACLE_RULES, rouge_terms
 from structsum.selection.rules import Rules
 from structsum.selection.search import Effort, search
 
 # All were set on validation data.
 ROUGE_WEIGHTS = (1.4, 1.6)  # of ROUGE-1 and ROUGE-2
+PRIOR_WEIGHTS = (2.1, 2.4)  # of E₁ and E₂: about what small corpora learn
 DOCUMENTS_PER_C = 200  # with the ROUGE loss, the best c grows with the corpus
 LARGEST_FIRST_C = 60.0  # a larger one takes more rounds, and scores no better
 SOLVES = 3  # one against the oracle's targets, then two against the model's
 
+PENALTIES = Penalties(
+    refers_back=0.0015,
+    refers_back_openings=(
+        "he, she, they, it, his, her, their, its, that, those, these, this is, this was, this will,"
+        " this means, and, but, so, yet, however, also, then, instead, both, neither, such"
+    ),
+    open_quotation=0.003,
+    thin=0.003,
+    thin_words=4,
+    not_a_statement=0.003,
+    boilerplate=0.03,
+    boilerplate_openings=(
+        "see also, read more, read the, read about, watch the, watch how, watch a, watch as,"
+        " watch more, scroll down, click here, follow us, sign up, subscribe to, editor's,"
+        " the opinions, photo by, photo credit, related stories, advertisement:"
+    ),
+    boilerplate_phrases="solely those, rights reserved",
+)
+
 
 class Structsum(StructuralMethod):
     name = "structsum"
-    SETTINGS = {"c": C, "features": features("rich")}
+    SETTINGS = {
+        "c": C,
+        "features": features("rich"),
+        "stand_alone": one_of("on", "off", default="on")._replace(affects_weights=False),
+    }
     FIRST_C = 0.5
 
     counts_concepts_once = True
     expects_reference = True
-    penalties = Penalties(
-        refers_back=0.0015,
-        refers_back_openings=(
-            "he, she, they, it, his, her, their, its, that, those, these, this is, this was,"
-            " this will, this means, and, but, so, yet, however, also, then, instead, both,"
-            " neither, such"
-        ),
-        open_quotation=0.003,
-        thin=0.003,
-        thin_words=4,
-        not_a_statement=0.003,
-        boilerplate=0.03,
-        boilerplate_openings=(
-            "see also, read more, read the, read about, watch the, watch how, watch a, watch as,"
-            " watch more, scroll down, click here, follow us, sign up, subscribe to, editor's,"
-            " the opinions, photo by, photo credit, related stories, all rights, advertisement"
-        ),
-        boilerplate_phrases="solely those, rights reserved",
-    )
+    fine_tunes = True
 
     @property
     def families(self) -> tuple[str, ...]:
@@ -72,7 +82,23 @@ class Structsum(StructuralMethod):
             no_repeats=True,
             shortest_sentence=4,
             shortest_unfinished=8,
+            stand_alone=STAND_ALONE if self.settings["stand_alone"] == "on" else None,
         )
+
+    @property
+    def penalties(self) -> Penalties:
+        if self.settings["stand_alone"] == "off":
+            return PENALTIES
+        # The others come with their context, so need not pay. "And" reads well enough without.
+        return msgspec.structs.replace(PENALTIES, refers_back_openings="and")
+
+    def priors(self, encoder: Encoder, init: LinearScorer | None) -> list[np.ndarray]:
+        """The weights of `init`, and the expected reference alone, which may suit a new field."""
+        priors = [init.scores_by_feature] if init else []
+        if encoder.expected:
+            priors.append(np.zeros(encoder.space.size))
+            priors[-1][EXPECTED] = PRIOR_WEIGHTS
+        return priors
 
     def first_c(self, documents: int, labels: str) -> float:
         if labels == "extract":
@@ -91,9 +117,9 @@ class RougeProblem:
 
     def __init__(self, batch: Batch, task: TrainingTask) -> None:
         # Near-copies are too rare to keep every document's words in memory for.
-        rules = msgspec.structs.replace(task.method.rules, graph="off")
+        rules = msgspec.structs.replace(task.method.rules.for_training(), graph="off")
         self.effort = rules.effort._replace(sweeps=0)
-        self.candidates = rules.candidates(batch, task.budget)
+        self.candidates = rules.candidates_within(batch, training_allowance(batch, task.budget))
         self.encoded = task.encoder.encode(batch)
         self.rouge = rouge_terms(batch)
         self._target_weights = np.zeros(0)
@@ -114,7 +140,7 @@ class RougeProblem:
     def _targets_for(self, point: Point) -> Gains:
         if self._targets is None or not np.array_equal(point.target_weights, self._target_weights):
             objective = self._objective(point.target_weights, rouge_sign=+1)
-            targets = self._best(objective, ORACLE_EFFORT)
+            targets = self._best(objective, ORACLE_RULES.effort)
             # Only the concepts' counts are read again, and the others are large.
             concepts = sum(len(each.feature_indices) for each in self.encoded.concepts)
             self._targets = targets._replace(times_covered=targets.times_covered[:concepts].copy())

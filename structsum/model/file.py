@@ -93,18 +93,17 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
     else:
         rules = msgspec.convert(version_1.rules_of(header.method), Rules, strict=False)
         version, penalties = 1, version_1.PENALTIES
-    if rules.shortest_unfinished and "layout_v1" not in method.families:
+    if (rules.shortest_unfinished or rules.stand_alone) and "layout_v1" not in method.families:
         raise DamagedArchive("its rules need features that it lacks")
-    scorer = method.fixed_scorer or _linear_scorer(arrays, method, header.labels, penalties)
+    scorer = method.fixed_scorer or _linear_scorer(arrays, method, penalties)
     budget = Budget(*header.budget)
     return Parts(method, scorer, rules, budget, header.labels, header.record, version)
 
 
-def _linear_scorer(
-    arrays: Arrays, method: MethodSpec, labels: str | None, penalties: Penalties | None
-) -> LinearScorer:
-    views = int(method.has_expected_reference(labels))
-    encoder = encoder_from(arrays, method.space, method.counts_concepts_once, views)
+def _linear_scorer(arrays: Arrays, method: MethodSpec, penalties: Penalties | None) -> LinearScorer:
+    encoder = encoder_from(
+        arrays, method.space, method.counts_concepts_once, method.expects_reference
+    )
     chain = checked(arrays, "chain", CHAIN_SHAPE, np.float64) if "chain" in arrays else None
     scores = checked(arrays, "weights", (encoder.space.size,), np.float64)
     return LinearScorer(encoder, scores, chain, penalties)

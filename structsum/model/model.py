@@ -6,12 +6,14 @@ from functools import cached_property
 from itertools import chain
 
 from structsum.core.document import Document, as_document, as_documents
+from structsum.core.errors import UsageError
 from structsum.core.summary import Sentence, Summary
 from structsum.features.featurizer import batches_for, featurize
 from structsum.model import file
 from structsum.model.parts import Parts
 from structsum.model.summarizing import score_batch, summarize_batch
-from structsum.selection.budget import Budget
+from structsum.selection.budget import AUTO, Budget
+from structsum.selection.selector import NEEDS_EXPECTED_REFERENCE
 from structsum.storage import files
 
 
@@ -55,7 +57,8 @@ class Model:
 
         Args:
             document: A text, or a `Document`.
-            sentences: At most this many sentences. `"gold"` is the size of its `extract`.
+            sentences: At most this many sentences. `"auto"` is as many as give the best expected
+                ROUGE, and `"gold"` is the size of the document's `extract`.
             words: At most this many words.
             characters: At most this many code points.
             ratio: At most this share of the document's words.
@@ -72,7 +75,7 @@ class Model:
             >>> structsum.load("lead").summarize("It rained. The river rose.", words=3).text
             'It rained.'
         """
-        budget = Budget.of(sentences, words, characters, ratio) or self.budget
+        budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
         return next(self._summarize([as_document(document)], budget, explain))
 
     def summarize_many(
@@ -104,7 +107,7 @@ class Model:
             >>> [each.text for each in structsum.load("lead").summarize_many(texts, sentences=1)]
             ['It rained.', 'Crews came.']
         """
-        budget = Budget.of(sentences, words, characters, ratio) or self.budget
+        budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
         return self._summarize(as_documents(documents), budget, explain)
 
     def score(self, document: str | Document) -> tuple[Sentence, ...]:
@@ -145,6 +148,12 @@ class Model:
             True
         """
         files.write_bytes(path, file.to_bytes(self.parts))
+
+    def budget_for(self, asked: Budget | None) -> Budget:
+        """The budget that was asked for, if this model can keep to it, or else its own."""
+        if asked == AUTO and not self.parts.expects_reference:
+            raise UsageError(f"{self.method} has no expected reference: {NEEDS_EXPECTED_REFERENCE}")
+        return asked or self.budget
 
     def _summarize(
         self, documents: Iterable[Document], budget: Budget, explain: bool

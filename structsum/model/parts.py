@@ -1,10 +1,10 @@
 """What a model consists of. All of it is plain data, and none of it says how to train."""
 
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from structsum.features.sets import FEATURE_SETS
-from structsum.scoring.scorers import Scorer
+from structsum.scoring.scorers import LinearScorer, Scorer
 from structsum.scoring.space import Space
 from structsum.selection.budget import DEFAULT_BUDGET, Budget
 from structsum.selection.rules import Rules
@@ -29,16 +29,22 @@ class MethodSpec:
         assert self.feature_set
         return Space(FEATURE_SETS[self.feature_set])
 
-    def has_expected_reference(self, labels: str | None) -> bool:
-        return self.expects_reference and labels == "summaries"
+
+Scores = dict[str, float]  # mean F by measure, from 0 to 1
 
 
 class HeldOut(TypedDict):
-    """Mean F scores by measure, from 0 to 1."""
+    """How the model did on the held-out documents. Format version 1 has the first three keys."""
 
     documents: int
-    model: dict[str, float]
-    lead: dict[str, float]
+    model: Scores
+    lead: Scores
+    budget: NotRequired[str]
+    tried: NotRequired[dict[str, Scores]]  # of the `learned` weights, and of the `prior`
+    kept: NotRequired[str]  # which of those two the model is
+    others: NotRequired[dict[str, Scores]]  # of the bundled models, and of `init`
+    best_other: NotRequired[str]  # one of those, or `lead`
+    gain: NotRequired[tuple[float, float | None, float | None]]  # over it, with the 95% interval
 
 
 class TrainingRecord(TypedDict, total=False):
@@ -49,6 +55,7 @@ class TrainingRecord(TypedDict, total=False):
     c: float | None
     solves: list[list[tuple[float, float]]]  # each round's objective and gap
     held_out: HeldOut
+    init: str  # the id of the model that was fine-tuned
 
 
 @dataclass(frozen=True)
@@ -62,3 +69,7 @@ class Parts:
     labels: str | None = None
     record: TrainingRecord = field(default_factory=TrainingRecord)
     format_version: int = FORMAT_VERSION  # a model is saved as it was read, to keep its id
+
+    @property
+    def expects_reference(self) -> bool:
+        return isinstance(self.scorer, LinearScorer) and self.scorer.encoder.expected is not None

@@ -13,25 +13,36 @@ from structsum.features.batch import Batch
 from structsum.model.explaining import explanations
 from structsum.model.parts import Parts
 from structsum.scoring.scorers import LEAD, Scorer
-from structsum.selection.budget import Budget
+from structsum.selection.budget import AUTO, GOLD, Allowance, Budget
 from structsum.selection.gains import marginal_gains, values_alone
 from structsum.selection.objective import ELIGIBLE, build_objective
 from structsum.selection.reference import oracle_picks
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks, search
+from structsum.selection.selector import select
 
 
 def choose(scorer: Scorer, rules: Rules, batch: Batch, budget: Budget) -> Picks:
     """The sentences of each document's summary, without their text or scores."""
-    return search(scorer.objective(batch), rules.candidates(batch, budget), rules.effort)
+    return select(scorer.objective(batch), rules, batch, budget).picks
+
+
+def lead_picks(batch: Batch, budget: Budget, sizes: np.ndarray) -> Picks:
+    """LEAD's sentences. Under `auto` it takes as many as a model did, which `sizes` says."""
+    if budget != AUTO:
+        return choose(LEAD, Rules(), batch, budget)
+    assert len(sizes) == len(batch)
+    candidates = Rules().candidates_within(batch, Allowance.of_sentences(batch, sizes))
+    return search(LEAD.objective(batch), candidates, Rules().effort)
 
 
 def summarize_batch(
     model: Parts, documents: Sequence[Document], batch: Batch, budget: Budget, explain: bool = False
 ) -> list[Summary]:
     """One summary for each of the documents, which `batch` was featurized from."""
-    objective, candidates = model.scorer.objective(batch), model.rules.candidates(batch, budget)
-    gains = marginal_gains(objective, candidates, search(objective, candidates, model.rules.effort))
+    objective = model.scorer.objective(batch)
+    picks, candidates = select(objective, model.rules, batch, budget)
+    gains = marginal_gains(objective, candidates, picks)
     summaries = _summaries(documents, batch, gains.picks, gains.scores(objective))
     if not explain:
         return summaries
@@ -43,18 +54,21 @@ def score_batch(
     model: Parts, documents: Sequence[Document], batch: Batch, budget: Budget
 ) -> list[Summary]:
     """Every sentence with the score that it would have as the first choice, ranked by that."""
-    allowance = budget.allowance(batch, model.rules.full_share)
+    objective = model.scorer.objective(batch)
+    allowance = select(objective, model.rules, batch, budget).candidates.allowance
     fitting = np.minimum(allowance.costs, batch.by_sentence(allowance.limits)).astype(np.int32)
     candidates = Rules().candidates_within(batch, allowance._replace(costs=fitting))
     candidates.eligibility[:] = ELIGIBLE
-    scores = values_alone(model.scorer.objective(batch), candidates)
+    scores = values_alone(objective, candidates)
     order = np.lexsort((-scores, batch.sentence_documents))
     return _summaries(documents, batch, Picks(batch.sentences.offsets, order), scores[order])
 
 
-def lead_batch(documents: Sequence[Document], batch: Batch, budget: Budget) -> list[Summary]:
-    """LEAD's summaries, to set a model's beside. Their sentences have no scores."""
-    picks = choose(LEAD, Rules(), batch, budget)
+def lead_batch(
+    documents: Sequence[Document], batch: Batch, budget: Budget, beside: Sequence[Summary] = ()
+) -> list[Summary]:
+    """LEAD's summaries, to set `beside` a model's. Their sentences have no scores."""
+    picks = lead_picks(batch, budget, np.array([len(each.sentences) for each in beside], np.int64))
     return _summaries(documents, batch, picks, np.zeros(len(picks.sentences)))
 
 
@@ -64,7 +78,7 @@ def oracle_batch(
     """The best summaries that the search finds when it can see the references."""
     if labels == "extract":
         objective = build_objective(batch.sentences.in_extract)
-        picks = search(objective, Rules().candidates(batch, budget), Rules().effort)
+        picks = select(objective, Rules(), batch, GOLD if budget == AUTO else budget).picks
     else:
         picks = oracle_picks(batch, budget)
     return _summaries(documents, batch, picks, np.zeros(len(picks.sentences)))

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from structsum.learning.held_out import advice
 from structsum.model.model import Model
-from structsum.model.parts import TrainingRecord
-from structsum.reports.measures import TITLES
+from structsum.model.parts import Scores, TrainingRecord
+from structsum.reports.grids import TITLES
 from structsum.scoring.encoder import word_buckets
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
@@ -24,6 +25,8 @@ def model_lines(model: Model) -> Iterator[str]:
     if isinstance(scorer := model.parts.scorer, LinearScorer):
         record = model.record
         yield f"trained   on the {model.labels} of {record.get('documents', 0):,} documents"
+        if init := record.get("init"):
+            yield f"init      {init}"
         if c := record.get("c"):
             yield f"c         {c:g}"
         yield from _solve_lines(record)
@@ -35,15 +38,29 @@ def model_lines(model: Model) -> Iterator[str]:
 
 
 def held_out_lines(record: TrainingRecord) -> Iterator[str]:
-    if "held_out" not in record:
-        yield "too few documents to hold any out, so the model has not been scored"
-        return
+    """The held-out scores as a table, and which model to use."""
+    held_out = record.get("held_out")
+    if held_out:
+        at = f", at {held_out['budget']}" if "budget" in held_out else ""
+        yield f"on {held_out['documents']:,} held-out documents{at}:"
+        rows = _held_out_rows(record)
+        width = max(map(len, rows))
+        titles = (TITLES.get(measure, measure) for measure in held_out["model"])
+        yield f"  {'':<{width}}" + "".join(f"{title:>12}" for title in titles)
+        for name, scores in rows.items():
+            yield f"  {name:<{width}}" + "".join(f"{100 * x:12.2f}" for x in scores.values())
+    if not held_out or {"gain", "best_other"} <= held_out.keys():
+        yield advice(held_out)
+
+
+def _held_out_rows(record: TrainingRecord) -> dict[str, Scores]:
     held_out = record["held_out"]
-    yield f"on {held_out['documents']:,} held-out documents:"
-    for measure, score in held_out["model"].items():
-        ours, lead = 100 * score, 100 * held_out["lead"].get(measure, np.nan)
-        title = TITLES.get(measure, measure)
-        yield f"  {title:<11}{ours:6.2f}   LEAD {lead:.2f}   gain {ours - lead:+.2f}"
+    prior = "the starting weights" if "init" in record else "the expected reference alone"
+    names = {"learned": "learned weights", "prior": prior}
+    tried, kept = held_out.get("tried", {}), held_out.get("kept", "")
+    rows = {f"this model: {names.get(kept)}" if len(tried) > 1 else "this model": held_out["model"]}
+    rows |= {f"not kept: {names.get(name)}": x for name, x in tried.items() if name != kept}
+    return rows | held_out.get("others", {}) | {"LEAD": held_out["lead"]}
 
 
 def _solve_lines(record: TrainingRecord) -> Iterator[str]:

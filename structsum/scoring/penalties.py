@@ -10,10 +10,9 @@ import numpy as np
 
 from structsum.features.batch import Batch
 from structsum.features.layout import FINISHED
-from structsum.features.phrases import phrases
+from structsum.features.phrases import PhraseList, holds_phrase, opens_with
 
 Penalty = Annotated[float, msgspec.Meta(ge=0, le=10)]
-Cues = Annotated[str, msgspec.Meta(max_length=10_000)]  # phrases, separated by commas
 
 
 class Penalties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,23 +28,23 @@ class Penalties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """
 
     refers_back: Penalty
-    refers_back_openings: Cues
+    refers_back_openings: PhraseList
     open_quotation: Penalty
     thin: Penalty
     thin_words: Annotated[int, msgspec.Meta(ge=0, le=1000)]
     not_a_statement: Penalty
     boilerplate: Penalty
-    boilerplate_openings: Cues
-    boilerplate_phrases: Cues
+    boilerplate_openings: PhraseList
+    boilerplate_phrases: PhraseList
 
     def of(self, batch: Batch) -> np.ndarray:
         """(sentences,) the sum of each one's penalties."""
         values = batch.values
         past_the_lead = values["full_sentences_before"] > 1  # the lead itself is usually chosen
-        is_boilerplate = phrases(self.boilerplate_openings).opening(batch)
-        is_boilerplate |= phrases(self.boilerplate_phrases).anywhere(batch)
+        is_boilerplate = opens_with(batch, self.boilerplate_openings)
+        is_boilerplate |= holds_phrase(batch, self.boilerplate_phrases)
         return (
-            self.refers_back * (phrases(self.refers_back_openings).opening(batch) & past_the_lead)
+            self.refers_back * (opens_with(batch, self.refers_back_openings) & past_the_lead)
             + self.open_quotation * (values["open_quotation"] > 0)
             + self.thin * (values["content_length"] <= self.thin_words)
             + self.not_a_statement * (values["ending"] != FINISHED)

@@ -79,6 +79,12 @@ class Space:
         ]
         return sparse.block_diag(list(map(sparse.csr_array, blocks)), "csr")
 
+    def weights_behind(self, scores_by_feature: np.ndarray) -> np.ndarray:
+        """(weights,) the smallest that `basis` turns into these scores."""
+        from scipy.sparse.linalg import lsqr
+
+        return lsqr(self.basis(), scores_by_feature, atol=1e-12, btol=1e-12)[0]
+
 
 def fit_edges(features: FeatureSet, sample: Sequence[Batch]) -> np.ndarray:
     """(values, BINS - 1) where each value is cut into bins."""

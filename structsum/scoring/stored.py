@@ -3,7 +3,7 @@
 import numpy as np
 
 from structsum.scoring.encoder import Encoder
-from structsum.scoring.expected.counts import BUCKETS, NgramCounts
+from structsum.scoring.expected.counts import BUCKETS, FOLDS, NgramCounts
 from structsum.scoring.expected.inputs import PAIR_INPUTS, WORD_INPUTS
 from structsum.scoring.expected.network import HIDDEN, OCCURRENCES, Network
 from structsum.scoring.expected.reference import ExpectedReference
@@ -11,6 +11,7 @@ from structsum.scoring.space import BINS, Space
 from structsum.storage.archive import Arrays, DamagedArchive
 
 LARGEST_WEIGHT = 1e9
+_EXPECTED_ARRAYS = {"counts", "words_hidden", "pairs_hidden"}
 
 
 def encoder_arrays(encoder: Encoder) -> Arrays:
@@ -24,10 +25,10 @@ def encoder_arrays(encoder: Encoder) -> Arrays:
     return arrays
 
 
-def encoder_from(arrays: Arrays, space: Space, as_sets: bool, views: int) -> Encoder:
-    """Read an encoder whose expected reference has this many views of its counts; 0 is none."""
+def encoder_from(arrays: Arrays, space: Space, as_sets: bool, may_expect: bool) -> Encoder:
+    """Read an encoder, with its expected reference if it may have one and does."""
     edges = checked(arrays, "edges", (len(space.features.values), BINS - 1), largest=np.inf)
-    expected = _expected_from(arrays, views) if views else None
+    expected = _expected_from(arrays) if may_expect and arrays.keys() & _EXPECTED_ARRAYS else None
     return Encoder(space, edges, as_sets, expected)
 
 
@@ -48,11 +49,12 @@ def checked(
     return array
 
 
-def _expected_from(arrays: Arrays, views: int) -> ExpectedReference:
+def _expected_from(arrays: Arrays) -> ExpectedReference:
     kept = np.size(arrays.get("bucket_gaps", ()))
     gaps = checked(arrays, "bucket_gaps", (kept,), np.int32, signed=False)
     if gaps.sum(dtype=np.int64) >= BUCKETS:
         raise DamagedArchive("its array bucket_gaps is out of range")
+    views = FOLDS if np.shape(arrays.get("counts", ()))[:1] == (FOLDS,) else 1
     tables = checked(arrays, "counts", (views, 3, kept + 1), largest=1e12, signed=False)
     words, pairs = (
         Network(

@@ -11,6 +11,7 @@ from structsum.core.errors import StructsumError, UsageError
 from structsum.features.batch import Batch
 
 _LARGEST = 2**53  # any larger amount means the same, and would not fit in an array
+_NAMED = {"gold": "the length of each extract", "auto": "the length that scores best"}
 
 
 class Allowance(NamedTuple):
@@ -20,10 +21,15 @@ class Allowance(NamedTuple):
     limits: np.ndarray  # (documents,)
     enough: np.ndarray  # (documents,) the cost at which a summary is full
 
+    @classmethod
+    def of_sentences(cls, batch: Batch, sizes: np.ndarray) -> "Allowance":
+        """A number of sentences for each document. `sizes` has the shape (documents,)."""
+        return cls(np.ones_like(batch.sentences.words), sizes, sizes)
+
 
 @dataclass(frozen=True)
 class Budget:
-    """An amount of `sentences`, `words`, `characters` or `ratio`, or `gold`, which has none."""
+    """An amount of `sentences`, `words`, `characters` or `ratio`; or else `gold` or `auto`."""
 
     unit: str
     amount: float = 0
@@ -40,7 +46,7 @@ class Budget:
             if isinstance(amount, bool) or not (isinstance(amount, Integral) and self.amount >= 1):
                 raise UsageError(f"{self.unit} must be a whole number of 1 or more, not {amount!r}")
             object.__setattr__(self, "amount", min(int(amount), _LARGEST))
-        elif self.unit != "gold":
+        elif self.unit not in _NAMED:
             raise UsageError(f"unknown unit of a budget: {self.unit!r}")
 
     @classmethod
@@ -56,16 +62,20 @@ class Budget:
         given = {unit: amount for unit, amount in asked.items() if amount is not None}
         if len(given) > 1:
             raise UsageError(f"give one budget, not {' and '.join(given)}")
-        if isinstance(sentences, str) and sentences == "gold":
-            return GOLD
+        if isinstance(sentences, str) and sentences in _NAMED:
+            return cls(sentences)
         return cls(*given.popitem()) if given else None  # type: ignore[arg-type]
 
     def __str__(self) -> str:
-        if self.unit == "gold":
-            return "the length of each extract"
+        if self.unit in _NAMED:
+            return _NAMED[self.unit]
         if self.unit == "ratio":
             return f"{100 * self.amount:g}% of the words"
         return f"{self.amount} {self.unit.removesuffix('s') if self.amount == 1 else self.unit}"
+
+    @property
+    def counts_sentences(self) -> bool:
+        return self.unit in ("sentences", *_NAMED)
 
     def allowance(self, batch: Batch, full_share: float) -> Allowance:
         """Costs and limits for a batch. A limit never exceeds the cost of the whole document."""
@@ -77,12 +87,15 @@ class Budget:
                     "a budget of gold sentences needs an extract in every document: give a number"
                 )
             limits = batch.extract_sizes
+        elif self.unit == "auto":  # the selector then chooses within this
+            limits = whole
         elif self.unit == "ratio":
             limits = np.floor(whole * self.amount + 1e-9)  # 0.29 × 100 is not quite 29
         else:
             limits = np.full(len(batch), self.amount + (self.unit == "characters"))
-        in_sentences = self.unit in ("sentences", "gold")
-        enough = np.where(in_sentences | (limits >= whole), limits, np.ceil(full_share * limits))
+        enough = np.where(
+            self.counts_sentences | (limits >= whole), limits, np.ceil(full_share * limits)
+        )
         return Allowance(costs, *(np.minimum(x, whole).astype(np.int64) for x in (limits, enough)))
 
     def costs(self, batch: Batch) -> np.ndarray:
@@ -95,5 +108,5 @@ class Budget:
         return np.ones_like(batch.sentences.words)
 
 
-GOLD = Budget("gold")
+GOLD, AUTO = Budget("gold"), Budget("auto")
 DEFAULT_BUDGET = Budget("sentences", 3)

@@ -19,7 +19,7 @@ from structsum.selection.coverage import Coverage
 from structsum.selection.independence import Independence
 from structsum.selection.subtopics import NO_LOSS, NO_SUBTOPICS, Subtopics, add_cover, loss_with
 
-ELIGIBLE, LAST_RESORT, NEVER = range(3)
+ELIGIBLE, LAST_RESORT, NEVER, PICKED = range(4)  # only the search marks a sentence PICKED
 
 
 class Term(NamedTuple):
@@ -37,6 +37,7 @@ class Candidates(NamedTuple):
     offsets: np.ndarray  # (documents + 1,) into the sentences
     lengths: np.ndarray  # (sentences,) in tokens
     eligibility: np.ndarray  # (sentences,) ELIGIBLE, LAST_RESORT or NEVER
+    leans_on: np.ndarray  # (sentences,) the sentence that must be picked before each, or -1
     allowance: Allowance
     graph: Independence
 
@@ -154,7 +155,7 @@ def values_with_each(
     limit, enough = candidates.allowance.limits[document], candidates.allowance.enough[document]
     for sentence in range(candidates.offsets[document], candidates.offsets[document + 1]):
         cost = progress.spent[COST] + costs[sentence]
-        if candidates.eligibility[sentence] == NEVER or cost > limit:
+        if candidates.eligibility[sentence] >= NEVER or cost > limit:
             out[sentence] = -np.inf
             continue
         length = projected_length(

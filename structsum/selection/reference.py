@@ -9,15 +9,16 @@ from structsum.selection.budget import Budget
 from structsum.selection.coverage import arrange
 from structsum.selection.objective import Term, build_objective
 from structsum.selection.rules import Rules
-from structsum.selection.search import Effort, Picks, search
+from structsum.selection.search import Picks
+from structsum.selection.selector import select
 
-ORACLE_EFFORT = Effort(sweeps=2, per_cost=True)
+ORACLE_RULES = Rules(sweeps=2, per_cost=True)
 
 
 def oracle_picks(batch: Batch, budget: Budget) -> Picks:
     """The extracts with the best mean of ROUGE-1 F and ROUGE-2 F that the search can find."""
     objective = build_objective(np.zeros(len(batch.positions)), rouge_terms(batch))
-    return search(objective, Rules().candidates(batch, budget), ORACLE_EFFORT)
+    return select(objective, ORACLE_RULES, batch, budget).picks
 
 
 def rouge_terms(batch: Batch) -> list[Term]:

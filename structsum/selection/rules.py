@@ -12,6 +12,7 @@ from structsum.selection.budget import Allowance, Budget
 from structsum.selection.independence import GRAPHS, UNRESTRICTED, Independence, independence
 from structsum.selection.objective import ELIGIBLE, LAST_RESORT, NEVER, Candidates
 from structsum.selection.search import Effort
+from structsum.selection.standing_alone import StandAlone
 
 Tokens = Annotated[int, msgspec.Meta(ge=0, le=1000)]
 
@@ -29,6 +30,7 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         no_repeats: Whether a sentence that repeats an earlier one is never chosen.
         shortest_sentence: A sentence of fewer tokens is a last resort.
         shortest_unfinished: The same, for one that ends with no mark, as a heading does.
+        stand_alone: The cues of boilerplate and of sentences that point back, if those are avoided.
     """
 
     sweeps: Annotated[int, msgspec.Meta(ge=0, le=10)] = 0
@@ -39,10 +41,15 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     no_repeats: bool = False
     shortest_sentence: Tokens = 0
     shortest_unfinished: Tokens = 0
+    stand_alone: StandAlone | None = None
 
     @property
     def effort(self) -> Effort:
         return Effort(self.sweeps, self.per_cost)
+
+    def for_training(self) -> "Rules":
+        """Like the penalties, standing alone is for readers, and is no part of what is learned."""
+        return msgspec.structs.replace(self, stand_alone=None)
 
     def candidates(self, batch: Batch, budget: Budget) -> Candidates:
         """The batch's sentences, as these rules and a budget restrict the choice among them."""
@@ -51,12 +58,23 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def candidates_within(self, batch: Batch, allowance: Allowance) -> Candidates:
         sentences = batch.sentences
         eligibility = np.where(self._is_scrap(batch), LAST_RESORT, ELIGIBLE).astype(np.uint8)
+        leans_on = np.full(len(eligibility), -1)
+        eligibility[sentences.words == 0] = NEVER
+        if self.stand_alone:
+            is_left_out = self.stand_alone.is_boilerplate(batch) | (eligibility == NEVER)
+            # A document of nothing else may have been misjudged, and still gets a summary.
+            is_left_out &= batch.by_sentence(ragged.sums(~is_left_out, sentences.offsets) > 0)
+            eligibility[is_left_out] = NEVER
+            leans_on = self.stand_alone.leans_on(batch, is_left_out)
         if self.no_repeats:
             copies, firsts = ragged.number_distinct(sentences.fingerprints, sentences.offsets)
-            eligibility[firsts[copies] != np.arange(len(copies))] = NEVER
-        eligibility[sentences.words == 0] = NEVER
+            first_copies = firsts[copies]
+            eligibility[first_copies != np.arange(len(copies))] = NEVER
+            leans_on = np.where(leans_on < 0, -1, first_copies[leans_on]).astype(np.int64)
         graph = self._independence(batch)
-        return Candidates(sentences.offsets, sentences.lengths, eligibility, allowance, graph)
+        return Candidates(
+            sentences.offsets, sentences.lengths, eligibility, leans_on, allowance, graph
+        )
 
     def _is_scrap(self, batch: Batch) -> np.ndarray:
         lengths = batch.sentences.lengths

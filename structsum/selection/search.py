@@ -12,7 +12,7 @@ from structsum.selection.objective import (
     COST,
     COUNT,
     ELIGIBLE,
-    NEVER,
+    PICKED,
     REMOVE,
     Candidates,
     Objective,
@@ -60,7 +60,7 @@ class _Work(NamedTuple):
     values: np.ndarray
     heap: np.ndarray
     picks: np.ndarray
-    eligibility: np.ndarray  # as given, whereas the search marks its picks NEVER
+    eligibility: np.ndarray  # as given, whereas the search marks its picks PICKED
     per_cost: bool
 
 
@@ -104,14 +104,18 @@ def _fill(
         values_with_each(objective, candidates, state, document, work.values)
         if work.per_cost:
             _divide_by_cost(work.values, candidates.allowance.costs, start, stop)
+        _credit_supports(candidates, work.values, start, stop, limit - state.spent[COST])
         size, before = _heap_above(work, start, stop, -np.inf), state.spent[COUNT]
         refresh_at = min(enough, state.spent[COST] + enough // SCANS)
         while size and (state.spent[COUNT] == before or state.spent[COST] < refresh_at):
             sentence, size = _pop(work, start, size), size - 1
             end = start + state.spent[COUNT]
             fits = state.spent[COST] + candidates.allowance.costs[sentence] <= limit
-            if fits and (not only_eligible or _is_eligible(candidates, work, sentence, start, end)):
-                work.picks[end], candidates.eligibility[sentence] = sentence, NEVER
+            may_join = fits and _is_supported(candidates, sentence)
+            if may_join and (
+                not only_eligible or _is_eligible(candidates, work, sentence, start, end)
+            ):
+                work.picks[end], candidates.eligibility[sentence] = sentence, PICKED
                 change(objective, candidates, state, sentence, ADD)
         if state.spent[COUNT] == before:
             if not only_eligible or (
@@ -130,6 +134,8 @@ def _swap(
     end, swapped = start + state.spent[COUNT], False
     for place in range(start, end):
         best = work.picks[place]
+        if _supports_another(candidates, best, work.picks[start:end]):
+            continue
         work.picks[place], candidates.eligibility[best] = -1, work.eligibility[best]
         change(objective, candidates, state, best, REMOVE)
         values_with_each(objective, candidates, state, document, work.values)
@@ -139,16 +145,45 @@ def _swap(
             if _is_eligible(candidates, work, sentence, start, end):
                 best, swapped = sentence, True
                 break
-        work.picks[place], candidates.eligibility[best] = best, NEVER
+        work.picks[place], candidates.eligibility[best] = best, PICKED
         change(objective, candidates, state, best, ADD)
     return swapped
 
 
 @inner
 def _is_eligible(candidates: Candidates, work: _Work, sentence: int, start: int, end: int) -> bool:
-    return candidates.eligibility[sentence] == ELIGIBLE and admits(
-        candidates.graph, sentence, work.picks, start, end
+    return (
+        candidates.eligibility[sentence] == ELIGIBLE
+        and _is_supported(candidates, sentence)
+        and admits(candidates.graph, sentence, work.picks, start, end)
     )
+
+
+@inner
+def _is_supported(candidates: Candidates, sentence: int) -> bool:
+    """Whether the summary has the sentence that this one leans on, if there is any."""
+    support = candidates.leans_on[sentence]
+    return support < 0 or candidates.eligibility[support] == PICKED
+
+
+@inner
+def _credit_supports(
+    candidates: Candidates, values: np.ndarray, start: int, stop: int, room: int
+) -> None:
+    """Value a sentence as the mean of itself and one that leans on it, if that is more and fits."""
+    costs = candidates.allowance.costs
+    for sentence in range(start, stop):
+        support = candidates.leans_on[sentence]
+        if support >= 0 and costs[support] + costs[sentence] <= room:
+            values[support] = max(values[support], (values[support] + values[sentence]) / 2)
+
+
+@inner
+def _supports_another(candidates: Candidates, sentence: int, picks: np.ndarray) -> bool:
+    supports = False
+    for pick in picks:
+        supports |= candidates.leans_on[pick] == sentence
+    return supports
 
 
 @inner

@@ -39,6 +39,24 @@ class NgramCounts:
         """A training document sees the other folds only, or it would see its own reference."""
         return cls(buckets, ((by_fold.sum(axis=0) - by_fold) / _UNIT).astype(np.float32))
 
+    def plus(self, earlier: "NgramCounts") -> "NgramCounts":
+        """With a model's counts added to every view."""
+        rows = np.append(0, earlier._rows[self.buckets])
+        return NgramCounts(self.buckets, self.tables + earlier.tables[:1, rows])
+
+    def log_loss(self, batch: Batch, rates: np.ndarray) -> float:
+        """How badly these counts alone foretell which n-grams the batch's references repeat."""
+        loss = 0.0
+        for (ngrams, hits), rate, seen in zip(
+            _hits(batch), rates, self.look_up(batch), strict=True
+        ):
+            foretold = np.clip(
+                rate.take(_classes(batch, ngrams)) / _UNIT * np.exp(seen[2]), 1e-4, 0.98
+            )
+            repeated = hits / _UNIT
+            loss -= np.sum(repeated * np.log(foretold) + (1 - repeated) * np.log1p(-foretold))
+        return loss
+
     def for_prediction(self) -> "NgramCounts":
         """The mean of the views, which is 0.8 × the totals, rounded to keep a model small."""
         mean = self.tables.mean(axis=0, keepdims=True, dtype=np.float64).astype(np.float32)
@@ -82,8 +100,11 @@ def count_documents(batches: Iterable[Batch]) -> np.ndarray:
     return held
 
 
-def commonest(held: np.ndarray) -> np.ndarray:
+def commonest(held: np.ndarray, earlier: NgramCounts | None = None) -> np.ndarray:
     """The buckets to keep: at most MOST_KEPT, and none that under three documents hold."""
+    if earlier:
+        held = held.astype(np.float64)
+        held[earlier.buckets] += earlier.tables[0, 1:, HELD]
     floor = max(2, np.partition(held, -MOST_KEPT)[-MOST_KEPT])
     return np.flatnonzero(held > floor).astype(np.int32)
 

@@ -13,6 +13,7 @@ HIDDEN = 32
 OCCURRENCES = 4  # the highest k; a fifth occurrence earns nothing
 _RATES = (0.01, 0.003, 0.0005)  # one pass at each
 _PENALTY = 30.0
+_FINE_RATES = (0.003, 0.001, 0.0003)  # from another model's weights
 _FEWEST_UPDATES = 400  # in a pass
 _BLOCK = 160  # items; their inputs stay in the first-level cache
 
@@ -38,13 +39,23 @@ class Network(NamedTuple):
         odds_against = np.exp(logits.clip(-30, 30, out=logits) * -1, out=logits)
         return 1 / (1 + odds_against)
 
+    def towards(self, other: "Network", share: float) -> "Network":
+        """The network that lies this share of the way to one that was fine-tuned from it."""
+        return Network(*(a + np.float32(share) * (b - a) for a, b in zip(self, other, strict=True)))
+
 
 def _in_fours(layer: np.ndarray) -> np.ndarray:
     """The layer, with zeros for as many more inputs as `_layer` needs."""
     return np.hstack([layer, np.zeros((len(layer), -layer.shape[1] % 4), np.float32)])
 
 
-def fit_network(inputs: np.ndarray, reached: np.ndarray, weights: np.ndarray, seed: int) -> Network:
+def fit_network(
+    inputs: np.ndarray,
+    reached: np.ndarray,
+    weights: np.ndarray,
+    seed: int,
+    init: Network | None = None,
+) -> Network:
     """Fit a network by log loss.
 
     Args:
@@ -52,18 +63,20 @@ def fit_network(inputs: np.ndarray, reached: np.ndarray, weights: np.ndarray, se
         reached: (examples, OCCURRENCES) whether the reference holds the n-gram at least k times.
         weights: (examples,) how many n-grams each stands for.
         seed: Of the first weights and the order of the examples.
+        init: A network to start from.
     """
     from sklearn.neural_network import MLPClassifier
 
     if not len(inputs):  # no training sentence has two words
-        return Network(
+        return init or Network(
             np.zeros((HIDDEN, inputs.shape[1] + 1), np.float32),
             np.zeros((OCCURRENCES, HIDDEN + 1), np.float32),
         )
     mean = inputs.mean(axis=0, dtype=np.float64)
     inputs -= mean.astype(np.float32)
     spread = np.sqrt(np.einsum("ij,ij->j", inputs, inputs, dtype=np.float64) / len(inputs))
-    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-3)
+    # An input that never varies here gets no weight, or keeps that of `init`.
+    scale = np.divide(1, spread, out=np.full_like(spread, bool(init)), where=spread > 1e-3)
     inputs *= scale.astype(np.float32)
     batch = int(np.clip(len(inputs) // _FEWEST_UPDATES, min(32, len(inputs)), 1024))
     learner = MLPClassifier(
@@ -74,7 +87,14 @@ def fit_network(inputs: np.ndarray, reached: np.ndarray, weights: np.ndarray, se
         warm_start=True,
         random_state=np.random.RandomState(seed),
     )
-    for rate in _RATES:
+    if init:
+        with _interruptible():  # one step, so that it has weights to replace
+            learner.fit(inputs[:batch], reached[:batch])
+        hidden, output = init.hidden[:, :-1], init.output[:, :-1]
+        learner.coefs_ = [(hidden / scale).T.astype(np.float32), output.T.copy()]
+        bias = (init.hidden[:, -1] + hidden @ mean).astype(np.float32)
+        learner.intercepts_ = [bias, init.output[:, -1].copy()]
+    for rate in _FINE_RATES if init else _RATES:
         learner.set_params(learning_rate_init=rate)
         with _interruptible():
             learner.fit(inputs, reached, sample_weight=weights.astype(np.float32))

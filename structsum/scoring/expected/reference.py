@@ -50,13 +50,20 @@ class ExpectedReference:
 
 
 def fit_expected_reference(
-    sample: Sequence[Batch], counts: NgramCounts, seed: int
+    sample: Sequence[Batch],
+    counts: NgramCounts,
+    seed: int,
+    init: ExpectedReference | None = None,
+    step: float = 1.0,
 ) -> ExpectedReference:
-    """Fit the network of words and then that of pairs, which reads the first one's output."""
+    """Fit the network of words and then that of pairs, which reads the first one's output.
+
+    With `init`, each starts from that one's, and keeps only the share `step` of what it learns.
+    """
     random = np.random.default_rng(seed)
     share = SAMPLED_TOKENS / sum(len(batch.words.terms) for batch in sample)
 
-    def fit(order: int, rows_of: Callable[[Inputs], np.ndarray]) -> Network:
+    def fit(order: int, rows_of: Callable[[Inputs], np.ndarray], start: Network | None) -> Network:
         rows, reached, weights = [], [], []
         for batch in map(Batch.bare, sample):
             held = _occurrences_reached(batch, order)
@@ -66,12 +73,16 @@ def fit_expected_reference(
             rows.append(rows_of(Inputs(batch, counts.look_up(batch))).T[kept])
             reached.append(held[kept])
             weights.append(1 / chances[kept])
-        return fit_network(
-            np.concatenate(rows), np.concatenate(reached), np.concatenate(weights), seed
+        fitted = fit_network(
+            np.concatenate(rows), np.concatenate(reached), np.concatenate(weights), seed, start
         )
+        return start.towards(fitted, step) if start else fitted
 
-    words = fit(0, Inputs.of_words)
-    pairs = fit(1, lambda inputs: inputs.of_pairs(words.probabilities(inputs.of_words())[0]))
+    def pair_inputs(inputs: Inputs) -> np.ndarray:
+        return inputs.of_pairs(words.probabilities(inputs.of_words())[0])
+
+    words = fit(0, Inputs.of_words, init.words if init else None)
+    pairs = fit(1, pair_inputs, init.pairs if init else None)
     length = np.concatenate([reference_lengths(batch) for batch in sample]).mean()
     return ExpectedReference(counts, words, pairs, float(length))
 

@@ -1,19 +1,21 @@
 import logging
 import random
+from functools import partial
 
 import numpy as np
 import pytest
 
 import structsum
 from structsum import Document, StructsumError
+from structsum.api import BUNDLED, recipe_for
 from structsum.core.errors import CollapseError
-from structsum.learning import sampling
+from structsum.learning import sampling, solver
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.held_out import choose_factor
-from structsum.learning.recipe import Recipe
 from structsum.learning.shard import LocalCorpus, Shard
 from structsum.learning.training import train_corpus
-from structsum.methods import parse_method
+from structsum.reports.model_text import held_out_lines
+from structsum.scoring.space import EXPECTED
 from tests.support.tiny import articles
 
 METHOD = "structsum:c=0.5"
@@ -38,7 +40,7 @@ def test_only_the_later_solves_search_the_whole_corpus(monkeypatch):
         return answer
 
     monkeypatch.setattr(Shard, "plane", plane)
-    model = structsum.train(articles(60), METHOD)
+    model = structsum.train(articles(54), METHOD, validation=articles(6, start=200))
     first, *later = map(len, model.record["solves"])
     assert searched == [20] * first + [54] * sum(later)
     assert model.summarize(articles(1, start=100)[0]).text.count("Officials") == 2
@@ -47,9 +49,18 @@ def test_only_the_later_solves_search_the_whole_corpus(monkeypatch):
 def test_the_held_out_score_is_the_public_rouge():
     held_out = articles(8, start=100)
     model = structsum.train(articles(20), METHOD, sentences=3, validation=held_out)
-    for name, system in (("model", model), ("lead", structsum.load("lead"))):
-        scores = [structsum.rouge(system.summarize(each).text, each.summaries) for each in held_out]
-        for measure, mean in model.record["held_out"][name].items():
+    record = model.record["held_out"]
+    assert model.record["documents"] == 20
+    assert list(record["others"]) == list(BUNDLED)
+    for name, means in (
+        {"model": record["model"], "lead": record["lead"]} | record["others"]
+    ).items():
+        system = model if name == "model" else structsum.load(name)
+        summaries = system.summarize_many(held_out, sentences=3)
+        scores = [
+            structsum.rouge(s.text, d.summaries) for s, d in zip(summaries, held_out, strict=True)
+        ]
+        for measure, mean in means.items():
             assert mean == pytest.approx(np.mean([each[measure].fmeasure for each in scores]))
 
 
@@ -67,10 +78,54 @@ def test_it_trains_under_a_budget_of_length_and_keeps_it(budget):
     assert model.summarize(document).text.count("Officials") == 2
 
 
-def test_a_collapse_is_an_error():
+def test_the_tenth_that_was_held_out_is_trained_on_in_the_end(model):
+    assert (model.record["documents"], model.record["held_out"]["documents"]) == (60, 6)
+    assert model.parts.scorer.encoder.expected.counts.tables.max() == pytest.approx(0.8 * 60)
+
+
+def test_ten_references_give_the_expected_reference_alone_and_a_warning(verdict):
+    scores = structsum.train(articles(10)).parts.scorer.scores_by_feature
+    assert np.flatnonzero(scores).tolist() == list(range(EXPECTED.start, EXPECTED.stop))
+    assert "too few documents are held out (1)" in verdict.text
+
+
+def test_learned_weights_that_do_worse_than_the_prior_are_not_kept():
+    """The training references prefer the first sentences, and the held-out ones do not."""
+
+    def misleading(document):
+        lines = [f"Today {line}" for line in document.sentences[:2]] + list(document.sentences[2:])
+        return Document(sentences=lines, summaries="\n".join(lines[:2]))
+
+    training = [*map(misleading, articles(12, with_extract=True)), *articles(8, start=50)]
+    model = structsum.train(training, "structsum:c=50", validation=articles(12, start=100))
+    held_out = model.record["held_out"]
+    best = max(held_out["tried"].values(), key=lambda scores: sum(scores.values()))
+    assert held_out["model"] == best == held_out["tried"][held_out["kept"]]
+    assert (np.count_nonzero(model.parts.scorer.scores_by_feature) == 2) == (
+        held_out["kept"] == "prior"
+    )
+    assert held_out["tried"]["learned"] != held_out["tried"]["prior"]
+
+
+def test_it_says_which_model_to_use():
+    model = structsum.train(articles(20), "lr:c=1", validation=articles(12, start=100))
+    assert list(held_out_lines(model.record))[-1].startswith("use this model: it beats the next")
+
+
+def test_a_solve_that_runs_out_of_rounds_is_a_warning(verdict, monkeypatch):
+    monkeypatch.setattr("structsum.learning.structural.solve", partial(solver.solve, most_rounds=4))
+    structsum.train(articles(9), "svm-map:c=1")
+    assert "pass 1 stopped at its limit of 4 rounds" in verdict.text
+
+
+@pytest.mark.parametrize(
+    ("extracts", "cause"),
+    [([[0], [1], [2]], "features li-all cannot tell"), ([[0, 1, 2]], "takes every sentence")],
+)
+def test_a_collapse_is_an_error_that_names_its_cause(extracts, cause):
     lines = ["ant bee", "cow dog", "elk fox"]
-    contradictory = [Document(sentences=lines, extract=[index]) for index in range(3)]
-    with pytest.raises(CollapseError, match="learned nothing"):
+    contradictory = [Document(sentences=lines, extract=each) for each in extracts]
+    with pytest.raises(CollapseError, match=cause):
         structsum.train(contradictory, "indstr-svm:c=1,constraints=none")
 
 
@@ -82,7 +137,7 @@ def test_a_tiny_c_is_no_collapse():
 @pytest.fixture
 def verdict(caplog):
     """The commands keep our log from the root logger, where caplog listens."""
-    logger = logging.getLogger("structsum.learning.held_out")
+    logger = logging.getLogger("structsum.learning")
     logger.addHandler(caplog.handler)
     yield caplog
     logger.removeHandler(caplog.handler)
@@ -92,8 +147,8 @@ def test_a_model_no_better_than_lead_is_a_warning(verdict):
     leading = [
         Document(sentences=d.sentences, extract=[0, 1]) for d in articles(20, with_extract=True)
     ]
-    structsum.train(leading, "lr:c=1")
-    assert "no better than LEAD" in verdict.text
+    structsum.train(leading, "lr:c=1", validation=leading)
+    assert "use lead: this model is no better than LEAD" in verdict.text
     assert "raise the budget" not in verdict.text
 
 
@@ -123,16 +178,21 @@ class Killed(Exception):
 
 
 class Fatal(Checkpoint):
-    """Dies in the second solve, just after saving."""
+    """Dies in the second solve of the first fit or of the second, just after saving."""
+
+    in_second_fit = False
 
     def save(self, state):
-        if state.solves and len(state.cuts) == 2:
+        if state.solves and len(state.cuts) == 2 and bool(state.held_out) == self.in_second_fit:
             super().save(state)
             raise Killed
 
 
-def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path):
-    path, recipe = str(tmp_path / "checkpoint"), Recipe(parse_method(METHOD))
+@pytest.mark.parametrize("in_second_fit", [False, True])
+def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path, in_second_fit):
+    path, recipe = str(tmp_path / "checkpoint"), recipe_for(METHOD, None, None, 0, None)
+    fatal = Fatal(path, resume=False)
+    fatal.in_second_fit = in_second_fit
 
     def train(count, checkpoint):
         return train_corpus(
@@ -140,7 +200,7 @@ def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path)
         )
 
     with pytest.raises(Killed):
-        train(60, Fatal(path, resume=False))
+        train(60, fatal)
     with pytest.raises(StructsumError, match="other data"):
         train(61, Checkpoint(path, resume=True))
     assert train(60, Checkpoint(path, resume=True)).model_id == model.model_id

@@ -1,0 +1,90 @@
+"""From an objective, rules and a budget to summaries. Under `auto` it chooses their lengths too."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.core.errors import UsageError
+from structsum.features.batch import Batch
+from structsum.selection.budget import AUTO, Allowance, Budget
+from structsum.selection.gains import marginal_gains
+from structsum.selection.objective import Candidates, Objective
+from structsum.selection.rules import Rules
+from structsum.selection.search import Effort, Picks, search
+
+NEEDS_EXPECTED_REFERENCE = (
+    "a budget of auto sentences takes as many as give the best expected ROUGE, which only the "
+    "method structsum, trained on written summaries, can estimate; give a number"
+)
+_GROWTH = 4  # `auto` tries every size up to twice this, and then steps of a quarter
+
+
+class Selection(NamedTuple):
+    """Summaries, and what they were chosen from."""
+
+    picks: Picks
+    candidates: Candidates
+
+
+def select(objective: Objective, rules: Rules, batch: Batch, budget: Budget) -> Selection:
+    """Choose each document's summary."""
+    candidates = rules.candidates(batch, budget)
+    if budget == AUTO:
+        sizes = _best_sizes(objective, candidates, rules.effort)
+        candidates = candidates._replace(allowance=Allowance.of_sentences(batch, sizes))
+    picks = search(objective, candidates, rules.effort)
+    if rules.stand_alone and not budget.counts_sentences:
+        picks = _without_filler(objective, candidates, picks, rules.stand_alone.filler_share)
+    return Selection(picks, candidates)
+
+
+def _without_filler(
+    objective: Objective, candidates: Candidates, picks: Picks, filler_share: float
+) -> Picks:
+    """Drop a pick that says little, and was taken only because no usual sentence would fit.
+
+    It says little if its expected matches a word are under `filler_share` of the other picks'.
+    """
+    is_rouge, sizes = objective.per_token > 0, np.diff(picks.offsets)
+    unscaled = objective._replace(per_token=0 * objective.per_token, norms=objective.norms**0)
+    matches = marginal_gains(unscaled, candidates, picks).by_term[is_rouge].sum(axis=0)
+
+    def of_the_others(by_pick: np.ndarray) -> np.ndarray:
+        return ragged.spread(ragged.sums(by_pick, picks.offsets), picks.offsets) - by_pick
+
+    costs, limits, _ = candidates.allowance
+    usual_cost = ragged.sums(costs, candidates.offsets) / np.maximum(np.diff(candidates.offsets), 1)
+    own_costs = costs[picks.sentences]
+    room = limits.repeat(sizes) - of_the_others(own_costs)
+    leaves_any_out = (limits < ragged.sums(costs, candidates.offsets)).repeat(sizes)
+    is_filler = (
+        (room < usual_cost.repeat(sizes))
+        & leaves_any_out
+        & (matches * of_the_others(own_costs) < filler_share * of_the_others(matches) * own_costs)
+        & ~np.isin(picks.sentences, candidates.leans_on[picks.sentences])
+    )
+    return Picks(ragged.offsets_of(~is_filler)[picks.offsets], picks.sentences[~is_filler])
+
+
+def _best_sizes(objective: Objective, candidates: Candidates, effort: Effort) -> np.ndarray:
+    """(documents,) the number of sentences at which the objective's ROUGE terms peak.
+
+    Each size gets a search of its own, since the best three sentences seldom hold the best one.
+    """
+    is_rouge = objective.per_token > 0
+    if not is_rouge.any():
+        raise UsageError(NEEDS_EXPECTED_REFERENCE)
+    most = candidates.allowance.limits
+    sizes, peaks = np.zeros_like(most), np.full(len(most), -np.inf)
+    size, rising = 1, most > 0
+    while rising.any():
+        limits = np.minimum(size, most) * rising
+        trial = candidates._replace(allowance=Allowance(candidates.allowance.costs, limits, limits))
+        gains = marginal_gains(objective, trial, search(objective, trial, effort))
+        rouge = ragged.sums(gains.by_term[is_rouge].sum(axis=0), gains.picks.offsets)
+        rising &= rouge > peaks
+        sizes[rising], peaks[rising] = limits[rising], rouge[rising]
+        rising &= size < most
+        size += max(1, size // _GROWTH)
+    return sizes
