@@ -67,9 +67,10 @@ class Scoring:
         for labels, rows in self.rows_by_labels(documents):
             labelled = [documents[row] for row in rows]
             featurized = batch if len(rows) == len(batch) else batch.take(rows)
+            ours = [summaries[row] for row in rows]
             systems = {
-                "model": [summaries[row] for row in rows],
-                "lead": lead_batch(labelled, featurized, self.budget),
+                "model": ours,
+                "lead": lead_batch(labelled, featurized, self.budget, beside=ours),
                 "oracle": oracle_batch(labelled, featurized, self.budget, labels),
             }
             scored = self.score(labelled, labels, systems, {"gain": ("model", "lead")})

@@ -59,10 +59,17 @@ def contenders_of(models: Sequence[tuple[str, Model]], budget: Budget | None) ->
     """Each named model at the budget, which by default is the first model's own.
 
     Where no budget was given, a model whose own is another comes again at that, as it would run.
+
+    Raises:
+        UsageError: A model cannot keep to the budget.
     """
     shared = budget or models[0][1].budget
     contenders: list[Contender] = []
     for place, (name, model) in enumerate(models, 1):
+        try:
+            model.budget_for(shared)
+        except UsageError as error:
+            raise UsageError(f"{name} cannot be compared at this budget: {error}") from error
         is_repeat = any(each.name == name for each in contenders)
         contenders.append(
             Contender(f"{name} ({place})" if is_repeat else name, name, model, shared)
@@ -114,14 +121,10 @@ class ModelComparison:
     def _summarize(self, documents: Sequence[Document], batch: Batch) -> Systems:
         systems = {}
         for each in self.contenders:
-            try:
-                systems[each.key()] = summarize_batch(
-                    each.model.parts, documents, batch, each.budget
-                )
-            except UsageError as error:
-                raise UsageError(f"{each.name}: {error}") from error
+            summaries = summarize_batch(each.model.parts, documents, batch, each.budget)
+            systems[each.key()] = summaries
             if each.lead not in systems:
-                systems[each.lead] = lead_batch(documents, batch, each.budget)
+                systems[each.lead] = lead_batch(documents, batch, each.budget, beside=summaries)
         return systems
 
     def _describe(self, documents: Sequence[Document], systems: Systems) -> RunTotals:

@@ -115,8 +115,7 @@ def _caveats(contenders: Sequence[Contender], totals: RunTotals) -> Iterator[str
         if each.model.model_id == first.model.model_id:
             yield f"{each.name} is the same model as {first.name}; check --models"
         shorter, longer = sorted([words, own["words"].mean])
-        counts_sentences = each.budget.unit not in ("words", "characters", "ratio")
-        if counts_sentences and longer > _UNEQUAL_LENGTH * shorter > 0:
+        if each.budget.counts_sentences and longer > _UNEQUAL_LENGTH * shorter > 0:
             yield (
                 f"{each.name} writes {own['words'].mean:.0f} words a summary and {first.name} "
                 f"{words:.0f}; to compare them at one length, give --words {words:.0f}"

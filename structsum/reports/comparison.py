@@ -133,8 +133,9 @@ def _scores(report: Report) -> Grid:
     measures, first = _measures(report), report["models"][0]
     systems = [(model["label"], model["scores"]) for model in report["models"]]
     for lead in report["lead"]:
-        at = "" if lead["budget"] == first["budget"] else f" at {Budget(**lead['budget'])}"
-        systems.append((f"LEAD{at}", lead["scores"]))
+        beside = next(model for model in report["models"] if model["budget"] == lead["budget"])
+        label = "LEAD" if beside is first else f"LEAD beside {beside['label']}"
+        systems.append((label, lead["scores"]))
     rows = []
     for label, scores in systems:
         cells = [mean_cell(scores, measure) for measure in (*measures, "sentences", "words")]

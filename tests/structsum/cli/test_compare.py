@@ -102,6 +102,14 @@ def test_with_no_references_it_shows_lengths_agreement_and_what_differs(
     assert "announced" not in (out / "report.json").read_text()
 
 
+def test_under_auto_lead_takes_as_many_sentences_as_the_first_model(tmp_path, out):
+    corpus = write_articles(tmp_path / "a.jsonl", range(5))
+    assert compare(input=corpus, models=["science", "news"], sentences="auto", output=out) == 0
+    report = json_in(out, "report")
+    [lead], (first, _) = report["lead"], report["models"]
+    assert lead["scores"]["sentences"] == first["scores"]["sentences"]
+
+
 def test_a_model_is_the_same_as_itself(corpus, out, capsys):
     assert compare(input=corpus, models=["lead", "lead"], output=out) == 0
     shown = capsys.readouterr()
@@ -131,6 +139,7 @@ def test_what_could_not_be_read_is_said_and_damage_gives_status_3(tmp_path, out,
         ({"models": "lead"}, 2, "two or more"),
         ({"models": ["lead", "nobody.model"]}, 1, "there is no model nobody.model"),
         ({"report_by": "desk"}, 1, "no record has a field 'desk'"),
+        ({"models": ["news", "lead"], "sentences": "auto"}, 2, "lead cannot be compared"),
         ({"sentences": "gold"}, 1, "needs an extract"),
         ({"output": "mine"}, 1, "is not a comparison's folder"),
         ({"output": "broken.jsonl"}, 2, "is a file"),

@@ -58,3 +58,11 @@ def test_the_report_is_the_same_however_the_documents_are_shared_out():
         return report_of(totals, settings={"report_by": "theme"}), totals.samples
 
     assert report(documents[2::3], documents[::3], documents[1::3]) == report(documents)
+
+
+def test_under_auto_lead_takes_as_many_sentences_as_the_model():
+    documents = [*articles(4), Document("Unscored."), Document("One alone.", summaries="One.")]
+    report = report_of(assess(documents, "news", Budget("auto"))[0])
+    systems = report["evaluation"]["systems"]
+    assert systems["lead"]["sentences"] == systems["model"]["sentences"]
+    assert systems["lead"]["sentences"]["mean"] > 1
