@@ -125,7 +125,7 @@ def _records(
         try:
             cells = next(reader, None)
         except csv.Error:
-            yield _bad_quotes(source)
+            yield _bad_quotes(source, options)
             continue
         if cells is None:
             return
@@ -138,9 +138,11 @@ def _records(
                 yield error
 
 
-def _bad_quotes(source: _LineSource) -> InputError:
+def _bad_quotes(source: _LineSource, options: ReadOptions) -> InputError:
     fix = "double each one inside a quoted cell, or give --literal-quotes if no cell is quoted"
-    if source.has_backslash_escapes():
+    if options.backslash_escapes:
+        fix = "if the file doubles its quotation marks, leave out --backslash-escapes"
+    elif source.has_backslash_escapes():
         fix = _BACKSLASH_FIX
     # With a quote still open there is no telling where the next row starts.
     if sum(line.count('"') for line in source.taken) % 2:

@@ -60,6 +60,11 @@ def test_sparks_backslashes_need_their_flag(tmp_path, cell, text):
     assert "--backslash-escapes" in read_all(path)[1][0].message
 
 
+def test_the_flag_on_a_standard_file_is_named_as_the_cause(tmp_path):
+    path = save(tmp_path / "a.csv", [{"text": "In C:, or in D:\\"}])
+    assert "leave out --backslash-escapes" in read_all(path, backslash_escapes=True)[1][0].message
+
+
 def test_nanoseconds_are_kept_with_or_without_pandas(tmp_path):
     moments = pa.array([1_700_000_000_123_456_789, -1, 0, None], pa.timestamp("ns", "UTC"))
     nested = pa.StructArray.from_arrays([pa.ListArray.from_arrays(range(5), moments)], ["at"])
