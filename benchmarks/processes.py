@@ -1,10 +1,16 @@
-"""Find and end all that a command started. It must have been given a session of its own."""
+"""Start a command, and find and end all that it started. It needs a session of its own."""
 
 import os
 import subprocess
+import sys
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+
+
+def command(*arguments: object) -> list[str]:
+    return [str(Path(sys.executable).with_name("structsum")), *map(str, arguments)]
 
 
 def session_of(leader: subprocess.Popen) -> list[psutil.Process]:
@@ -26,15 +32,15 @@ def end_session(leader: subprocess.Popen) -> None:
     leader.wait()
 
 
-def ray_actors(leader: subprocess.Popen) -> list[psutil.Process]:
-    """The actors among them, which Ray names after their class."""
-    actors = []
+def busy_ray_workers(leader: subprocess.Popen) -> list[psutil.Process]:
+    """The workers that hold an actor or run a task, which Ray then names them after."""
+    workers = []
     for member in session_of(leader):
         with suppress(psutil.NoSuchProcess):
             title = " ".join(member.cmdline())
             if title.startswith("ray::") and "IDLE" not in title and "Agent" not in title:
-                actors.append(member)
-    return actors
+                workers.append(member)
+    return workers
 
 
 def local_workers(leader: subprocess.Popen) -> list[psutil.Process]:
@@ -45,3 +51,12 @@ def local_workers(leader: subprocess.Popen) -> list[psutil.Process]:
             if "--process-name" in member.cmdline():
                 workers.append(member)
     return workers
+
+
+def kill_node(worker: psutil.Process) -> None:
+    """Kill the Ray node that a worker is on, with all its processes."""
+    raylet = worker.parent()
+    assert raylet.name() == "raylet"
+    for process in [raylet, *raylet.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

@@ -1,13 +1,16 @@
 """The featurize and predict commands, from their start to their end, on all of cnndm."""
 
 import gzip
+import os
 import tempfile
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from unittest.mock import patch
 
 import structsum
 from benchmarks.commands import header, python, row
+from benchmarks.servers import ray_cluster
 from benchmarks.speed.summarizing import summarize_all
 from benchmarks.speed.timing import best_of
 from structsum.evaluation.run_scores import Scoring
@@ -29,10 +32,11 @@ def uncompressed(corpora: Path, scratch: Path, step: int = 1) -> Path:
     return path
 
 
-def run_job(job: str, corpus: Path, workers: int) -> int:
+def run_job(job: str, corpus: Path, workers: int, *flags: str) -> int:
     """Returns its peak bytes."""
     with tempfile.TemporaryDirectory(dir=corpus.parent) as output:
-        return python("-m", *JOBS[job], "--input", corpus, "--output", output, "--workers", workers)
+        places = ["--input", corpus, "--output", output]
+        return python("-m", *JOBS[job], *places, "--workers", workers, *flags)
 
 
 def summarize_and_score(documents: list[structsum.Document]) -> None:
@@ -75,6 +79,26 @@ def beam(corpora: Path, scratch: Path) -> None:
         row(job, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x")
     header("predict on six documents", "Reading the corpus alone")
     row(f"{took['start']:.1f} s", f"{took['reading']:.1f} s")
+
+
+def ray(corpora: Path, scratch: Path) -> None:
+    """The cluster is up before the clock starts. Joining it and starting its workers are timed."""
+    whole, tiny = (uncompressed(corpora, scratch, step) for step in (1, 10_000))
+    run_job("predict", tiny, 1)
+    with ray_cluster(nodes=2) as cluster, patch.dict(os.environ, cluster.environment):
+        on_ray = ("--ray-address", cluster.address)
+        took = best_of(
+            2,
+            {
+                (size, place): partial(run_job, "predict", corpus, 2, *flags)
+                for size, corpus in (("Six documents", tiny), ("All of cnndm", whole))
+                for place, flags in (("local", ()), ("ray", on_ray))
+            },
+        )
+    header("predict", "Two local workers", "Two Ray nodes of one CPU", "Ray's rate")
+    for size in dict.fromkeys(size for size, _ in took):
+        local, remote = took[size, "local"], took[size, "ray"]
+        row(size, f"{local:.1f} s", f"{remote:.1f} s", f"{local / remote:.0%}")
 
 
 def memory(corpora: Path, scratch: Path) -> None:

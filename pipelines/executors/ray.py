@@ -12,7 +12,7 @@ from pipelines.ray_cluster import joined, result_of
 from structsum.core.errors import StructsumError
 
 RETRIES = 10  # of a share whose worker dies; one that always runs out of memory must not loop
-FEWEST_WORKERS = 8  # to cut the input for, so that nodes which come late find work
+FEWEST_WORKERS = 4  # to cut the input for, so that nodes which come late find work
 LONGEST_WAIT_FOR_A_CPU = 600  # seconds; long enough for an autoscaler to start a machine
 _LONGEST_CANCELLING = 10  # seconds
 

@@ -6,7 +6,7 @@ import subprocess
 import fsspec
 import pyarrow.parquet
 
-from benchmarks.fault_jobs import command
+from benchmarks.processes import command
 
 
 def run(*arguments, status=0, **options):

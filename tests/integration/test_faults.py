@@ -5,23 +5,44 @@ import subprocess
 
 import pytest
 
-from benchmarks import fault_jobs
-from benchmarks.faults import INTERRUPT, KILL, KILL_WORKER, Campaign
+from benchmarks.faults.campaign import EXPIRED_TOKEN, KILL, KILL_WORKER, REPLACE_INPUT, Campaign
+from benchmarks.faults.site import open_site
+from benchmarks.faults.targets import (
+    PUBLISHING,
+    WITH_A_CHECKPOINT,
+    WRITING,
+    BatchTarget,
+    TrainTarget,
+)
 from tests.integration.commands import records, run
 
 pytestmark = pytest.mark.integration
 
 
-def test_predict_survives(tmp_path):
-    campaign = Campaign(fault_jobs.predict(tmp_path), seed=1)
-    campaign.trial(KILL, "publishing")
-    campaign.trial(KILL_WORKER, "with workers")
-    campaign.trial(INTERRUPT, "with workers")
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with open_site(tmp_path_factory.mktemp("faults")) as site:
+        yield site
 
 
-def test_training_survives(tmp_path):
-    campaign = Campaign(fault_jobs.train(tmp_path), seed=1)
-    campaign.trial(KILL_WORKER, "with a checkpoint")
+def test_predict_survives_on_a_disk(site):
+    campaign = Campaign(BatchTarget(site, "predict", workers=2), seed=1)
+    campaign.trial(KILL, PUBLISHING)
+    campaign.trial(KILL_WORKER, WRITING)
+    campaign.trial(REPLACE_INPUT, WRITING)
+    campaign.recover()
+
+
+def test_a_night_survives_on_ray_and_the_store(site):
+    campaign = Campaign(BatchTarget(site, "nightly", on_ray=True, on_store=True), seed=1)
+    campaign.trial(KILL, PUBLISHING)
+    campaign.trial(EXPIRED_TOKEN, WRITING)
+    campaign.trial(KILL_WORKER, WRITING)
+    campaign.recover()
+
+
+def test_training_survives(site):
+    Campaign(TrainTarget(site), seed=1).trial(KILL_WORKER, WITH_A_CHECKPOINT)
 
 
 @pytest.fixture

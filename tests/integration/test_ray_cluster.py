@@ -1,25 +1,16 @@
 """Training on several Ray nodes, with features, checkpoint and model on the object store."""
 
-import os
-import secrets
-import socket
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
-import platformdirs
 import pytest
 
 import structsum
-from benchmarks.fault_jobs import command
-from benchmarks.processes import end_session, ray_actors
-from pipelines.ray_cluster import PRIVATE, QUIET, private_home
+from benchmarks.processes import busy_ray_workers, command, end_session, kill_node
 from tests.integration.commands import run
 from tests.integration.conftest import BUCKET
-from tests.integration.servers import HOST, free_ports, server
 
 pytestmark = pytest.mark.integration
 
@@ -39,37 +30,6 @@ def undisturbed(train, tmp_path_factory):
     model = tmp_path_factory.mktemp("alone") / "model"
     run(*train, "--output", model)
     return structsum.load(model).model_id
-
-
-@pytest.fixture(scope="module")
-def cluster(s3):
-    port, dashboard_port = free_ports(2)
-    with tempfile.TemporaryDirectory(dir="/tmp") as name, socket.socket() as deaf:
-        folder = Path(name)  # a short path, for Ray's sockets
-        deaf.bind((HOST, 0))
-        environment = os.environ | QUIET | PRIVATE | private_home(folder)
-        environment |= {
-            "RAY_TMPDIR": name,
-            "RAY_AUTH_MODE": "token",
-            "RAY_AUTH_TOKEN": secrets.token_hex(32),
-            # A cluster reports even that its usage statistics are off.
-            "RAY_USAGE_STATS_REPORT_URL": f"http://{HOST}:{deaf.getsockname()[1]}",
-            "XDG_CACHE_HOME": platformdirs.user_cache_dir(),
-        }
-        nodes = [
-            sys.executable,
-            Path(__file__).with_name("ray_nodes.py"),
-            folder,
-            port,
-            dashboard_port,
-        ]
-        with server(nodes, folder / "log", (folder / "ready").exists, env=environment) as process:
-            yield SimpleNamespace(
-                address=f"{HOST}:{port}",
-                dashboard=f"http://{HOST}:{dashboard_port}",
-                environment=environment,
-                process=process,
-            )
 
 
 def test_too_few_cpus_is_an_error(cluster, train, url):
@@ -107,10 +67,7 @@ def test_losing_a_node_and_then_the_coordinator_changes_nothing(
     try:
         rounds = (line for line in coordinator.stderr if "round" in line)
         next(rounds)
-        node = trainers(cluster)[0].parent()
-        assert node.name() == "raylet"
-        for process in [node, *node.children(recursive=True)]:
-            process.kill()
+        kill_node(trainers(cluster)[0])
         for _ in range(3):
             next(rounds)
     finally:
@@ -124,4 +81,4 @@ def test_losing_a_node_and_then_the_coordinator_changes_nothing(
 
 
 def trainers(cluster):
-    return [actor for actor in ray_actors(cluster.process) if "Worker" in actor.name()]
+    return [actor for actor in busy_ray_workers(cluster.process) if "Worker" in actor.name()]
