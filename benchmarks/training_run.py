@@ -14,7 +14,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.commands import python
-from benchmarks.processes import end_session, ray_actors
+from benchmarks.processes import busy_ray_workers, end_session
 
 METHOD = "structsum:c=60"  # what the default comes to on cnndm
 STAGES = {  # each ends at the first line of the log that starts so
@@ -73,7 +73,7 @@ def train(features: Path, workers: int) -> Cost:
         for line in job.stdout or ():
             log.append((time.perf_counter() - began, line))
             if line.startswith("pass"):
-                actors = actors or ray_actors(job)
+                actors = actors or busy_ray_workers(job)
                 with suppress(OSError, TypeError):  # after the last round, they may be gone
                     peaks |= {actor.pid: peak_bytes(actor.pid) for actor in actors}
                 coordinator = sum(psutil.Process(job.pid).cpu_times()[:2]), peak_bytes(job.pid)

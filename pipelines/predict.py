@@ -126,7 +126,7 @@ class Prediction:
     def __init__(self, config: PredictConfig) -> None:
         self._config = config
         self._model = model = load(config.model)
-        budget = config.budget or model.budget
+        budget = model.budget_for(config.budget)
         labels, stem = labels_to_score(config.labels, model.labels), not config.no_stem
         self._scoring = Scoring(
             budget, labels, stem, config.split_summaries, config.samples, config.report_by

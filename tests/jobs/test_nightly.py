@@ -210,6 +210,7 @@ def test_a_mistake_in_the_configuration_is_one_line(night, paths, config, messag
         ('text-field = "3"\nno-stem = true', {"text_field": "3", "no_stem": True}),
         ('keep_fields = "desk"\nreferences = []', {"keep_fields": ["desk"]}),
         ('explain = false\nlabels = "extract"', {"labels": "extract"}),
+        ('sentences = "auto"', {"sentences": "auto"}),
         (
             '[beam]\nrunner = "Prism"\nworkers = 2\nexperiments = ["a", "b"]\nstreaming = false',
             {"runner": "Prism", "workers": 2, "beam_flags": ["--experiments=a", "--experiments=b"]},

@@ -249,3 +249,11 @@ def test_samples_are_marked_and_none_means_no_text_in_either_report(corpus, out)
     assert "announced" not in json.dumps(json_in(out, "report"))
     assert run(input=corpus, output=out, samples=0, overwrite=True) == 0
     assert "announced" not in Page(out / "report.html").text
+
+
+def test_auto_is_the_librarys_and_a_model_that_lacks_it_is_refused_at_once(corpus, out, model):
+    assert run(input=corpus, output=out, sentences="auto") == 2
+    assert not out.exists()
+    assert run(input=corpus, output=out, sentences="auto", model=model) == 0
+    expected = structsum.load(model).summarize_many(structsum.read(corpus), sentences="auto")
+    assert [row["summary"] for row in rows_in(out)] == [summary.text for summary in expected]
