@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from structsum.core.document import Document
-from structsum.core.errors import StructsumError
+from structsum.core.errors import StructsumError, UsageError
 from structsum.evaluation.groups import NO_VALUE, group_of
 from structsum.evaluation.rouge import has_unsplit_sentences
 from structsum.experiment import folds
 from structsum.experiment.comparisons import Comparisons, System, Table
 from structsum.experiment.prepared_corpus import ExperimentSettings, PreparedCorpus
 from structsum.methods import parse_method
-from structsum.selection.budget import DEFAULT_BUDGET, GOLD, Budget
+from structsum.selection.budget import AUTO, DEFAULT_BUDGET, GOLD, Budget
+from structsum.selection.selector import NEEDS_EXPECTED_REFERENCE
 
 MOST_GROUP_COLUMNS = 50
 
@@ -86,6 +87,8 @@ def plan_experiment(request: Request) -> Plan:
     tables = comparisons.of_methods(request.methods) if request.methods else comparisons.papers()
     systems = dict.fromkeys(system for table in tables for system in table.systems())
     methods = [system for system in systems if system.name not in request.tools]
+    if budget == AUTO:
+        _check_auto(methods, labels)
     families = sorted({name for system in methods for name in parse_method(system.name).families})
 
     prepared = PreparedCorpus.prepare(settings, documents, families, split, validation_rows)
@@ -96,6 +99,13 @@ def plan_experiment(request: Request) -> Plan:
         for name, texts in request.tools.items()
     }
     return Plan(prepared, tables, methods, tools, groups, list(_warnings(request, prepared, tools)))
+
+
+def _check_auto(methods: Sequence[System], labels: str) -> None:
+    """Refuse `auto` before any method is trained, if one of them could not keep to it."""
+    for system in methods:
+        if labels != "summaries" or not parse_method(system.name).spec.expects_reference:
+            raise UsageError(f"{system.name} cannot be tried: {NEEDS_EXPECTED_REFERENCE}")
 
 
 def _labelled(documents: Sequence[Document], labels: str, part: str) -> list[Document]:

@@ -76,7 +76,7 @@ def answers(report: Report) -> Iterator[str]:
         yield "No document was scored against a reference, so this cannot say which is better."
         for model in others:
             identical = percent(model["scores"]["identical"]["mean"])
-            yield f"{model['label']} and {first['label']} agree on {identical} of the summaries."
+            yield f"{identical} of {model['label']}'s summaries are the same as {first['label']}'s."
         return
     for place, model in enumerate(others, 1):
         by_group = _by_group(report, place) if report["groups"] else ""

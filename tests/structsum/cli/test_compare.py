@@ -94,7 +94,7 @@ def test_with_no_references_it_shows_lengths_agreement_and_what_differs(
     assert compare(input=corpus, models=[model, "lead"], sentences=2, samples=1, output=out) == 0
     shown = capsys.readouterr()
     assert "cannot say which is better" in shown.out
-    assert "agree on 75.0% of the summaries" in shown.out
+    assert "75.0% of lead's summaries are the same" in shown.out
     assert "give --words" in shown.err
     assert json_in(out, "report")["models"][1]["scores"]["agreement"]["mean"] == 0.75
     marked = texts_in((out / "report.html").read_text(), "mark")

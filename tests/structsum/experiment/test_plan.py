@@ -5,7 +5,7 @@ from structsum.core.errors import StructsumError
 from structsum.experiment.comparisons import System
 from structsum.experiment.plan import Request, plan_experiment
 from structsum.methods import parse_method
-from structsum.selection.budget import DEFAULT_BUDGET, GOLD
+from structsum.selection.budget import AUTO, DEFAULT_BUDGET, GOLD
 from tests.support.experiments import documents
 
 
@@ -73,3 +73,10 @@ def test_references_on_one_line_get_a_warning():
 def test_what_cannot_be_done_is_refused(wishes, complaint):
     with pytest.raises(StructsumError, match=complaint):
         plan(documents(range(60)), methods=["lead"], **wishes)
+
+
+def test_auto_is_refused_before_any_training_if_a_method_cannot_keep_to_it():
+    asked = {"documents": documents(range(4)), "folds": 2, "budget": AUTO}
+    assert plan_experiment(Request(**asked, methods=["structsum"])).prepared.settings.budget == AUTO
+    with pytest.raises(StructsumError, match="lead cannot be tried"):
+        plan_experiment(Request(**asked, methods=["structsum", "lead"]))
