@@ -29,7 +29,7 @@ def _parser() -> Parser:
     parser = Parser("summarize", __doc__, "structsum summarize article.txt --words 60")
     flag = parser.add_argument
     flag("files", nargs="*", metavar="FILE", help="one document each; - is standard input")
-    flag("--model", default="news", help="news (the default), science, lead, or a model file")
+    flag("--model", help="a built-in name, such as news, science or lead, or a model file")
     flag("--json", action="store_true", help="print one summary record a line")
     flag("--explain", action="store_true", help="say why each sentence was chosen")
     add_budget_flags(parser)
@@ -41,12 +41,12 @@ def _summarize(argv: Sequence[str]) -> int:
     args = _parser().parse_intermixed_args(argv)
     if not args.files and sys.stdin.isatty():
         raise UsageError("name a file to summarize, or pipe a text in")
-    from structsum.api import load
+    from structsum.api import DEFAULT_MODEL, load
     from structsum.features.featurizer import featurize
     from structsum.model.summarizing import summarize_batch
 
-    model, status = load(args.model), DONE
-    budget = budget_from(args) or model.budget
+    model, status = load(DEFAULT_MODEL if args.model is None else args.model), DONE
+    budget = model.budget_for(budget_from(args))
     options = read_options(args)
     for path in args.files or [STANDARD_INPUT]:
         try:

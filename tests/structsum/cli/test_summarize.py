@@ -43,6 +43,13 @@ def test_a_missing_file_fails_but_the_others_are_summarized(article, capsys):
     assert len(record["explanation"]) == 3
 
 
+def test_the_budget_auto_needs_a_model_that_expects_a_reference(article, capsys):
+    assert main(["summarize", article, "--sentences", "auto"]) == 0
+    assert capsys.readouterr().out == structsum.summarize(TEXT, sentences="auto").text + "\n"
+    assert main(["summarize", article, "--sentences", "auto", "--model", "lead"]) == 2
+    assert "no expected reference" in capsys.readouterr().err
+
+
 def test_a_corpus_is_not_taken_for_one_text(tmp_path, capsys):
     corpus = str(write_articles(tmp_path / "articles.jsonl", range(2)))
     assert main(["summarize", corpus]) == 1
