@@ -116,8 +116,8 @@ class _Night:
             return DateResult(day, output, manifest=find_manifest(output))
 
         run = replace(self._prediction.run_on(source), limits=config.run_limits)
-        paths = [_dated(path, day) for path in (*as_paths(config.input), *config.references)]
-        refuse_overlap(output, paths, source.files)
+        inputs = [_dated(path, day) for path in (*as_paths(config.input), *config.references)]
+        refuse_overlap(output, inputs, source.files)
         with open_output(absolute(output)) as folder:
             if not self._is_stale(folder, run):
                 if folder.manifest and folder.manifest.run_id != run.run_id:

@@ -226,7 +226,7 @@ def _shard_names(drafts: Sequence[Draft], run_id: str, folder: OutputFolder) -> 
     """Numbered in the order of the input. A second try overwrites none of the first's shards."""
     in_use = folder.manifest.shards if folder.manifest and folder.is_whole() else []
     taken = {os.path.splitext(name)[0] for name in in_use}
-    shards = {}
+    shards: dict[str, Draft] = {}
     for kind, of_kind in groupby(sorted(drafts), key=lambda draft: draft.kind):
         free = (name for n in count() if (name := f"{kind}/{run_id}-{n:05}") not in taken)
         shards |= {next(free) + os.path.splitext(draft.name)[1]: draft for draft in of_kind}

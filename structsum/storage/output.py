@@ -15,7 +15,15 @@ from contextlib import contextmanager, suppress
 from functools import cache
 
 from structsum.core.errors import StructsumError, UsageError
-from structsum.storage.files import StorageError, exists, is_folder, read_bytes, remove, write_bytes
+from structsum.storage.files import (
+    StorageError,
+    exists,
+    is_folder,
+    is_url,
+    read_bytes,
+    remove,
+    write_bytes,
+)
 from structsum.storage.folders import is_link, move, names_in, real_path, remove_matching, sizes_in
 from structsum.storage.listing import InputFile, would_list
 from structsum.storage.lock import FolderLock
@@ -54,6 +62,7 @@ class OutputFolder:
         # Of this attempt alone: a cluster's workers can outlive the command that started them.
         self.work = path_in(path, f"{_WORK}/{uuid.uuid4().hex}")
         self._lock = lock
+        self._is_commit_in_doubt = False
 
     def is_whole(self) -> bool:
         """Whether the folder is finished, and nothing in it was removed or cut short since."""
@@ -86,7 +95,11 @@ class OutputFolder:
         with ThreadPoolExecutor() as pool:  # on an object store each move is a slow copy
             list(pool.map(lambda name: move(drafts[name], path_in(self.path, name)), drafts))
         self._check_lock()
+        # A request to a store can land after it has failed or been interrupted here. Tidying by
+        # the earlier manifest would then delete the new one's shards, so that waits for a rerun.
+        self._is_commit_in_doubt = is_url(self.path)
         move(path_in(self.work, MANIFEST), path_in(self.path, MANIFEST))
+        self._is_commit_in_doubt = False
 
     def _check_drafts(self, manifest: Manifest, drafts: Mapping[str, str]) -> None:
         found = sizes_in(self.work)
@@ -111,7 +124,7 @@ class OutputFolder:
 
     def _tidy(self) -> None:
         """Make the folder agree with its manifest, touching only names that a run would write."""
-        if not self._lock.is_held():
+        if self._is_commit_in_doubt or not self._lock.is_held():
             return
         self.manifest = find_manifest(self.path)
         if self.manifest:

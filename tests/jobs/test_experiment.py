@@ -3,8 +3,8 @@ import json
 import pytest
 
 from jobs.experiment import main
+from structsum.api import load
 from structsum.experiment.results import summary_records
-from structsum.model.model import load
 from tests.support.experiments import cell, documents, experiment
 from tests.support.runs import article, flags, json_in, rows_in, write_articles, write_lines
 

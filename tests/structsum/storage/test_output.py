@@ -133,6 +133,24 @@ def test_a_shard_that_was_lost_or_cut_is_refused_by_readers_and_mended(path, con
     assert_holds_only(path, OLD)
 
 
+def test_a_commit_that_lands_after_an_interruption_finds_its_shards(monkeypatch):
+    path = f"memory://bucket/{uuid.uuid4().hex}"
+    run(path, OLD)
+    move, in_flight = output.move, []
+
+    def interrupted_commit(source, target):
+        if not target.endswith("manifest.json"):
+            return move(source, target)
+        in_flight.append((target, read_bytes(source)))
+        raise Killed
+
+    monkeypatch.setattr(output, "move", interrupted_commit)
+    with pytest.raises(Killed):
+        run(path, NEW)
+    write_bytes(*in_flight[0])
+    assert read_manifest(path).run_id == NEW
+
+
 def test_a_draft_that_is_not_as_it_was_written_is_not_published(path):
     run(path, OLD)
     with pytest.raises(StructsumError, match="not as a worker wrote it"), open_output(path) as f:
