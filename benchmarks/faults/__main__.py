@@ -1,6 +1,6 @@
-"""Strike the four jobs with 100 seeded faults, and check that nothing is lost or doubled.
+"""Strike the batch jobs with 100 seeded faults, and training with 9 more.
 
-    python -m benchmarks.faults [SCENARIO...] [--seed 0]
+    python -m benchmarks.faults [SCENARIO...] [--seed 0] [--warm]
 
 After each fault the output must be the earlier result or the new one, whole, and no process may be
 left. Exit status 0 must mean the new one, with no other file beside it. The next fault strikes the
@@ -27,82 +27,40 @@ from benchmarks.faults.campaign import (
 )
 from benchmarks.faults.site import open_site
 from benchmarks.faults.targets import (
-    PUBLISHING,
-    WITH_A_CHECKPOINT,
-    WITH_WORKERS,
-    WRITING,
     BatchTarget,
     TrainTarget,
 )
 
 FAULTS_BETWEEN_RECOVERIES = 5
 
-# The target, and how often each fault strikes it in each phase.
+# The target, and how often each fault strikes it in its first phase and in its second.
 SCENARIOS = {
     "predict": (
         partial(BatchTarget, job="predict", workers=2),
-        {
-            WRITING: {KILL: 2, INTERRUPT: 1, TERMINATE: 1, KILL_WORKER: 3, REPLACE_INPUT: 2},
-            PUBLISHING: {KILL: 4, INTERRUPT: 1, TERMINATE: 1},
-        },
+        {KILL: (3, 6), INTERRUPT: (2, 2), TERMINATE: (2, 2), KILL_WORKER: (4, 0)}
+        | {REPLACE_INPUT: (3, 0), REMOVE_INPUT: (1, 0)},
     ),
     "featurize": (
         partial(BatchTarget, job="featurize"),
-        {
-            WRITING: {KILL: 1, INTERRUPT: 1, KILL_WORKER: 1, REPLACE_INPUT: 2, REMOVE_INPUT: 2},
-            PUBLISHING: {KILL: 3},
-        },
+        {KILL: (1, 3), INTERRUPT: (1, 0), KILL_WORKER: (1, 0)}
+        | {REPLACE_INPUT: (2, 0), REMOVE_INPUT: (2, 0)},
     ),
     "nightly-s3": (
-        partial(BatchTarget, job="nightly", on_store=True),
-        {
-            WRITING: {
-                KILL: 2,
-                KILL_WORKER: 1,
-                REPLACE_INPUT: 2,
-                REMOVE_INPUT: 2,
-                OUTAGE: 3,
-                EXPIRED_TOKEN: 3,
-            },
-            PUBLISHING: {KILL: 9, TERMINATE: 2, OUTAGE: 3, EXPIRED_TOKEN: 3},
-        },
+        partial(BatchTarget, job="nightly", workers=2, on_store=True),
+        {KILL: (2, 10), INTERRUPT: (0, 3), TERMINATE: (0, 3), KILL_WORKER: (1, 0)}
+        | {REPLACE_INPUT: (2, 0), REMOVE_INPUT: (2, 0), OUTAGE: (3, 3), EXPIRED_TOKEN: (3, 3)},
     ),
     "predict-ray": (
         partial(BatchTarget, job="predict", on_ray=True),
-        {
-            WRITING: {
-                KILL: 2,
-                INTERRUPT: 1,
-                TERMINATE: 1,
-                KILL_WORKER: 3,
-                REPLACE_INPUT: 2,
-                REMOVE_INPUT: 2,
-            },
-            PUBLISHING: {KILL: 4},
-        },
+        {KILL: (2, 2), INTERRUPT: (1, 0), TERMINATE: (1, 0), KILL_WORKER: (2, 0)}
+        | {REPLACE_INPUT: (1, 0), REMOVE_INPUT: (1, 0)},
     ),
     "nightly-ray-s3": (
         partial(BatchTarget, job="nightly", workers=2, on_ray=True, on_store=True),
-        {
-            WRITING: {
-                KILL: 2,
-                KILL_WORKER: 2,
-                KILL_NODE: 4,
-                REPLACE_INPUT: 1,
-                REMOVE_INPUT: 1,
-                OUTAGE: 2,
-                EXPIRED_TOKEN: 2,
-            },
-            PUBLISHING: {KILL: 5, OUTAGE: 1, EXPIRED_TOKEN: 1},
-        },
+        {KILL: (2, 5), KILL_WORKER: (2, 0), KILL_NODE: (3, 0)}
+        | {REPLACE_INPUT: (1, 0), REMOVE_INPUT: (1, 0), OUTAGE: (2, 1), EXPIRED_TOKEN: (2, 1)},
     ),
-    "train-ray": (
-        TrainTarget,
-        {
-            WITH_WORKERS: {KILL: 2, KILL_WORKER: 2},
-            WITH_A_CHECKPOINT: {KILL: 2, KILL_WORKER: 2, INTERRUPT: 1},
-        },
-    ),
+    "train-ray": (TrainTarget, {KILL: (2, 2), KILL_WORKER: (2, 2), INTERRUPT: (0, 1)}),
 }
 
 
@@ -110,20 +68,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--warm", action="store_true", help="fork commands from a warm process")
     args = parser.parse_args()
     print("| Scenario | Fault | Moment | Exit status | Result found |\n|---|---|---|---|---|")
     total = 0
     with tempfile.TemporaryDirectory() as folder, open_site(Path(folder)) as site:
         for name in args.scenarios or SCENARIOS:
-            target, plan = SCENARIOS[name]
+            make_target, plan = SCENARIOS[name]
+            target = make_target(site)
             faults = [
                 (fault, phase)
-                for phase, counts in plan.items()
-                for fault, count in counts.items()
+                for fault, counts in plan.items()
+                for phase, count in zip(target.phases, counts, strict=True)
                 for _ in range(count)
             ]
             random.Random(args.seed).shuffle(faults)
-            campaign = Campaign(target(site), args.seed)
+            campaign = Campaign(target, args.seed, args.warm)
             for number, (fault, phase) in enumerate(faults, 1):
                 print(f"| {name} | {campaign.trial(fault, phase)} |", flush=True)
                 if number % FAULTS_BETWEEN_RECOVERIES == 0 or number == len(faults):

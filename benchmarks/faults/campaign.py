@@ -3,7 +3,6 @@
 import os
 import random
 import signal
-import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,8 +10,11 @@ from contextlib import contextmanager
 
 import psutil
 
+from benchmarks.faults.starting import FreshCommand, WarmCommand
 from benchmarks.faults.targets import Target
-from benchmarks.processes import busy_ray_workers, end_session, kill_node, local_workers, session_of
+from benchmarks.processes import busy_ray_workers, end_session, kill_node, session_of
+
+Command = FreshCommand | WarmCommand
 
 KILL, INTERRUPT, TERMINATE = "kill the command", "Ctrl-C", "SIGTERM"
 KILL_WORKER, KILL_NODE = "kill a worker", "kill a node"
@@ -29,7 +31,8 @@ _TRIES = 8  # a run can be quicker than the one that was timed, and end before i
 class Campaign:
     """Faults against one target. Each strikes the rerun of the last, amid its leftovers."""
 
-    def __init__(self, target: Target, seed: int) -> None:
+    def __init__(self, target: Target, seed: int, warm: bool = False) -> None:
+        self._start = WarmCommand if warm else FreshCommand
         self._target = target
         self._chance = random.Random(seed)
         self._log = target.site.folder / "log"
@@ -77,19 +80,12 @@ class Campaign:
         return {0 if fault in (KILL_WORKER, KILL_NODE) and self._target.on_ray else 1}
 
     @contextmanager
-    def _running(self) -> Iterator[subprocess.Popen]:
+    def _running(self) -> Iterator[Command]:
         """Start the job. The block ends once all its processes have ended by themselves."""
         target = self._target
         target.give_work(self._chance)
-        with self._log.open("w") as log:
-            process = subprocess.Popen(
-                target.arguments,
-                stdout=log,
-                stderr=log,
-                env=target.site.cluster.environment if target.on_ray else None,
-                start_new_session=True,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            )
+        environment = target.site.cluster.environment if target.on_ray else os.environ
+        process = self._start(target.arguments, environment, self._log)
         try:
             yield process
             process.wait(_LONGEST_RUN)
@@ -100,7 +96,7 @@ class Campaign:
         finally:
             end_session(process)
 
-    def _stretches(self, process: subprocess.Popen) -> Iterator[tuple[str | None, float]]:
+    def _stretches(self, process: Command) -> Iterator[tuple[str | None, float]]:
         """Watch a run to its end, and yield its phase over each short stretch of time."""
         began = last = time.monotonic()
         while process.poll() is None:
@@ -110,7 +106,7 @@ class Campaign:
             yield phase, now - last
             last = now
 
-    def _reaches(self, process: subprocess.Popen, phase: str, moment: float) -> bool:
+    def _reaches(self, process: Command, phase: str, moment: float) -> bool:
         spent = 0.0
         for current, seconds in self._stretches(process):
             if current == phase and (spent := spent + seconds) >= moment:
@@ -118,13 +114,13 @@ class Campaign:
         self._seconds[phase] = spent  # the run that was timed was slower
         return False
 
-    def _strike(self, process: subprocess.Popen, fault: str) -> bool:
+    def _strike(self, process: Command, fault: str) -> bool:
         target, chance = self._target, self._chance
         try:
             if fault == INTERRUPT:
                 os.killpg(process.pid, signal.SIGINT)  # a terminal sends it to the whole group
             elif fault in _SIGNALS:
-                process.send_signal(_SIGNALS[fault])
+                os.kill(process.pid, _SIGNALS[fault])
             elif fault in _STORE_ERRORS:
                 target.site.proxy.fail(*_STORE_ERRORS[fault], seconds=chance.uniform(0.5, 4))
             elif fault == REPLACE_INPUT:
@@ -134,7 +130,7 @@ class Campaign:
             elif fault == KILL_NODE:
                 kill_node(chance.choice(self._ray_workers()))
             else:
-                workers = self._ray_workers() if target.on_ray else local_workers(process)
+                workers = self._ray_workers() if target.on_ray else process.workers()
                 chance.choice(workers).kill()
         except (IndexError, ProcessLookupError, psutil.NoSuchProcess):
             return False

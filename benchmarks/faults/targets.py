@@ -29,6 +29,7 @@ class Target(Protocol):
     site: Site
     arguments: list[str]
     on_ray: bool
+    phases: tuple[str, str]
     poll_seconds: float  # between two looks at its phase
 
     def give_work(self, chance: random.Random) -> None:
@@ -44,6 +45,7 @@ class Target(Protocol):
 class BatchTarget:
     """featurize, predict or nightly. Every document has a text and an id that no other has had."""
 
+    phases = (WRITING, PUBLISHING)
     poll_seconds = 0.002
 
     def __init__(
@@ -180,6 +182,7 @@ class TrainTarget:
     """train on the cluster, over an earlier model. Its first run, undisturbed, sets the result."""
 
     on_ray = True
+    phases = (WITH_WORKERS, WITH_A_CHECKPOINT)
     poll_seconds = 0.1
 
     def __init__(self, site: Site) -> None:
