@@ -16,9 +16,7 @@ from structsum.scoring.expected import counts
 from structsum.scoring.expected.reference import ExpectedReference, fit_expected_reference
 from structsum.scoring.space import fit_edges
 
-# Set on validation data.
-INIT_DOCUMENTS = 100  # what the networks of `init` count as
-_CLEARLY = 0.002  # of the log loss; counts in another language neither help nor hurt
+INIT_DOCUMENTS = 100  # what the networks of `init` count as; set on validation data
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +35,7 @@ def fit_encoder(corpus: Corpus, drawn: Draw, method: Method, init: Encoder | Non
 def _fit_expected(corpus: Corpus, drawn: Draw, init: ExpectedReference | None) -> ExpectedReference:
     """The counts come from the whole corpus, and the networks from the sample."""
     log.info("learning what references hold")
-    subset, earlier = drawn.training, init.counts if init else None
+    subset = drawn.training
     held = reduce(add, corpus.ask(Shard.count_documents, subset))
     rates = counts.class_rates(map(Batch.bare, drawn.sample))
 
@@ -45,24 +43,25 @@ def _fit_expected(corpus: Corpus, drawn: Draw, init: ExpectedReference | None) -
         by_fold = reduce(add, corpus.ask(Shard.count_folds, subset, kept, rates))
         return counts.NgramCounts.of_folds(kept, by_fold)
 
-    if earlier:
-        own = counted(counts.commonest(held, earlier))
-        both = own.plus(earlier)
-        if _foretells_better(both, own, drawn.sample, rates):
-            step = drawn.size / (drawn.size + INIT_DOCUMENTS)
-            return fit_expected_reference(drawn.sample, both, subset.seed, init, step)
-        log.info("init's references are unlike these, so what they hold is learned afresh")
-    return fit_expected_reference(drawn.sample, counted(counts.commonest(held)), subset.seed)
+    own = counted(counts.commonest(held))
+    if init and _suits(init, own, drawn.sample, rates):
+        both = counted(counts.commonest(held, init.counts)).plus(init.counts)
+        step = drawn.size / (drawn.size + INIT_DOCUMENTS)
+        return fit_expected_reference(drawn.sample, both, subset.seed, init, step)
+    if init:
+        log.info("init knows little of references like these, so what they hold is learned afresh")
+    return fit_expected_reference(drawn.sample, own, subset.seed)
 
 
-def _foretells_better(
-    both: counts.NgramCounts, own: counts.NgramCounts, sample: list[Batch], rates: np.ndarray
+def _suits(
+    init: ExpectedReference, own: counts.NgramCounts, sample: list[Batch], rates: np.ndarray
 ) -> bool:
-    """Whether `init`'s counts help to foretell the new references.
+    """Whether `init` foretells the new references better than their own bare counts do.
 
-    Thousands of documents from another field would otherwise drown a few dozen from this one.
+    If not, its thousands of documents from another field would drown a few dozen from this one.
     """
-    with_init, alone = (
-        sum(each.log_loss(batch.bare(), rates) for batch in sample) for each in (both, own)
-    )
-    return with_init < alone * (1 - _CLEARLY)
+    lead = 0.0
+    for batch in map(Batch.bare, sample):
+        lead += counts.log_loss(batch, own.probabilities(batch, rates))
+        lead -= counts.log_loss(batch, (each[0] for each in init.probabilities(batch)))
+    return lead > 0

@@ -44,18 +44,13 @@ class NgramCounts:
         rows = np.append(0, earlier._rows[self.buckets])
         return NgramCounts(self.buckets, self.tables + earlier.tables[:1, rows])
 
-    def log_loss(self, batch: Batch, rates: np.ndarray) -> float:
-        """How badly these counts alone foretell which n-grams the batch's references repeat."""
-        loss = 0.0
-        for (ngrams, hits), rate, seen in zip(
-            _hits(batch), rates, self.look_up(batch), strict=True
-        ):
-            foretold = np.clip(
-                rate.take(_classes(batch, ngrams)) / _UNIT * np.exp(seen[2]), 1e-4, 0.98
-            )
-            repeated = hits / _UNIT
-            loss -= np.sum(repeated * np.log(foretold) + (1 - repeated) * np.log1p(-foretold))
-        return loss
+    def probabilities(self, batch: Batch, rates: np.ndarray) -> list[np.ndarray]:
+        """(n-grams,) for each order: P(a reference repeats it), by counts and class rates alone."""
+        orders = zip((batch.unigrams, batch.bigrams), rates, self.look_up(batch), strict=True)
+        return [
+            rate.take(_classes(batch, ngrams)) / _UNIT * np.exp(over_chance)
+            for ngrams, rate, (_, _, over_chance) in orders
+        ]
 
     def for_prediction(self) -> "NgramCounts":
         """The mean of the views, which is 0.8 × the totals, rounded to keep a model small."""
@@ -136,6 +131,15 @@ def count_folds(batches: Iterable[Batch], kept: np.ndarray, rates: np.ndarray) -
     by_fold = counts.T.reshape(FOLDS, -1, 3).copy()
     by_fold[:, 0] = 0
     return by_fold
+
+
+def log_loss(batch: Batch, probabilities: Iterable[np.ndarray]) -> float:
+    """How badly each order's probabilities foretell which n-grams the references repeat."""
+    loss = 0.0
+    for (_, hits), foretold in zip(_hits(batch), probabilities, strict=True):
+        repeated, foretold = hits / _UNIT, np.clip(foretold, 1e-4, 0.98)
+        loss -= np.sum(repeated * np.log(foretold) + (1 - repeated) * np.log1p(-foretold))
+    return loss
 
 
 def _orders(batch: Batch) -> list[tuple[Ngrams, np.ndarray]]:

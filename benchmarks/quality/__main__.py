@@ -1,0 +1,48 @@
+"""Measure the quality of the summaries on the test splits.
+
+    python -m benchmarks.quality CORPORA [SECTION...] [--work FOLDER]
+
+docs/results.md says what CORPORA holds. A corpus's own model is made by featurize and train with
+their defaults, and the first section scores it through predict. Models in --work are used again.
+"""
+
+import argparse
+import logging
+import tempfile
+
+from benchmarks.quality import methods, readability, training
+from benchmarks.quality.scoring import Corpora
+
+SECTIONS = (
+    methods.pipeline,
+    methods.equal_length,
+    methods.bundled,
+    training.auto,
+    readability.standing_alone,
+    training.budgets,
+    training.fine_tuning,
+    training.unseen_fields,
+    methods.extracts,
+    methods.baselines,
+    methods.learning_curve,
+    methods.packaged,
+    methods.logistic,
+)
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in SECTIONS}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora")
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
+    parser.add_argument("--work")
+    args = parser.parse_args()
+    logging.disable(logging.WARNING)  # small trainings warn that they are small
+    with tempfile.TemporaryDirectory() as scratch:
+        corpora = Corpora(args.corpora, args.work or scratch)
+        for name in args.sections or sections:
+            sections[name](corpora)
+
+
+if __name__ == "__main__":
+    main()

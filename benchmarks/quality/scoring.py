@@ -1,0 +1,90 @@
+"""The corpora, and how models are scored on their test splits."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import structsum
+from benchmarks.commands import python
+from structsum import Document, Model
+from structsum.evaluation.rouge import rouge_scores
+from structsum.evaluation.significance import estimate
+
+TESTS = {"cnn": "test", "cnndm": "official-test", "scisummnet": "test", "aclsum": "test"}
+BUDGETS = {  # in sentences, and in words
+    "cnn": (3, 70),
+    "cnndm": (3, 60),
+    "scisummnet": (5, 120),
+    "meetings": (7, 110),
+    "dewiki": (5, 120),
+    "orangesum": (2, 35),
+    "rusci": (4, 100),
+    "vcsum": (3, 150),
+}
+SENTENCES = {corpus: sentences for corpus, (sentences, _) in BUDGETS.items()} | {"aclsum": 3}
+WORDS = {corpus: words for corpus, (_, words) in BUDGETS.items()}
+LEAD = structsum.load("lead")
+
+AnyModel = Model | Path | str
+
+
+class Corpora:
+    def __init__(self, folder: str, work: str) -> None:
+        self.folder, self.work = Path(folder), Path(work)
+
+    def path(self, corpus: str, part: str) -> Path:
+        return self.folder / corpus / f"{part}.jsonl.gz"
+
+    @cache  # noqa: B019
+    def test(self, corpus: str) -> list[Document]:
+        return list(structsum.read(self.path(corpus, TESTS.get(corpus, "test"))))
+
+    def train(self, corpus: str) -> list[Document]:
+        return list(structsum.read(self.path(corpus, "train")))
+
+    def model(
+        self,
+        corpus: str,
+        method: str = "structsum",
+        labels: str = "summaries",
+        in_words: bool = False,
+    ) -> Path:
+        features, model = self.work / corpus, self.work / f"{corpus}-{method}-{labels}.model"
+        budget = ["--sentences", "gold" if labels == "extract" else SENTENCES[corpus]]
+        if in_words:
+            model, budget = model.with_suffix(".words"), ["--words", WORDS[corpus]]
+        if not model.exists():
+            places = ["--input", self.path(corpus, "train"), "--output", features]
+            python("-m", "pipelines.featurize", *places)
+            flags = ["--method", method, "--labels", labels, *budget]
+            python("-m", "jobs.train", "--features", features, "--output", model, *flags)
+        return model
+
+
+def rouge(texts: list[str], documents: list[Document]) -> np.ndarray:
+    """By document: ROUGE-1 F, ROUGE-2 F and the length in words."""
+    references = [document.summaries for document in documents]
+    scores = 100 * rouge_scores(texts, references, measures=("rouge1", "rouge2"))[:, :, 2]
+    return np.column_stack([scores, [len(text.split()) for text in texts]])
+
+
+def loaded(model: AnyModel) -> Model:
+    return model if isinstance(model, Model) else structsum.load(model)
+
+
+def scores(model: AnyModel, documents: list[Document], **budget: Any) -> np.ndarray:
+    summaries = loaded(model).summarize_many(documents, **budget)
+    return rouge([each.text for each in summaries], documents)
+
+
+def gain(ours: np.ndarray, theirs: np.ndarray) -> str:
+    estimates = (estimate(ours[:, column] - theirs[:, column]) for column in (0, 1))
+    return " / ".join(f"{each.mean:+.2f} ± {each.high - each.mean:.2f}" for each in estimates)
+
+
+def over_lead(model: AnyModel, documents: list[Document], **budget: Any) -> tuple[str, str]:
+    budget = budget or {"sentences": loaded(model).budget.amount}  # LEAD must have it too
+    ours, lead = scores(model, documents, **budget), scores(LEAD, documents, **budget)
+    return gain(ours, lead), f"{ours[:, 2].mean():.0f} / {lead[:, 2].mean():.0f}"

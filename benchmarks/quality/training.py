@@ -1,0 +1,79 @@
+"""Whether training can be depended on: at any budget, in any field, and from few references."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import structsum
+from benchmarks import bundle
+from benchmarks.commands import header, row
+from benchmarks.quality.scoring import BUDGETS, LEAD, SENTENCES, Corpora, gain, loaded, scores
+from structsum import Model
+from structsum.methods import DEFAULT_METHOD, parse_method
+
+FIELDS = ("scisummnet", "meetings", "dewiki")
+FEW, DRAWS = 15, 3
+
+
+def expected_reference_alone(model: Model) -> Model:
+    scorer = model.parts.scorer
+    [prior] = parse_method(DEFAULT_METHOD).priors(scorer.encoder, None)
+    return Model(replace(model.parts, scorer=replace(scorer, scores_by_feature=prior)))
+
+
+def budgets(corpora: Corpora) -> None:
+    header(
+        *("ROUGE-1", "Budget", "LEAD", "`news`", "`general`", "Expected reference alone"),
+        *("Trained at that budget", "Trained at sentences"),
+    )
+    for corpus, (sentences, words) in BUDGETS.items():
+        documents, at_sentences = corpora.test(corpus), corpora.model(corpus)
+        for unit, amount in (("sentences", sentences), ("words", words)):
+            trained = loaded(corpora.model(corpus, in_words=unit == "words"))
+            models = [LEAD, "news", "general", expected_reference_alone(trained), trained]
+            models += [at_sentences] if unit == "words" else []
+            means = [f"{scores(x, documents, **{unit: amount})[:, 0].mean():.2f}" for x in models]
+            row(f"`{corpus}`", f"{amount} {unit}", *means, *[""] * (unit == "sentences"))
+
+
+def fine_tuning(corpora: Corpora) -> None:
+    header(f"ROUGE-1 from {FEW} references", "`news`", "Trained afresh", "With `init=news`")
+    for corpus in (*FIELDS, "cnn"):
+        # `news` has seen the training split of `cnn`.
+        pool = list(
+            structsum.read(corpora.path(corpus, "validation" if corpus == "cnn" else "train"))
+        )
+        documents, size = corpora.test(corpus), SENTENCES[corpus]
+        draws = []
+        for seed in range(DRAWS):
+            few = [pool[i] for i in np.random.default_rng(seed).permutation(len(pool))[:FEW]]
+            models = (structsum.train(few, sentences=size, init=init) for init in (None, "news"))
+            draws.append([scores(model, documents)[:, 0].mean() for model in models])
+        news = scores("news", documents, sentences=size)[:, 0].mean()
+        row(f"`{corpus}`", *(f"{mean:.2f}" for mean in (news, *np.mean(draws, axis=0))))
+
+
+def unseen_fields(corpora: Corpora) -> None:
+    header("Gain over `news`", "`general`", "`general` trained without that corpus")
+    mix = bundle.MIXES["general"]
+    for corpus in ("cnn", "cnndm", *FIELDS):
+        documents, budget = corpora.test(corpus), {"sentences": SENTENCES[corpus]}
+        models = [structsum.load("general")]
+        if corpus in FIELDS:
+            path = corpora.work / f"general-without-{corpus}.model"
+            if not path.exists():
+                others = {name: step for name, step in mix.steps.items() if name != corpus}
+                bundle.build(corpora.folder, mix._replace(steps=others)).save(path)
+            models.append(structsum.load(path))
+        news = scores("news", documents, **budget)
+        gains = [gain(scores(model, documents, **budget), news) for model in models]
+        row(f"`{corpus}`", *gains, *[""] * (corpus not in FIELDS))
+
+
+def auto(corpora: Corpora) -> None:
+    header("`news` with `auto`", "Gain over LEAD-3", "Gain over itself at 3", "Words")
+    for corpus in ("cnn", "cnndm"):
+        documents = corpora.test(corpus)
+        ours = scores("news", documents, sentences="auto")
+        others = (scores(model, documents, sentences=3) for model in (LEAD, "news"))
+        row(f"`{corpus}`", *(gain(ours, other) for other in others), f"{ours[:, 2].mean():.0f}")
