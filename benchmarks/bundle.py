@@ -27,13 +27,14 @@ class Mix(NamedTuple):
     steps: dict[str, int]  # by corpus: every how many documents one is taken
     trained_at: int | str  # sentences
     own_budget: int
+    unscored: tuple[str, ...] = ()  # corpora whose references are not of that length
 
 
 MIXES = {
     # `cnndm` is lower-cased and eight times the size of `cnn`: taken whole, it would drown what
     # `cnn` teaches of raw text.
     "news": Mix({"cnn": 1, "cnndm": 2}, 3, 3),
-    "science": Mix({"scisummnet": 1, "aclsum": 1}, 5, 5),
+    "science": Mix({"scisummnet": 1, "aclsum": 1}, 5, 5, unscored=("aclsum",)),
     # Under `auto` each document is learned at the length of its own reference.
     "general": Mix(
         {"cnn": 1, "cnndm": 24, "scisummnet": 2, "aclsum": 1, "meetings": 1}
@@ -47,7 +48,10 @@ MIXES = {
 def build(corpora: Path, mix: Mix) -> structsum.Model:
     def documents(part: str) -> Iterator[structsum.Document]:
         for corpus, step in mix.steps.items():
-            yield from islice(structsum.read(corpora / corpus / f"{part}.jsonl.gz"), 0, None, step)
+            if part == "train" or corpus not in mix.unscored:
+                yield from islice(
+                    structsum.read(corpora / corpus / f"{part}.jsonl.gz"), 0, None, step
+                )
 
     # `structsum.train` would score it beside the models that it is to replace.
     recipe = Recipe(parse_method(DEFAULT_METHOD), Budget.of(mix.trained_at), "summaries")

@@ -17,7 +17,7 @@ from structsum.model.model import Model
 from structsum.selection.budget import Budget
 from structsum.storage import files
 
-BUNDLED = ("news", "science")
+BUNDLED = ("general", "news", "science")
 DEFAULT_MODEL = "news"
 BUILT_IN = BUNDLED + UNTRAINED
 BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")

@@ -13,7 +13,10 @@ from structsum.corpus.demo import write_demo_corpus
 FOLDER = Path(__file__).parent
 STORED = FOLDER.parent / "stored/models"
 MODELS = {
-    **{name: partial(structsum.load, name) for name in ("news", "science", "lsa", "hits")},
+    **{
+        name: partial(structsum.load, name)
+        for name in ("general", "news", "science", "lsa", "hits")
+    },
     **{
         f"stored {name}": partial(structsum.load, STORED / f"{name}.model")
         for name in ("structsum", "indstr-svm", "crf")

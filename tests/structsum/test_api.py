@@ -68,7 +68,7 @@ def test_summarize_many_is_lazy_and_refuses_one_text():
         (FLOOD, {"ratio": 20}, "at most 1"),
         (FLOOD, {"sentences": 1, "words": 9}, "one budget"),
         (FLOOD, {"sentences": "gold"}, "needs an extract"),
-        (FLOOD, {"model": "nwes"}, "one of news, science"),
+        (FLOOD, {"model": "nwes"}, "one of general, news, science"),
     ],
 )
 def test_mistakes_are_named(text, options, message):
