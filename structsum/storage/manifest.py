@@ -23,6 +23,8 @@ SHARD_NAME = re.compile(r"[0-9a-f]{16}-\d{5,}\.(jsonl|parquet)")
 
 
 class Input(msgspec.Struct, frozen=True):
+    """An input file, as a manifest records it."""
+
     path: str
     size: int
     modified: str
@@ -35,11 +37,27 @@ class DocumentCounts(msgspec.Struct, frozen=True):
 
 
 class ShardSize(msgspec.Struct, frozen=True, order=True):
+    """What a worker wrote to a shard."""
+
     bytes: int
     rows: int
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    """What a finished output folder holds, as its manifest.json does. Batch jobs return it.
+
+    Attributes:
+        run_id: A digest of `inputs`, `settings` and structsum's version.
+        finished_at: When the run ended, in UTC.
+        settings: All that the run was asked for, where it affects the result.
+        limits_crossed: The names of the nightly limits that the result crossed.
+        damaged_files: The input files that could be read only in part, or not at all.
+        inputs: The path, size and time of each input file.
+        counts: How many documents were read, written and rejected.
+        files: The shards by kind, in the order of the input and relative to the folder.
+        sizes: The bytes and rows of each shard. Release 0.1.0 recorded none.
+    """
+
     format_version: int = FORMAT_VERSION
     run_id: str
     finished_at: str
@@ -48,8 +66,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     damaged_files: list[str] = []
     inputs: list[Input]
     counts: DocumentCounts
-    files: dict[str, list[str]]  # by kind, in the order of the input, relative to the folder
-    sizes: dict[str, ShardSize] = {}  # of each of `files`; release 0.1.0 recorded none
+    files: dict[str, list[str]]
+    sizes: dict[str, ShardSize] = {}
 
     @property
     def shards(self) -> list[str]:
