@@ -43,6 +43,11 @@ COMMANDS = {
         "predict for each recent date whose input is new or changed",
         "--config nightly.toml",
     ),
+    "export": Command(
+        "write a run's summaries as an XLSX or CSV sheet",
+        "summaries summaries.xlsx",
+        module="structsum.cli.export",
+    ),
     "compare": Command(
         "say whether a new model is better than the one in use",
         "--input test.jsonl --models old.model new.model --output verdict",
