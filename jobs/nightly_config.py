@@ -12,6 +12,7 @@ import msgspec
 from pipelines.config import HELD_AS, Count, checked
 from pipelines.predict import PredictConfig
 from structsum.core.errors import UsageError
+from structsum.corpus.conditions import as_conditions
 from structsum.evaluation.run_limits import Limits
 from structsum.storage.files import read_bytes
 
@@ -79,6 +80,8 @@ def read_config(path: str) -> NightlyConfig:
 def _config_of(keys: dict[str, Any]) -> NightlyConfig:
     beam = checked("beam", keys.pop("beam", {}), dict[str, Any])
     ours = {key: beam.pop(key) for key in list(beam) if key.replace("-", "_") in _KEY_TYPES}
+    if isinstance(keys.get("where"), dict):
+        keys["where"] = list(as_conditions(keys["where"]))
     values = {}
     for key, value in (keys | ours).items():
         if (name := key.replace("-", "_")) not in _KEY_TYPES:

@@ -21,6 +21,8 @@ from pipelines.sources import PipelineSource
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
+from structsum.corpus.conditions import PassedOver
+from structsum.corpus.reading import wanted_document
 from structsum.evaluation.run_limits import Limits, Nights
 from structsum.evaluation.run_report import build_report, read_report
 from structsum.evaluation.run_totals import RunTotals
@@ -85,6 +87,8 @@ class Run:
             raise
         self._refuse_changed_input()
         totals = receipt.totals
+        if "where" in self.settings["reading"]:
+            log.info("%s", PassedOver(totals.passed_over))
         self._refuse_empty(totals)
         checks = self.limits.check(totals, previous_nights, missing_inputs)
         shards = _shard_names(receipt.drafts, self.run_id, folder)
@@ -157,8 +161,9 @@ class Run:
         if totals.rejects:
             raise StructsumError(f"no document could be used: {totals.commonest_reject}")
         if self.limits.min_documents != 0:
-            labelled = " with a reference" if "labelled_only" in self.settings["reading"] else ""
-            raise StructsumError(f"the input holds no document{labelled}; check --input")
+            reading = self.settings["reading"]
+            wanted = wanted_document("labelled_only" in reading, reading.get("where", ()))
+            raise StructsumError(f"the input holds no {wanted}; check --input")
 
 
 def run_once(run: Run, executor: Executor, config: PipelineConfig) -> Manifest:

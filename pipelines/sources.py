@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from structsum.core.document import Document, Reject
 from structsum.core.errors import StructsumError
+from structsum.corpus.conditions import PassedOver
 from structsum.corpus.delta import live_files
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
@@ -53,7 +54,7 @@ class RejectChunk(NamedTuple):
     rejects: list[Reject]
 
 
-ReadPart = Callable[[InputPart], Iterator[DocumentChunk | FeatureChunk | RejectChunk]]
+ReadPart = Callable[[InputPart], Iterator[DocumentChunk | FeatureChunk | RejectChunk | PassedOver]]
 
 
 class Requirements(NamedTuple):
@@ -108,28 +109,32 @@ class CorpusSource:
 
 def _read_corpus(
     options: ReadOptions, requirements: Requirements, part: InputPart
-) -> Iterator[DocumentChunk | RejectChunk]:
+) -> Iterator[DocumentChunk | RejectChunk | PassedOver]:
     items = read_split(part.place, options)
     while True:
-        rejects: list[Reject] = []
-        for documents in in_batches(_usable(items, requirements, rejects)):
+        aside: list[Reject | PassedOver] = []
+        for documents in in_batches(_usable(items, requirements, aside)):
             yield DocumentChunk(part.number, documents)
-        if not rejects:
+        if not aside:
             return
-        yield RejectChunk(part.number, rejects)
+        yield from (each for each in aside if isinstance(each, PassedOver))
+        if rejects := [each for each in aside if isinstance(each, Reject)]:
+            yield RejectChunk(part.number, rejects)
 
 
 def _usable(
-    items: Iterator[Document | Reject], requirements: Requirements, rejects: list[Reject]
+    items: Iterator[Document | Reject | PassedOver],
+    requirements: Requirements,
+    aside: list[Reject | PassedOver],
 ) -> Iterator[Document]:
     """The documents, until so many rejects have been set aside that they must be written."""
     for item in items:
-        verdict = item if isinstance(item, Reject) else requirements.reject(item) or item
+        verdict = requirements.reject(item) or item if isinstance(item, Document) else item
         if isinstance(verdict, Document):
             yield verdict
         else:
-            rejects.append(verdict)
-            if len(rejects) == REJECTS_AT_ONCE:
+            aside.append(verdict)
+            if len(aside) == REJECTS_AT_ONCE:
                 return
 
 

@@ -36,10 +36,13 @@ from pipelines.sources import (
 )
 from structsum.core.document import Document
 from structsum.core.errors import StructsumError
+from structsum.corpus.conditions import PassedOver
 from structsum.evaluation.run_totals import RunTotals
 from structsum.features.featurizer import BATCH_DOCUMENTS, featurize
 from structsum.features.sets import THEME_FAMILY
 from structsum.features.themes import MAX_THEME_DOCUMENTS
+
+_PASSED_OVER = "passed_over"
 
 # Our annotations are for mypy. Beam would choose coders by them, and it misreads several.
 beam.typehints.disable_type_annotations()
@@ -47,8 +50,8 @@ beam.typehints.disable_type_annotations()
 
 def build(pipeline: beam.Pipeline, share: Share) -> None:
     """Add a share's transforms to a pipeline."""
-    read = beam.FlatMap(_read, share.read).with_outputs(REJECTS, main="chunks")
-    chunks, rejects = pipeline | "Parts" >> beam.Create(share.parts) | "Read" >> read
+    read = beam.FlatMap(_read, share.read).with_outputs(REJECTS, _PASSED_OVER, main="chunks")
+    chunks, rejects, passed_over = pipeline | "Parts" >> beam.Create(share.parts) | "Read" >> read
     if (families := share.families_to_compute) is not None:
         if THEME_FAMILY in families:
             chunks, oversized = chunks | GatherThemes()
@@ -65,7 +68,7 @@ def build(pipeline: beam.Pipeline, share: Share) -> None:
         | "Write rejects" >> beam.ParDo(WriteShards(share.work, REJECTS))
     )
     (
-        (written, set_aside)
+        (written, set_aside, passed_over)
         | beam.Flatten()
         | "Merge receipts" >> beam.CombineGlobally(merge_receipts)
         | "Save receipt" >> beam.Map(save_receipt, share.receipt)
@@ -129,7 +132,10 @@ class WriteShards(beam.DoFn):
 
 def _read(part: InputPart, read: ReadPart) -> Iterator[DocumentChunk | FeatureChunk | TaggedOutput]:
     for chunk in read(part):
-        yield TaggedOutput(REJECTS, chunk) if isinstance(chunk, RejectChunk) else chunk
+        if isinstance(chunk, PassedOver):
+            yield TaggedOutput(_PASSED_OVER, Receipt([], RunTotals(passed_over=chunk.rows)))
+        else:
+            yield TaggedOutput(REJECTS, chunk) if isinstance(chunk, RejectChunk) else chunk
 
 
 def _featurize(chunk: DocumentChunk, families: Sequence[str]) -> FeatureChunk:

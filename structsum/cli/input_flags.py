@@ -45,6 +45,12 @@ def add_input_flags(parser: ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="of an XLSX file (default: the one with a text column)")
     add("--references", metavar="PATH", help="files of references, joined by id", **SEVERAL)
     add("--labelled-only", action="store_true", help="pass over documents with no reference")
+    add(
+        "--where",
+        metavar="FIELD=VALUE",
+        help="only the rows that have this value, or with != another",
+        **SEVERAL,
+    )
 
     add = parser.add_argument_group(
         "input fields", "NAME is a column, a dotted path such as payload.body, or none"

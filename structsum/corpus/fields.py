@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from structsum.core.document import InputError
+from structsum.corpus.conditions import parse_conditions
 from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
 from structsum.storage.files import readable
@@ -40,6 +41,7 @@ class Fields:
         flags = {role: getattr(options, f"{role}_field") for role in roles}
         self.named = {role: name for role, name in flags.items() if name not in (None, "none")}
         self.kept = () if references else options.keep_fields
+        self.conditions = [] if references else parse_conditions(options.where)
         usual = {role for role, name in flags.items() if name is None}
         if references:
             usual.add("id")  # --id-field speaks of the documents, which may call it otherwise

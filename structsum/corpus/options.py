@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import webencodings
 
 from structsum.core.errors import UsageError
+from structsum.corpus.conditions import as_conditions
 from structsum.corpus.readers import READERS
 
 FORMAT_NAMES = tuple(READERS)
@@ -40,6 +41,7 @@ class ReadOptions:
     summary_list: str = "alternatives"
     references: tuple[str, ...] = ()
     labelled_only: bool = False
+    where: tuple[str, ...] = ()  # it may be given as a mapping too
     max_record_size: int = 32_000_000  # characters
     max_depth: int = 256
     max_sentences: int = 200_000
@@ -51,6 +53,7 @@ class ReadOptions:
             values = getattr(self, name) or ()
             values = [values] if isinstance(values, str | os.PathLike) else values
             object.__setattr__(self, name, tuple(map(os.fspath, values)))
+        object.__setattr__(self, "where", as_conditions(self.where))
         if self.input_format not in (None, *FORMAT_NAMES):
             raise UsageError(f"--input-format must be one of {', '.join(FORMAT_NAMES)}")
         if self.text_format not in (None, *TEXT_FORMATS):

@@ -11,6 +11,7 @@ from typing import Any
 from structsum.core.document import InputError, Reject
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
+from structsum.corpus.conditions import parse_conditions
 from structsum.corpus.fields import USUAL_NAMES, Path, field_names, find
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.formats import format_of, has_columns
@@ -138,7 +139,8 @@ def _asked_for(options: ReadOptions) -> dict[str, str]:
         if (name := getattr(options, f"{role}_field")) not in (None, "none")
         and role not in elsewhere
     }
-    return dict.fromkeys(options.keep_fields, "--keep-fields") | named
+    filtered = {each.name: "--where" for each in parse_conditions(options.where)}
+    return dict.fromkeys(options.keep_fields, "--keep-fields") | filtered | named
 
 
 def _sample(file: FileRange, options: ReadOptions) -> Iterator[Entry | Reject]:

@@ -1,12 +1,15 @@
 """Read a corpus: every record comes out as a Document, or as a Reject that says why not."""
 
-from collections.abc import Callable, Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
+from itertools import count
 from typing import Any
 
 from structsum.core.document import Document, InputError, Reject
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
+from structsum.corpus.conditions import PassedOver
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.inputs import find_inputs
 from structsum.corpus.limits import check_sentences
@@ -17,6 +20,8 @@ from structsum.corpus.references import References, load_references
 from structsum.corpus.splits import Split
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import InputFile, list_files
+
+log = logging.getLogger(__name__)
 
 
 def read(
@@ -31,6 +36,7 @@ def read(
         paths: One path, or several.
         on_reject: Takes the `Reject` of each bad row or damaged file, and reading goes on.
         **options: The commands' input flags: `text_field=`, `encoding=`, `references=` and so on.
+            `where=` takes the flag's conditions, or a mapping such as `{"desk": "sport"}`.
 
     Returns:
         An iterator of the documents.
@@ -63,6 +69,9 @@ def read_files(
         check_references([(each,) for each in documents], references, options)
     is_empty = True
     for item in _read_ranges(documents, references, options):
+        if isinstance(item, PassedOver):
+            log.info("%s", item)
+            continue
         is_empty = False
         if isinstance(item, Document):
             yield item
@@ -71,25 +80,37 @@ def read_files(
         else:
             on_reject(item)
     if is_empty:
-        wanted = "document with a reference" if options.labelled_only else "document"
+        wanted = wanted_document(options.labelled_only, options.where)
         place = files[0].path if len(files) == 1 else f"the {len(files):,} input files"
         raise StructsumError(printable(f"there is no {wanted} in {place}; check the input"))
 
 
-def read_split(split: Split, options: ReadOptions) -> Iterator[Document | Reject]:
-    """One result for each row. A Reject with no row means that a file was damaged."""
+def wanted_document(labelled_only: bool, where: Sequence[str]) -> str:
+    """What an input must hold not to be empty, for a message."""
+    labelled = " with a reference" if labelled_only else ""
+    return f"document{labelled}" + (f" that meets --where {' '.join(where)}" if where else "")
+
+
+def read_split(split: Split, options: ReadOptions) -> Iterator[Document | Reject | PassedOver]:
+    """One result for each row, and last the count of any that `--where` left out.
+
+    A Reject with no row means that a file was damaged.
+    """
     return _read_ranges(split.ranges, split.references, options)
 
 
 def _read_ranges(
     ranges: Iterable[FileRange], reference_files: tuple[FileRange, ...], options: ReadOptions
-) -> Iterator[Document | Reject]:
+) -> Iterator[Document | Reject | PassedOver]:
+    left_out = count()
     references = load_references(reference_files, options) if reference_files else {}
     for file_range in ranges:
-        for entry in read_entries(file_range, options):
+        for entry in read_entries(file_range, options, pass_over=lambda: next(left_out)):
             item = entry if isinstance(entry, Reject) else _document(entry, references, options)
             if isinstance(item, Reject) or not options.labelled_only or _is_labelled(item):
                 yield item
+    if options.where:
+        yield PassedOver(next(left_out))
 
 
 def _document(entry: Entry, references: References, options: ReadOptions) -> Document | Reject:

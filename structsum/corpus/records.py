@@ -1,6 +1,6 @@
 """Turn the rows of any format into entries: records whose id and fields have been found."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.formats import format_of, has_columns, read_rows
 from structsum.corpus.limits import check_record
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.values import id_of, values_of
+from structsum.corpus.values import id_of, meets_conditions, values_of
 from structsum.storage.files import readable
 
 
@@ -40,9 +40,21 @@ class Entry(NamedTuple):
 
 
 def read_entries(
-    file_range: FileRange, options: ReadOptions, *, references: bool = False
+    file_range: FileRange,
+    options: ReadOptions,
+    *,
+    references: bool = False,
+    pass_over: Callable[[], object] | None = None,
 ) -> Iterator[Entry | Reject]:
-    """An entry or a reject for each row. With `references`, rows need a reference, not a text."""
+    """An entry or a reject for each row.
+
+    Args:
+        file_range: What to read.
+        options: How to read it.
+        references: Whether rows need a reference, and not a text.
+        pass_over: Is called for each row that `--where` leaves out, however faulty its other
+            fields are. Without it, none is left out.
+    """
     is_table = has_columns(format_of(file_range.path, options))
     fields = _fields(options, references, is_table)
     partition = fields.partition(file_range.path)
@@ -54,6 +66,9 @@ def read_entries(
             assert row is not None
             if partition:
                 record = with_partition(record, partition)
+            if pass_over and not meets_conditions(record, fields):
+                pass_over()
+                continue
             paths = fields.paths(record)
             identity = id_of(record, paths["id"]) if "id" in paths else f"{file_range.name}:{row}"
             if is_table:

@@ -53,6 +53,15 @@ def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[st
     }
 
 
+def meets_conditions(record: Record, fields: Fields) -> bool:
+    """Whether `--where` lets a record in. A field that it lacks is null."""
+    for conditions in fields.conditions:
+        value = _text(value_at(record, find(record, conditions.name)), fields.options)
+        if not conditions.are_met_by(value if isinstance(value, Decimal) else json_safe(value)):
+            return False
+    return True
+
+
 def json_safe(value: Any) -> Any:
     """The nearest value that JSON can hold."""
     match value:

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import Protocol
 
 from structsum.core.document import Document, Reject
+from structsum.corpus.conditions import PassedOver
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.preflight import mixed_parts_warning
 from structsum.corpus.reading import read_split
@@ -22,7 +23,7 @@ from structsum.storage.files import is_folder
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import find_manifest, path_in
 
-OnReject = Callable[[Reject], None]
+OnReject = Callable[[Reject | PassedOver], None]
 
 log = logging.getLogger(__name__)
 
@@ -88,10 +89,10 @@ class RawCorpus:
 
     def _read(self, splits: Sequence[Split], on_reject: OnReject) -> Iterator[Document]:
         for item in chain.from_iterable(read_split(split, self.options) for split in splits):
-            if isinstance(item, Reject):
-                on_reject(item)
-            else:
+            if isinstance(item, Document):
                 yield item
+            else:
+                on_reject(item)
 
 
 def source_at(path: str, options: ReadOptions, recipe: Recipe) -> TrainingSource:
@@ -108,14 +109,17 @@ def _warn_of_mixing(names: Sequence[str]) -> None:
 
 @dataclass
 class Skipped:
-    """The rows that could not be read: how many, the first, and every damaged file."""
+    """The rows that could not be read, every damaged file, and the rows that `--where` left out."""
 
     rows: int = 0
     first: Reject | None = None
     damage: tuple[Reject, ...] = ()
+    passed_over: int = 0
 
-    def add(self, reject: Reject) -> None:
-        if reject.row is None:
+    def add(self, reject: Reject | PassedOver) -> None:
+        if isinstance(reject, PassedOver):
+            self.passed_over += reject.rows
+        elif reject.row is None:
             self.damage += (reject,)
         else:
             self.rows, self.first = self.rows + 1, self.first or reject
@@ -123,8 +127,11 @@ class Skipped:
     def merge(self, other: "Skipped") -> None:
         self.rows, self.first = self.rows + other.rows, self.first or other.first
         self.damage += other.damage
+        self.passed_over += other.passed_over
 
     def warn(self) -> None:
+        if self.passed_over:
+            log.info("%s", PassedOver(self.passed_over))
         for reject in self.damage:
             log.warning("damaged file %s", reject)
         if self.rows:

@@ -39,12 +39,13 @@ def arrow_errors(what: str) -> Iterator[None]:
 
 
 def needed_columns(schema: pa.Schema, fields: Fields, file_range: FileRange) -> list[Path]:
-    """The columns that hold a role or a kept field."""
+    """The columns that hold a role, a kept field, or one that `--where` asks about."""
     stored = _outline(schema)
     outline = with_partition(stored, fields.partition(file_range.path))
     roles = fields.paths(outline)
     fields.require(outline, roles)
-    paths = [*roles.values(), *(find(outline, name) for name in fields.kept)]
+    others = [*fields.kept, *(each.name for each in fields.conditions)]
+    paths = [*roles.values(), *(find(outline, name) for name in others)]
     columns = list(
         dict.fromkeys(_stored(outline, path) for path in paths if path and path[0] in stored)
     )
