@@ -48,7 +48,9 @@ def folder(tmp_path, monkeypatch):
     Path("nightly.toml").write_text(*blocks("docs/commands.md", "toml"))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/input.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/library.md", "docs/input.md", "docs/queries.md"]
+)
 def test_python_examples(page, folder, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out.strip()

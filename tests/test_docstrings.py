@@ -8,7 +8,7 @@ import pytest
 import structsum
 
 METHODS = {
-    structsum.Model: ("summarize", "summarize_many", "score", "save"),
+    structsum.Model: ("summarize", "summarize_many", "digest", "score", "save"),
     structsum.Summary: ("to_dict",),
 }
 PUBLIC = [

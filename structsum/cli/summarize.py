@@ -1,20 +1,24 @@
 """Print the summary of each text, Markdown, HTML, PDF or DOCX file, or of standard input."""
 
+import argparse
 import json
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser, add_budget_flags, budget_from
 from structsum.cli.input_flags import add_document_flags, read_options
+from structsum.core.document import Document
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
+from structsum.core.summary import EMPTY_DOCUMENT, Summary
 from structsum.corpus.single import STANDARD_INPUT, read_document
 
 if TYPE_CHECKING:
-    from structsum.core.summary import Summary
+    from structsum.model.model import Model
+    from structsum.selection.budget import Budget
 
 _CONTRIBUTIONS_SHOWN = 5
 
@@ -32,6 +36,7 @@ def _parser() -> Parser:
     flag("--model", help="a built-in name, such as news, science or lead, or a model file")
     flag("--json", action="store_true", help="print one summary record a line")
     flag("--explain", action="store_true", help="say why each sentence was chosen")
+    flag("--together", action="store_true", help="print one digest of all the files")
     add_budget_flags(parser)
     add_document_flags(parser)
     return parser
@@ -42,38 +47,67 @@ def _summarize(argv: Sequence[str]) -> int:
     if not args.files and sys.stdin.isatty():
         raise UsageError("name a file to summarize, or pipe a text in")
     from structsum.api import DEFAULT_MODEL, load
-    from structsum.features.featurizer import featurize
-    from structsum.model.summarizing import summarize_batch
 
-    model, status = load(DEFAULT_MODEL if args.model is None else args.model), DONE
-    budget = model.budget_for(budget_from(args))
+    model = load(DEFAULT_MODEL if args.model is None else args.model)
+    unread: list[str] = []
+    print_all = _print_digest if args.together else _print_summaries
+    print_all(model, _documents(args, unread), args)
+    return FAILED if unread else DONE
+
+
+def _documents(args: argparse.Namespace, unread: list[str]) -> Iterator[Document]:
+    """A file that cannot be read is reported and added to `unread`, and the others go on."""
     options = read_options(args)
     for path in args.files or [STANDARD_INPUT]:
         try:
-            document = read_document(path, options)
-        except StructsumError as error:  # the other files go on
+            yield read_document(path, options)
+        except StructsumError as error:
             log.error("%s", error)
-            status = FAILED
-            continue
-        batch = featurize([document], model.families)
-        [summary] = summarize_batch(model.parts, [document], batch, budget, args.explain)
+            unread.append(path)
+
+
+def _print_summaries(
+    model: "Model", documents: Iterable[Document], args: argparse.Namespace
+) -> None:
+    budget = model.budget_for(budget_from(args))
+    for document in documents:
+        [summary] = model.summaries_at(budget, [document], args.explain)
         if args.json:
             place = {"source": document.source, "model_id": model.model_id}
             print(json.dumps({"id": document.id, **summary.to_dict(), **place}))
             continue
         if len(args.files) > 1:
             print(printable(f"==> {document.id} <=="))
-        if not summary.sentences:
-            why = f"no sentence fits in {budget}" if document.text.strip() else "there is no text"
-            log.warning("%s: %s", document.id, why)
-        for line in _lines(summary):
-            print(printable(line))
-    return status
+        _print_text(document.id, summary, budget)
 
 
-def _lines(summary: "Summary") -> Iterator[str]:
+def _print_digest(model: "Model", documents: Iterable[Document], args: argparse.Namespace) -> None:
+    from structsum.model.digesting import digest_record
+
+    budget = model.digest_budget(budget_from(args))
+    if not (group := list(documents)):
+        return
+    digest = model.digest_at(budget, group, args.explain)
+    if args.json:
+        print(json.dumps({**digest_record(digest, group), "model_id": model.model_id}))
+    else:
+        _print_text("the digest", digest, budget, [document.id for document in group])
+
+
+def _print_text(name: str, summary: Summary, budget: "Budget", ids: Sequence[str] = ()) -> None:
+    if not summary.sentences:
+        is_empty = summary.status == EMPTY_DOCUMENT
+        why = "there is no text" if is_empty else f"no sentence fits in {budget}"
+        log.warning("%s: %s", name, why)
+    for line in _lines(summary, ids):
+        print(printable(line))
+
+
+def _lines(summary: Summary, ids: Sequence[str]) -> Iterator[str]:
+    """A digest's sentences end with the ids of their documents."""
     for index, sentence in enumerate(summary.sentences):
-        yield " ".join(sentence.text.split())
+        cited = "" if sentence.document is None else f" [{ids[sentence.document]}]"
+        yield " ".join(sentence.text.split()) + cited
         if summary.explanation is None:
             continue
         reasons = summary.explanation[index]

@@ -1,10 +1,12 @@
 """What summarizing gives: a summary, its sentences, and the reasons for them."""
 
 import html
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from structsum.core.document import Document
 from structsum.core.printable import printable
 
 OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
@@ -21,6 +23,8 @@ class Sentence:
         text: The sentence as the document has it.
         score: What it added to the sentences that were chosen before it.
         rank: Its place in the order of choice, from 1.
+        document: In a digest, its document's position among those given, from 0. `index`, `start`
+            and `end` are then within that document. Otherwise it is None.
 
     Example:
         >>> import structsum
@@ -35,6 +39,7 @@ class Sentence:
     text: str
     score: float
     rank: int
+    document: int | None = None
 
 
 @dataclass(frozen=True)
@@ -60,10 +65,10 @@ class Reasons:
     index: int
     contributions: tuple[Contribution, ...]  # the largest in size first
     expected_words: tuple[ExpectedWord, ...]  # the likeliest that it was the first to bring
+    document: int | None = None  # as in `Sentence`
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "index": self.index,
+        return _given(self) | {
             "contributions": [dict(vars(each)) for each in self.contributions],
             "expected_words": [dict(vars(each)) for each in self.expected_words],
         }
@@ -74,7 +79,7 @@ class Summary:
     """The sentences that were chosen from a document.
 
     Attributes:
-        sentences: In document order.
+        sentences: In document order. A digest keeps each document's sentences together.
         status: `ok`, `empty_document`, or `nothing_fits` when no sentence fits the budget.
         explanation: With `explain=True`, the reasons for each sentence.
 
@@ -109,7 +114,7 @@ class Summary:
             >>> structsum.summarize("It rained.", model="lead").to_dict()["summary"]
             'It rained.'
         """
-        sentences = [dict(vars(sentence)) for sentence in self.sentences]
+        sentences = [_given(sentence) for sentence in self.sentences]
         record = {"status": self.status, "summary": self.text, "sentences": sentences}
         if self.explanation is not None:
             record["explanation"] = [reasons.to_dict() for reasons in self.explanation]
@@ -121,3 +126,15 @@ class Summary:
         paragraphs = "".join(f'<p dir="auto">{line}</p>' for line in lines)
         body = paragraphs if self.sentences else f"<p><em>No summary: {self.status}</em></p>"
         return f'<blockquote class="tex2jax_ignore mathjax_ignore">{body}</blockquote>'
+
+
+def status_of(sentences: Sequence[Sentence], documents: Sequence[Document]) -> str:
+    """The status of a summary that took these sentences from these documents."""
+    if sentences:
+        return OK
+    return NOTHING_FITS if any(each.text.strip() for each in documents) else EMPTY_DOCUMENT
+
+
+def _given(record: Sentence | Reasons) -> dict[str, Any]:
+    """Its fields, but for those that are None."""
+    return {name: value for name, value in vars(record).items() if value is not None}

@@ -9,7 +9,9 @@ import numpy as np
 from structsum.core.document import Document
 from structsum.core.summary import Contribution, ExpectedWord, Reasons
 from structsum.features.batch import Batch
+from structsum.features.pool import Pool
 from structsum.model.parts import Parts
+from structsum.scoring.expected.reference import ExpectedReference
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import BINS, FIRST_BIN
 from structsum.selection.gains import Gains
@@ -23,28 +25,36 @@ def explanations(
     parts: Parts, documents: Sequence[Document], batch: Batch, objective: Objective, gains: Gains
 ) -> list[tuple[Reasons, ...]]:
     """For each document, the reasons for its sentences in document order."""
+    reasons = reasons_for(parts, documents, batch, objective, gains)
+    return [
+        tuple(sorted(reasons[first:stop], key=lambda each: each.index))
+        for first, stop in pairwise(gains.picks.offsets)
+    ]
+
+
+def reasons_for(
+    parts: Parts,
+    documents: Sequence[Document],
+    scored: Batch | Pool,
+    objective: Objective,
+    gains: Gains,
+) -> list[Reasons]:
+    """The reasons for each pick of summaries or of digests, in order of choice."""
+    batch = scored.documents if isinstance(scored, Pool) else scored
     scorer, picks = parts.scorer, gains.picks
     shares, expected = {parts.method.name: gains.scores(objective)}, None
     if isinstance(scorer, LinearScorer):
         shares = _shares(scorer, batch, objective, gains)
         if scorer.encoder.expected:
-            expected = scorer.encoder.expected.probabilities(batch)[0][0]
-    explained = []
-    for document, (first, stop) in zip(documents, pairwise(picks.offsets), strict=True):
-        said: set[int] = set()
-        reasons = []
-        for pick in range(first, stop):
-            sentence = picks.sentences[pick]
-            named = [Contribution(name, float(values[pick])) for name, values in shares.items()]
-            named = sorted(
-                (each for each in named if each.value), key=lambda each: -abs(each.value)
-            )
-            words = (
-                () if expected is None else _new_words(document, batch, sentence, expected, said)
-            )
-            reasons.append(Reasons(int(batch.positions[sentence]), tuple(named), words))
-        explained.append(tuple(sorted(reasons, key=lambda each: each.index)))
-    return explained
+            expected = _ExpectedWords(scorer.encoder.expected, scored)
+    reasons = []
+    for pick, sentence in enumerate(picks.sentences):
+        named = [Contribution(name, float(values[pick])) for name, values in shares.items()]
+        named = sorted((each for each in named if each.value), key=lambda each: -abs(each.value))
+        document = documents[batch.sentence_documents[sentence]]
+        words = expected.new_in(document, sentence) if expected else ()
+        reasons.append(Reasons(int(batch.positions[sentence]), tuple(named), words))
+    return reasons
 
 
 def _shares(
@@ -67,15 +77,25 @@ def _shares(
     return shares
 
 
-def _new_words(
-    document: Document, batch: Batch, sentence: int, expected: np.ndarray, said: set[int]
-) -> tuple[ExpectedWord, ...]:
-    """The sentence's likeliest content words, but for those in `said`, which it adds to."""
-    text = document.text[batch.sentences.starts[sentence] : batch.sentences.ends[sentence]]
-    words = []
-    for token, word in enumerate(words_of(text), batch.token_offsets[sentence]):
-        term = batch.unigrams.at[token]
-        if batch.is_content[token] and term not in said:
-            said.add(term)
-            words.append(ExpectedWord(word, float(expected[term])))
-    return tuple(sorted(words, key=lambda each: -each.probability)[:MOST_WORDS])
+class _ExpectedWords:
+    """Names the words that picks bring, when it is asked for them in order of choice."""
+
+    def __init__(self, expected: ExpectedReference, scored: Batch | Pool) -> None:
+        if isinstance(scored, Pool):
+            self.batch, (words, _) = scored.joined, expected.pooled_probabilities(scored)
+        else:
+            self.batch, (words, _) = scored, expected.probabilities(scored)
+        self.probabilities = words[0]  # (unigrams,)
+        self.said: set[int] = set()
+
+    def new_in(self, document: Document, sentence: int) -> tuple[ExpectedWord, ...]:
+        """The sentence's likeliest content words, but for those that its summary has said."""
+        batch = self.batch
+        text = document.text[batch.sentences.starts[sentence] : batch.sentences.ends[sentence]]
+        words = []
+        for token, word in enumerate(words_of(text), batch.token_offsets[sentence]):
+            term = batch.unigrams.at[token]
+            if batch.is_content[token] and term not in self.said:
+                self.said.add(term)
+                words.append(ExpectedWord(word, float(self.probabilities[term])))
+        return tuple(sorted(words, key=lambda each: -each.probability)[:MOST_WORDS])

@@ -1,18 +1,22 @@
 """A model as its users see it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+
+import numpy as np
 
 from structsum.core.document import Document, as_document, as_documents
 from structsum.core.errors import UsageError
 from structsum.core.summary import Sentence, Summary
+from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.model import file
+from structsum.model.digesting import digest_batch
 from structsum.model.parts import Parts
 from structsum.model.summarizing import score_batch, summarize_batch
-from structsum.selection.budget import AUTO, Budget
+from structsum.selection.budget import AUTO, GOLD, Budget
 from structsum.selection.selector import NEEDS_EXPECTED_REFERENCE
 from structsum.storage import files
 
@@ -76,7 +80,7 @@ class Model:
             'It rained.'
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        return next(self._summarize([as_document(document)], budget, explain))
+        return next(self.summaries_at(budget, [as_document(document)], explain))
 
     def summarize_many(
         self,
@@ -108,7 +112,43 @@ class Model:
             ['It rained.', 'Crews came.']
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        return self._summarize(as_documents(documents), budget, explain)
+        return self.summaries_at(budget, as_documents(documents), explain)
+
+    def digest(
+        self,
+        documents: Iterable[str | Document],
+        *,
+        sentences: int | str | None = None,
+        words: int | None = None,
+        characters: int | None = None,
+        ratio: float | None = None,
+        explain: bool = False,
+    ) -> Summary:
+        """Write one summary of many documents, with no fact twice.
+
+        What several documents say counts most, and copies of one story count once. The choice does
+        not depend on the order of the documents.
+
+        Args:
+            documents: Texts or `Document`s on one subject.
+            sentences: As in `summarize`, and so are `words`, `characters` and `explain`.
+            ratio: At most this share of all the documents' words.
+
+        Returns:
+            The chosen sentences, word for word. Each one's `document` is its position in
+            `documents`.
+
+        Raises:
+            StructsumError: One of the documents is no text, or the budget is wrong.
+
+        Example:
+            >>> import structsum
+            >>> texts = ["The river rose.", "The river rose.", "Crews came at once."]
+            >>> [each.document for each in structsum.load("lead").digest(texts).sentences]
+            [2, 0]
+        """
+        budget = self.digest_budget(Budget.of(sentences, words, characters, ratio))
+        return self.digest_at(budget, list(as_documents(documents)) or [Document("")], explain)
 
     def score(self, document: str | Document) -> tuple[Sentence, ...]:
         """Score every sentence as if it were the first choice.
@@ -155,9 +195,22 @@ class Model:
             raise UsageError(f"{self.method} has no expected reference: {NEEDS_EXPECTED_REFERENCE}")
         return asked or self.budget
 
-    def _summarize(
-        self, documents: Iterable[Document], budget: Budget, explain: bool
+    def digest_budget(self, asked: Budget | None) -> Budget:
+        """`budget_for`, for digests."""
+        if (budget := self.budget_for(asked)) == GOLD:
+            raise UsageError("a digest has no extract to take the length of: give it a budget")
+        return budget
+
+    def digest_at(self, budget: Budget, group: Sequence[Document], explain: bool) -> Summary:
+        """`digest`, for a caller that has checked the budget and the documents."""
+        parts = batches_for(self.families, group)
+        batch = Batch.join([featurize(some, self.families).bare() for some in parts])
+        return digest_batch(self.parts, group, batch, np.array([0, len(group)]), budget, explain)[0]
+
+    def summaries_at(
+        self, budget: Budget, documents: Iterable[Document], explain: bool
     ) -> Iterator[Summary]:
+        """`summarize_many`, for a caller that has checked the budget and the documents."""
         return chain.from_iterable(
             summarize_batch(self.parts, some, featurize(some, self.families), budget, explain)
             for some in batches_for(self.families, documents)

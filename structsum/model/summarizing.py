@@ -8,7 +8,7 @@ import numpy as np
 
 from structsum.core import ragged
 from structsum.core.document import Document
-from structsum.core.summary import EMPTY_DOCUMENT, NOTHING_FITS, OK, Sentence, Summary
+from structsum.core.summary import Sentence, Summary, status_of
 from structsum.features.batch import Batch
 from structsum.model.explaining import explanations
 from structsum.model.parts import Parts
@@ -84,28 +84,33 @@ def oracle_batch(
     return _summaries(documents, batch, picks, np.zeros(len(picks.sentences)))
 
 
+def sentences_of(
+    documents: Sequence[Document], batch: Batch, picks: Picks, scores: np.ndarray
+) -> list[Sentence]:
+    """The picks with their text, in order of choice. `scores` has the shape (picks,)."""
+    chosen = picks.sentences
+    columns = (
+        batch.sentence_documents[chosen],
+        batch.positions[chosen],
+        batch.sentences.starts[chosen],
+        batch.sentences.ends[chosen],
+        scores,
+        ragged.places(picks.offsets) + 1,
+    )
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return [
+        Sentence(index, start, end, documents[document].text[start:end], score, rank)
+        for document, index, start, end, score, rank in rows
+    ]
+
+
 def _summaries(
     documents: Sequence[Document], batch: Batch, picks: Picks, scores: np.ndarray
 ) -> list[Summary]:
-    order = np.argsort(picks.sentences)
-    chosen, sentences = picks.sentences[order], batch.sentences
-    ranks = ragged.places(picks.offsets) + 1
-    columns = (
-        batch.positions[chosen],
-        sentences.starts[chosen],
-        sentences.ends[chosen],
-        scores[order],
-        ranks[order],
-    )
-    rows = list(zip(*(column.tolist() for column in columns), strict=True))
+    sentences = sentences_of(documents, batch, picks, scores)
+    sentences = [sentences[pick] for pick in np.argsort(picks.sentences).tolist()]
     summaries = []
     for document, (first, stop) in zip(documents, pairwise(picks.offsets.tolist()), strict=True):
-        text = document.text
-        own = tuple(
-            Sentence(index, start, end, text[start:end], score, rank)
-            for index, start, end, score, rank in rows[first:stop]
-        )
-        summaries.append(
-            Summary(own, OK if own else NOTHING_FITS if text.strip() else EMPTY_DOCUMENT)
-        )
+        own = tuple(sentences[first:stop])
+        summaries.append(Summary(own, status_of(own, [document])))
     return summaries

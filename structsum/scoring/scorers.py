@@ -1,13 +1,15 @@
 """Scorers: what turns a batch into an objective for the search. Each model has one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from structsum.features.batch import Batch
+from structsum.features.pool import Pool
 from structsum.scoring.chain import posterior_log_odds
+from structsum.scoring.encoded import Encoded
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.space import EXPECTED
@@ -16,6 +18,8 @@ from structsum.selection.objective import Objective, build_objective
 
 class Scorer(Protocol):
     def objective(self, batch: Batch) -> Objective: ...
+
+    def pooled_objective(self, pool: Pool) -> Objective: ...
 
 
 @dataclass(frozen=True)
@@ -28,10 +32,20 @@ class LinearScorer:
     penalties: Penalties | None = None
 
     def objective(self, batch: Batch) -> Objective:
-        encoded = self.encoder.encode(batch)
+        return self._objective(batch, self.encoder.encode(batch))
+
+    def pooled_objective(self, pool: Pool) -> Objective:
+        """Each sentence scores as in its own document, but against its group's reference."""
+        expected = self.encoder.expected
+        encoded = replace(self.encoder, expected=None).encode(pool.documents)
+        terms = tuple(expected.pooled_terms(pool)) if expected else ()
+        offsets = pool.joined.sentences.offsets
+        return self._objective(pool.documents, replace(encoded, offsets=offsets, expected=terms))
+
+    def _objective(self, batch: Batch, encoded: Encoded) -> Objective:
         scores = encoded.scores(self.scores_by_feature)
         if self.chain is not None:
-            scores = posterior_log_odds(scores, encoded.offsets, self.chain)
+            scores = posterior_log_odds(scores, batch.sentences.offsets, self.chain)
         terms = encoded.terms(self.scores_by_feature)
         return build_objective(scores - self.penalty_scores(batch), terms)
 
@@ -53,6 +67,9 @@ class FixedScorer:
 
     def objective(self, batch: Batch) -> Objective:
         return build_objective(self.scores(batch))
+
+    def pooled_objective(self, pool: Pool) -> Objective:
+        return self.objective(pool.documents)
 
 
 def _earliest_first(batch: Batch) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from structsum.core import ragged
 from structsum.core.compiled import inner
 
-OFF, PATH, CLIQUE, NEAR_COPIES = range(4)
+OFF, PATH, CLIQUE, NEAR_COPIES, SAME_FACT = range(5)  # not even a last resort breaks SAME_FACT
 GRAPHS = {"off": OFF, "path": PATH, "clique": CLIQUE, "near-copies": NEAR_COPIES}
 _COMPARED = 100  # the latest picks; all of them would be quadratic in a long summary
 
@@ -73,4 +73,6 @@ def _too_alike(graph: Independence, one: int, other: int) -> bool:
         return False
     if graph.rule == NEAR_COPIES:
         return shared >= graph.threshold * (size + other_size - shared)
+    if graph.rule == SAME_FACT:
+        return shared >= graph.threshold * min(size, other_size)
     return shared >= graph.threshold * max(1.0, np.log(size) + np.log(other_size))

@@ -6,7 +6,7 @@ import numpy as np
 
 from structsum.core import ragged
 from structsum.core.compiled import inner, kernel
-from structsum.selection.independence import admits
+from structsum.selection.independence import SAME_FACT, admits
 from structsum.selection.objective import (
     ADD,
     COST,
@@ -112,9 +112,11 @@ def _fill(
             end = start + state.spent[COUNT]
             fits = state.spent[COST] + candidates.allowance.costs[sentence] <= limit
             may_join = fits and _is_supported(candidates, sentence)
-            if may_join and (
-                not only_eligible or _is_eligible(candidates, work, sentence, start, end)
-            ):
+            if may_join and only_eligible:
+                may_join = _is_eligible(candidates, work, sentence, start, end)
+            elif may_join and candidates.graph.rule == SAME_FACT:
+                may_join = admits(candidates.graph, sentence, work.picks, start, end)
+            if may_join:
                 work.picks[end], candidates.eligibility[sentence] = sentence, PICKED
                 change(objective, candidates, state, sentence, ADD)
         if state.spent[COUNT] == before:

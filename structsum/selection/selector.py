@@ -29,10 +29,18 @@ class Selection(NamedTuple):
 
 def select(objective: Objective, rules: Rules, batch: Batch, budget: Budget) -> Selection:
     """Choose each document's summary."""
-    candidates = rules.candidates(batch, budget)
+    return select_among(objective, rules, rules.candidates(batch, budget), budget)
+
+
+def select_among(
+    objective: Objective, rules: Rules, candidates: Candidates, budget: Budget
+) -> Selection:
+    """Choose a summary from each set of candidates: a document's, or for a digest a group's."""
     if budget == AUTO:
         sizes = _best_sizes(objective, candidates, rules.effort)
-        candidates = candidates._replace(allowance=Allowance.of_sentences(batch, sizes))
+        candidates = candidates._replace(
+            allowance=Allowance(candidates.allowance.costs, sizes, sizes)
+        )
     picks = search(objective, candidates, rules.effort)
     if rules.stand_alone and not budget.counts_sentences:
         picks = _without_filler(objective, candidates, picks, rules.stand_alone.filler_share)

@@ -7,6 +7,7 @@ import numpy as np
 
 from structsum.core import ragged
 from structsum.features.batch import Batch
+from structsum.features.pool import Pool
 from structsum.scoring.expected.counts import NgramCounts
 from structsum.scoring.expected.inputs import Inputs
 from structsum.scoring.expected.network import OCCURRENCES, Network, fit_network
@@ -32,12 +33,27 @@ class ExpectedReference:
         words = self.words.probabilities(inputs.of_words())
         return words, self.pairs.probabilities(inputs.of_pairs(words[0]))
 
+    def pooled_probabilities(self, pool: Pool) -> tuple[np.ndarray, np.ndarray]:
+        """The same for the n-grams of groups: what several sources say is likeliest."""
+        words, pairs = self.probabilities(pool.documents)
+        return (
+            pool.mean_over_sources(words, pool.documents.unigrams, pool.joined.unigrams),
+            pool.mean_over_sources(pairs, pool.documents.bigrams, pool.joined.bigrams),
+        )
+
     def terms(self, batch: Batch) -> list[Term]:
         """E₁ and E₂: expected matches over the lengths of the summary and of a reference."""
+        return self._terms(batch, self.probabilities(batch))
+
+    def pooled_terms(self, pool: Pool) -> list[Term]:
+        """E₁ and E₂ of digests, in which a word that two documents share is one item."""
+        return self._terms(pool.joined, self.pooled_probabilities(pool))
+
+    def _terms(self, batch: Batch, by_order: Sequence[np.ndarray]) -> list[Term]:
         norms = np.full(len(batch), max(self.length, 1))
         terms = []
         orders = (batch.unigrams, batch.bigrams)
-        for ngrams, probabilities in zip(orders, self.probabilities(batch), strict=True):
+        for ngrams, probabilities in zip(orders, by_order, strict=True):
             gain_offsets = np.arange(0, probabilities.size + 1, OCCURRENCES)
             arrangement = arrange(
                 ngrams.at, batch.token_offsets, gain_offsets, ngrams.frequency > 1

@@ -1,0 +1,67 @@
+"""Groups of documents, each pooled into one document for a digest."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.features.batch import Batch, References, Vocabulary
+from structsum.features.ngrams import Ngrams
+
+SHINGLE = 5  # words; independent reports seldom share so many in a row, outside quotations
+COPIED_SHARE = 0.5  # of its shingles, above which a document is a copy
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Two views of the same sentences and tokens: by document, and by group."""
+
+    documents: Batch
+    groups: np.ndarray  # (groups + 1,) into the documents
+
+    @cached_property
+    def joined(self) -> Batch:
+        """Each group as one document. A sentence keeps the values that it has in its own."""
+        batch, groups = self.documents, self.groups
+        offsets, stems, *flags = batch.vocabulary
+        pooled, firsts = ragged.number_distinct(stems, offsets[groups])
+        flags = [np.bincount(pooled, flag, len(firsts)) > 0 for flag in flags]
+        vocabulary = Vocabulary(np.searchsorted(firsts, offsets[groups]), stems[firsts], *flags)
+        tokens = batch.words.offsets[groups]
+        before = ragged.spread(vocabulary.offsets[:-1].astype(np.int32), tokens)
+        return replace(
+            batch,
+            sentences=batch.sentences._replace(offsets=batch.sentences.offsets[groups]),
+            words=batch.words._replace(offsets=tokens, terms=pooled[batch.unigrams.at] - before),
+            vocabulary=vocabulary,
+            references=References(0 * groups, np.zeros(0, np.int32), np.zeros(0, np.bool_)),
+        )
+
+    @cached_property
+    def is_source(self) -> np.ndarray:
+        """(documents,) whether each has words, and is no copy of earlier ones in its group."""
+        offsets, terms = self.documents.words.offsets, self.joined.words.terms
+        shingles = np.zeros(len(terms), np.int64)
+        words_left = ragged.spread(offsets[1:], offsets) - np.arange(len(terms))
+        for word in range(SHINGLE):  # a hash, so it may wrap around
+            shingles = shingles * 1_000_003 + (np.roll(terms, -word) + 1) * (words_left > word)
+        numbers, firsts = ragged.number_distinct(shingles & 2**63 - 1, self.joined.words.offsets)
+        copied = ragged.sums(firsts[numbers] < ragged.spread(offsets[:-1], offsets), offsets)
+        return copied < COPIED_SHARE * np.diff(offsets)
+
+    def mean_over_sources(self, values: np.ndarray, own: Ngrams, pooled: Ngrams) -> np.ndarray:
+        """The mean of each n-gram's values over its group's sources, with 0 where it is absent.
+
+        Args:
+            values: (rows, n-grams of the documents).
+            own: The unigrams or bigrams of `documents`.
+            pooled: The same of `joined`.
+
+        Returns:
+            (rows, n-grams of the groups).
+        """
+        sources = ragged.spread(ragged.sums(self.is_source, self.groups), self.groups)
+        weights = ragged.spread(self.is_source / np.maximum(sources, 1), own.offsets)
+        places, size = pooled.at[own.first_token], len(pooled.count)
+        return np.array([np.bincount(places, row * weights, size) for row in values], np.float32)

@@ -1,0 +1,31 @@
+"""The candidates of a digest: the sentences of a group's documents, with no fact twice."""
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.features.pool import Pool
+from structsum.selection.budget import Budget
+from structsum.selection.independence import SAME_FACT, independence
+from structsum.selection.objective import NEVER, Candidates
+from structsum.selection.rules import Rules
+
+SAME_FACT_SHARE = 0.5  # of the shorter sentence's content words; set on validation data
+
+
+def pooled_candidates(rules: Rules, pool: Pool, budget: Budget) -> Candidates:
+    """Each sentence is as eligible as in its own document, and leans on the same one."""
+    own, joined = rules.candidates(pool.documents, budget), pool.joined
+    offsets, eligibility = joined.sentences.offsets, own.eligibility
+    if rules.stand_alone:  # a document of nothing else is spared, but here others can speak
+        is_boilerplate = rules.stand_alone.is_boilerplate(pool.documents)
+        others = ragged.sums(~is_boilerplate & (eligibility != NEVER), offsets)
+        eligibility[is_boilerplate & joined.by_sentence(others > 0)] = NEVER
+    fingerprints = np.where(eligibility == NEVER, -1, joined.sentences.fingerprints)
+    _, firsts = ragged.number_distinct(fingerprints, offsets)
+    eligibility[~np.isin(np.arange(len(eligibility)), firsts)] = NEVER
+    content = np.where(joined.is_content, joined.words.terms, -1)
+    return own._replace(
+        offsets=offsets,
+        allowance=budget.allowance(joined, rules.full_share),
+        graph=independence(SAME_FACT, SAME_FACT_SHARE, content, joined.token_offsets),
+    )
