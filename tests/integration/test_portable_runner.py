@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
+import grpc
 import pytest
+from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc
 
 import structsum
 from tests.integration.commands import records, run
@@ -92,3 +94,19 @@ def test_the_command_starts_a_prism_that_it_is_shown(corpus, tmp_path):
     run(*predict, tmp_path / "local")
     assert len(records(tmp_path / "local")) == 100
     assert records(tmp_path / "prism") == records(tmp_path / "local")
+
+
+def test_a_runners_own_flags_reach_it(prism, pool, inputs, url):
+    """These two are Flink's, which defines them in Java. Prism keeps any flag with the job."""
+    own = ["--checkpointing_interval", "60000", "--object_reuse"]
+    runner = ["--runner=PrismRunner", f"--job_endpoint={prism}", *pool]
+    run("featurize", *inputs, "--output", f"{url}/out", *runner, *own)
+    assert len(records(f"{url}/out", "features")) == 151
+
+    with grpc.insecure_channel(prism) as channel:
+        stub = beam_job_api_pb2_grpc.JobServiceStub(channel)
+        jobs = stub.GetJobs(beam_job_api_pb2.GetJobsRequest()).job_info
+    received = [job.pipeline_options for job in jobs]
+    [options] = [each for each in received if "beam:option:object_reuse:v1" in each]
+    assert options["beam:option:object_reuse:v1"] is True
+    assert options["beam:option:checkpointing_interval:v1"] == "60000"
