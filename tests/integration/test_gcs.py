@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from gcsfs.core import GCSFileSystem
 
+from benchmarks.servers import HOST, free_ports, listens, server
 from tests.integration.commands import records, run
 from tests.integration.newsroom import DATE, DOCUMENTS, moved_to, write_newsroom
-from tests.integration.servers import HOST, free_ports, listens, server
 
 pytestmark = pytest.mark.integration
 

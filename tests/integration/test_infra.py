@@ -10,8 +10,8 @@ from importlib.metadata import version
 
 import pytest
 
+from benchmarks.servers import HOST, free_ports, listens, server, tool
 from tests.integration.newsroom import INFRA
-from tests.integration.servers import HOST, free_ports, listens, server, tool
 from tests.integration.tools import installed
 
 pytestmark = pytest.mark.integration

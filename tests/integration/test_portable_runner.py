@@ -15,8 +15,8 @@ import pytest
 from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc
 
 import structsum
+from benchmarks.servers import HOST, free_ports, listens, server
 from tests.integration.commands import records, run
-from tests.integration.servers import HOST, free_ports, listens, server
 from tests.integration.tools import installed
 
 pytestmark = pytest.mark.integration

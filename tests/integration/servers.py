@@ -1,1 +1,0 @@
-from benchmarks.servers import HOST, free_ports, listens, server, tool  # noqa: F401
