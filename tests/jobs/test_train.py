@@ -42,6 +42,19 @@ def test_the_model_is_the_same_in_process_and_with_one_or_two_workers(corpus, tm
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
+def test_fine_tuning_on_two_workers_gives_the_model_of_the_library(tmp_path):
+    first = structsum.train(structsum.read(write_articles(tmp_path / "old.jsonl", range(9))))
+    first.save(tmp_path / "old.model")
+    paths = [write_articles(tmp_path / f"new/{n}.jsonl", range(n, n + 20)) for n in (100, 200)]
+    assert featurize.main(flags(input=paths, output=tmp_path / "features")) == 0
+    options = {"init": tmp_path / "old.model", "words": 30}
+    result = run(features=tmp_path / "features", output=tmp_path / "model", workers=2, **options)
+    assert result.returncode == 0, result.stderr
+    expected = structsum.train(structsum.read(paths), **options)
+    assert structsum.load(tmp_path / "model").model_id == expected.model_id
+    assert f"the init model {first.model_id}" in result.stdout
+
+
 def test_bad_rows_are_left_out_and_a_damaged_file_gives_status_3(tmp_path, capsys):
     good = write_articles(tmp_path / "in/train.jsonl", range(12))
     good.write_text(good.read_text() + "{broken\n")

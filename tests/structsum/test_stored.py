@@ -1,6 +1,7 @@
-"""Models and a checkpoint that release 0.1.0 wrote. Later releases must open them as they are."""
+"""Models and checkpoints of each format version. Later releases must open them as they are."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,15 +12,20 @@ from structsum.learning.recipe import Recipe
 from structsum.learning.shard import LocalCorpus
 from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
+from structsum.selection.budget import Budget
 
 STORED = Path(__file__).parents[1] / "stored"
-EXPECTED = json.loads((STORED / "models/expected.json").read_text())
+EXPECTED = {
+    f"{folder}/{name}.model": expected
+    for folder in ("models", "version-2")
+    for name, expected in json.loads((STORED / folder / "expected.json").read_text()).items()
+}
 DOCUMENTS = list(structsum.read(STORED / "corpus.jsonl"))
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_stored_model_scores_as_it_did(name):
-    model, expected = structsum.load(STORED / f"models/{name}.model"), EXPECTED[name]
+    model, expected = structsum.load(STORED / name), EXPECTED[name]
     assert model.model_id == expected["model_id"]
     assert [each.score for each in model.score(DOCUMENTS[0])] == pytest.approx(
         expected["scores"], abs=1e-3
@@ -29,8 +35,14 @@ def test_a_stored_model_scores_as_it_did(name):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_stored_model_keeps_its_id_when_it_is_saved_again(name, tmp_path):
-    structsum.load(STORED / f"models/{name}.model").save(tmp_path / "copy")
+    structsum.load(STORED / name).save(tmp_path / "copy")
     assert structsum.load(tmp_path / "copy").model_id == EXPECTED[name]["model_id"]
+
+
+def test_a_version_1_model_keeps_its_own_rules():
+    text = "Sign up for the best reporting from the islands. The ferry sails again on Monday."
+    models = (structsum.load(STORED / f"{x}/structsum.model") for x in ("models", "version-2"))
+    assert [len(model.summarize(text).sentences) for model in models] == [2, 1]
 
 
 class Watched(Checkpoint):
@@ -42,11 +54,24 @@ class Watched(Checkpoint):
         self.first_saved = self.first_saved or (len(state.solves), len(state.cuts))
 
 
-def test_training_goes_on_from_a_stored_checkpoint():
-    recipe = Recipe(parse_method("structsum:c=1,features=wu"), labels="summaries")
-    checkpoint = Watched(str(STORED / "checkpoint"), resume=True)
-    model = train_corpus(
-        LocalCorpus.of(DOCUMENTS, recipe.method.families), recipe, None, checkpoint
-    )
-    assert checkpoint.first_saved == (1, 4)
+def resume(path, budget=None):
+    recipe = Recipe(parse_method("structsum:c=1,features=wu"), budget, "summaries")
+    checkpoint = Watched(str(path), resume=True)
+    model = train_corpus(LocalCorpus.of(DOCUMENTS, recipe.families), recipe, None, checkpoint)
     assert model.summarize(DOCUMENTS[0]).text.count("Officials") == 2
+    return checkpoint.first_saved
+
+
+@pytest.mark.parametrize(("name", "rounds"), [("checkpoint", 3), ("version-2/checkpoint", 1)])
+def test_training_goes_on_from_a_stored_checkpoint(name, rounds):
+    assert resume(STORED / name) == (1, rounds + 1)
+
+
+def test_a_version_1_checkpoint_at_a_budget_of_length_does_its_rounds_again(tmp_path):
+    with (
+        zipfile.ZipFile(STORED / "checkpoint") as stored,
+        zipfile.ZipFile(tmp_path / "checkpoint", "w") as edited,
+    ):
+        for name in stored.namelist():
+            edited.writestr(name, stored.read(name).replace(b" 2 sentences ", b" 30 words "))
+    assert resume(tmp_path / "checkpoint", Budget("words", 30)) == (0, 1)
