@@ -18,7 +18,7 @@ from structsum.selection.budget import Budget
 from structsum.storage import files
 
 BUNDLED = ("general", "news", "science")
-DEFAULT_MODEL = "news"
+DEFAULT_MODEL = "general"
 BUILT_IN = BUNDLED + UNTRAINED
 BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")
 

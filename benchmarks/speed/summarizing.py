@@ -51,7 +51,7 @@ def library(corpora: Path, scratch: Path) -> None:
         {
             "summa": lambda: [summarize(text, words=70) for text in unseen],
             "summarize_many": lambda: summarize_all(unseen),
-            "summarize": lambda: [structsum.summarize(text).text for text in unseen],
+            "summarize": lambda: [structsum.summarize(text, model="news").text for text in unseen],
         },
     )
     header("Raw text to summary, one core", "Documents a second", "Against summa")

@@ -90,7 +90,7 @@ def _best_sizes(objective: Objective, candidates: Candidates, effort: Effort) ->
         limits = np.minimum(size, most) * rising
         trial = candidates._replace(allowance=Allowance(candidates.allowance.costs, limits, limits))
         gains = marginal_gains(objective, trial, search(objective, trial, effort))
-        rouge = gains.totals((objective.weights[:, None] * gains.by_term)[is_rouge].sum(axis=0))
+        rouge = gains.totals(gains.by_term[is_rouge].sum(axis=0))
         rising &= rouge > peaks
         sizes[rising], peaks[rising] = limits[rising], rouge[rising]
         rising &= size < most
