@@ -12,11 +12,12 @@ from pipelines.config import JobConfig, Paths, config_from
 from pipelines.ray_cluster import add_ray_flags, ray_session
 from structsum.api import recipe_for
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
-from structsum.cli.flags import Parser, add_budget_flags, at_least
+from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, at_least
 from structsum.cli.input_flags import SEVERAL, add_input_flags
 from structsum.core.errors import UsageError
 from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions
+from structsum.features.folder import language_of
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.corpus_stats import LABELS
 from structsum.learning.method import StructuralMethod
@@ -32,6 +33,8 @@ from structsum.storage import files
 from structsum.storage.archive import could_be_archive
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import as_paths, list_files
+from structsum.storage.manifest import read_manifest
+from structsum.text.languages import checked_language
 
 __all__ = ["TrainConfig", "TrainResult", "main", "train"]
 
@@ -52,6 +55,8 @@ class TrainConfig(JobConfig):
         labels: The references to learn from: `"extract"` or `"summaries"`.
         validation: A corpus or a folder of features to hold out.
         init: A model of the default method to fine-tune: a built-in name, a path or a URL.
+        language: The ISO 639-1 code of the language whose stems and stop words to use. Default:
+            that of `features`, or else of `init`.
         sentences: At most this many sentences a summary, or `"auto"` or `"gold"`.
         words: At most this many words.
         characters: At most this many code points.
@@ -75,6 +80,7 @@ class TrainConfig(JobConfig):
     labels: str | None = None
     validation: AnyPath | None = None
     init: AnyPath | None = None
+    language: str | None = None
     sentences: int | str | None = None
     words: int | None = None
     characters: int | None = None
@@ -85,6 +91,7 @@ class TrainConfig(JobConfig):
     def __post_init__(self) -> None:
         super().__post_init__()
         method = Recipe(parse_method(self.method), self.budget, self.labels, self.seed).method
+        checked_language(self.language)
         if bool(self.input) == bool(self.features):
             raise UsageError("give one of input and features")
         if not isinstance(method, StructuralMethod) and (self.resume or self.ray_address):
@@ -132,7 +139,12 @@ def train(config: TrainConfig) -> TrainResult:
         >>> train(TrainConfig(input="train.csv", output="desk.model", method="nb")).model.method
         'nb'
     """
-    recipe = recipe_for(config.method, config.budget, config.labels, config.seed, config.init)
+    language = config.language
+    if language is None and config.features:
+        language = language_of(read_manifest(as_paths(config.features)[0]))
+    recipe = recipe_for(
+        config.method, config.budget, config.labels, config.seed, config.init, language
+    )
     options, output = config.read_options, os.fspath(config.output)
     _check_output(output)
     source_for = _source(config, recipe)
@@ -160,7 +172,7 @@ def _source(config: TrainConfig, recipe: Recipe) -> Callable[[int], TrainingSour
         stored = StoredFeatures.in_folders(as_paths(config.features), recipe)
         return lambda _: stored
     list_files(config.input)
-    return partial(RawCorpus.at, as_paths(config.input), config.read_options, recipe.families)
+    return partial(RawCorpus.at, as_paths(config.input), config.read_options, recipe)
 
 
 def _check_output(path: str) -> None:
@@ -215,6 +227,7 @@ def _parser() -> Parser:
     flag("--init", metavar="MODEL", help="fine-tune this model: a file, or a bundled one")
     flag("--seed", type=at_least(0), metavar="N", help="of the samples (default: 0)")
     flag("--resume", action="store_true", help="go on from MODEL.checkpoint, if there is one")
+    add_language_flag(parser, "that of --features or --init")
     add_budget_flags(parser)
     add_ray_flags(parser)
     add_input_flags(parser)

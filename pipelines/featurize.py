@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from pipelines.config import Names, PipelineConfig, config_from
 from pipelines.executors import add_executor_flags, executor_for
@@ -12,15 +13,17 @@ from pipelines.run import Run, print_result, run_once, status_of
 from pipelines.shards import ShardRows
 from pipelines.sources import CorpusSource, FeatureChunk, Requirements
 from structsum.cli.command import run_command
-from structsum.cli.flags import Parser
+from structsum.cli.flags import Parser, add_language_flag
 from structsum.cli.input_flags import SEVERAL, add_input_flags
 from structsum.core.errors import UsageError
 from structsum.corpus.demo import write_demo_corpus
 from structsum.evaluation.run_totals import RunTotals
 from structsum.features.arrow import to_table
+from structsum.features.folder import language_setting
 from structsum.features.sets import DEFAULT_FEATURE_SETS, FEATURE_SETS, families_of
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import Manifest
+from structsum.text.languages import checked_language
 
 __all__ = ["FeaturizeConfig", "featurize", "main"]
 
@@ -37,6 +40,7 @@ class FeaturizeConfig(PipelineConfig):
         input: Files, folders, globs or URLs.
         output: The folder to write.
         feature_set: The names of the sets to compute. Default: all but `li-themes`.
+        language: The ISO 639-1 code of the language whose stems and stop words to use.
         overwrite: Whether to replace another run's result.
         workers: Local processes, or how many of a cluster's workers to use. Default: every CPU.
         ray_address: A Ray cluster to run on, as `HOST:PORT` or `auto`.
@@ -52,9 +56,11 @@ class FeaturizeConfig(PipelineConfig):
     """
 
     feature_set: Names = ()
+    language: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        checked_language(self.language)
         if not self.input:
             raise UsageError("give an input to featurize")
 
@@ -79,17 +85,19 @@ def featurize(config: FeaturizeConfig) -> Manifest:
     """
     executor = executor_for(config)
     families = families_of(config.feature_set or DEFAULT_FEATURE_SETS)
+    language = checked_language(config.language)
+    requirements = Requirements(families, language=language)
     run = Run(
-        source=CorpusSource(list_files(config.input), config.read_options, Requirements(families)),
-        step=_feature_rows,
+        source=CorpusSource(list_files(config.input), config.read_options, requirements),
+        step=partial(_feature_rows, language),
         kind="features",
-        step_settings={"command": "featurize", "families": families},
+        step_settings={"command": "featurize", "families": families, **language_setting(language)},
     )
     return run_once(run, executor, config)
 
 
-def _feature_rows(chunk: FeatureChunk, run_id: str) -> ShardRows:
-    table = to_table(chunk.documents, chunk.batch)
+def _feature_rows(language: str, chunk: FeatureChunk, run_id: str) -> ShardRows:
+    table = to_table(chunk.documents, chunk.batch, language)
     return ShardRows(chunk.part, table, RunTotals.of_documents(chunk.documents, chunk.batch))
 
 
@@ -129,6 +137,7 @@ def _parser() -> Parser:
         **SEVERAL,
     )
     flag("--overwrite", action="store_true", help="replace another run's result")
+    add_language_flag(parser, "en")
     add_input_flags(parser)
     add_executor_flags(parser)
     return parser

@@ -13,17 +13,25 @@ from pipelines.sources import CorpusSource, FeatureSource, PipelineSource, Requi
 from pipelines.summaries import OUTPUT_FORMATS, RecordFormat, SharedModel, Summarize
 from structsum.api import BUILT_IN, load
 from structsum.cli.command import run_command
-from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least
+from structsum.cli.flags import (
+    Parser,
+    add_budget_flags,
+    add_language_flag,
+    add_rouge_flags,
+    at_least,
+)
 from structsum.cli.input_flags import SEVERAL, add_input_flags
 from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
 from structsum.evaluation.run_scores import Scoring, labels_to_score
+from structsum.features.folder import language_setting
 from structsum.learning.corpus_stats import LABELS
 from structsum.selection.budget import GOLD, Budget
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import Manifest
+from structsum.text.languages import checked_language
 
 __all__ = ["PredictConfig", "main", "predict"]
 
@@ -43,6 +51,8 @@ class PredictConfig(PipelineConfig):
         words: At most this many words.
         characters: At most this many code points.
         ratio: At most this share of each document's words.
+        language: The ISO 639-1 code of the language whose stems and stop words to use. Default:
+            the model's own.
         output_format: `"jsonl"` or `"parquet"`.
         explain: Whether to add why each sentence was chosen.
         samples: How many documents to show in report.html.
@@ -70,6 +80,7 @@ class PredictConfig(PipelineConfig):
     words: int | None = None
     characters: int | None = None
     ratio: float | None = None
+    language: str | None = None
     output_format: Literal["jsonl", "parquet"] = "jsonl"
     explain: bool = False
     samples: Count = 5
@@ -84,6 +95,7 @@ class PredictConfig(PipelineConfig):
             raise UsageError("give one of input and features")
         if not self.input and replace(self.read_options, keep_fields=()) != ReadOptions():
             raise UsageError("--features are read already; give the input flags to featurize")
+        checked_language(self.language)
         _ = self.budget  # a wrong one is refused now
 
     @property
@@ -127,12 +139,13 @@ class Prediction:
         self._config = config
         self._model = model = load(config.model)
         budget = model.budget_for(config.budget)
+        language = model.in_language(config.language).language
         labels, stem = labels_to_score(config.labels, model.labels), not config.no_stem
         self._scoring = Scoring(
-            budget, labels, stem, config.split_summaries, config.samples, config.report_by
+            budget, labels, stem, config.split_summaries, config.samples, config.report_by, language
         )
         self.requirements = Requirements(
-            model.families, extract=budget == GOLD, field=config.report_by
+            model.families, extract=budget == GOLD, field=config.report_by, language=language
         )
 
     def run_on(self, source: PipelineSource) -> Run:
@@ -148,12 +161,15 @@ class Prediction:
                 "method": model.method,
                 "budget": asdict(self._scoring.budget),
                 "labels": config.labels,
-                "rouge": signature(not config.no_stem, config.split_summaries),
+                "rouge": signature(
+                    not config.no_stem, config.split_summaries, self._scoring.language
+                ),
                 "output_format": config.output_format,
                 "explain": config.explain,
                 "samples": config.samples,
                 # Only when it is given, so that other runs keep their run_id.
                 **({"report_by": config.report_by} if config.report_by else {}),
+                **language_setting(self._scoring.language),
             },
             model_name=os.fspath(config.model),
         )
@@ -195,6 +211,7 @@ def _parser() -> Parser:
         help="what to score against (default: what the model learned from, else extract)",
     )
     flag("--overwrite", action="store_true", help="replace another run's result")
+    add_language_flag(parser, "the model's own")
     add_budget_flags(parser)
     add_rouge_flags(parser)
     add_input_flags(parser)

@@ -137,6 +137,7 @@ class Run:
                 parts=some,
                 read=source.read,
                 families_to_compute=source.families_to_compute,
+                language=source.language,
                 step=self.step,
                 kind=self.kind,
                 run_id=self.run_id,

@@ -46,6 +46,7 @@ class Share:
     parts: Sequence[InputPart]
     read: ReadPart
     families_to_compute: tuple[str, ...] | None
+    language: str
     step: Step
     kind: str
     run_id: str

@@ -23,6 +23,7 @@ from structsum.features.folder import open_shard, read_feature_manifest
 from structsum.features.sets import THEME_FAMILY
 from structsum.storage.listing import InputFile, list_files
 from structsum.storage.manifest import path_in
+from structsum.text.languages import ENGLISH
 
 REJECTS_AT_ONCE = 1024
 _ROW_GROUPS_A_PART = 64
@@ -63,6 +64,7 @@ class Requirements(NamedTuple):
     families: tuple[str, ...]
     extract: bool = False
     field: str | None = None  # to report by; it is read, but not copied to the output
+    language: str = ENGLISH
 
     def reject(self, document: Document) -> Reject | None:
         if self.extract and not document.extract:
@@ -85,6 +87,7 @@ class PipelineSource(Protocol):
     kept_fields: tuple[str, ...]
     read: ReadPart
     families_to_compute: tuple[str, ...] | None  # None if `read` gives features already
+    language: str
 
     def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]: ...
 
@@ -99,6 +102,7 @@ class CorpusSource:
         self.kept_fields = options.keep_fields
         self.read: ReadPart = partial(_read_corpus, self._options, requirements)
         self.families_to_compute: tuple[str, ...] | None = requirements.families
+        self.language = requirements.language
         given = asdict(options).items() - asdict(ReadOptions()).items()
         self.settings: dict[str, Any] = {"reading": dict(sorted(given))}
 
@@ -143,7 +147,8 @@ class FeatureSource:
 
     def __init__(self, folder: str, kept_fields: Sequence[str], requirements: Requirements) -> None:
         """With no `kept_fields`, all that featurize kept go on to the output."""
-        manifest = read_feature_manifest(folder, requirements.families)
+        self.language = requirements.language
+        manifest = read_feature_manifest(folder, requirements.families, self.language)
         stored = manifest.settings["reading"].get("keep_fields", [])
         needed = keeping(
             ReadOptions(keep_fields=tuple(kept_fields)), requirements.field

@@ -104,7 +104,11 @@ class Summarize:
     def __call__(self, chunk: FeatureChunk, run_id: str) -> ShardRows:
         part, documents, batch = chunk
         summaries = summarize_batch(
-            self.model.get().parts, documents, batch, self.scoring.budget, self.records.explained
+            self.model.get().in_language(self.scoring.language).parts,
+            documents,
+            batch,
+            self.scoring.budget,
+            self.records.explained,
         )
         totals, rouge = self.scoring.assess(documents, batch, summaries)
         records = [

@@ -56,7 +56,7 @@ def build(pipeline: beam.Pipeline, share: Share) -> None:
         if THEME_FAMILY in families:
             chunks, oversized = chunks | GatherThemes()
             rejects = (rejects, oversized) | "All rejects" >> beam.Flatten()
-        chunks |= "Featurize" >> beam.Map(_featurize, families)
+        chunks |= "Featurize" >> beam.Map(_featurize, families, share.language)
     written = (
         chunks
         | f"Make {share.kind}" >> beam.Map(share.step, share.run_id)
@@ -138,8 +138,8 @@ def _read(part: InputPart, read: ReadPart) -> Iterator[DocumentChunk | FeatureCh
             yield TaggedOutput(REJECTS, chunk) if isinstance(chunk, RejectChunk) else chunk
 
 
-def _featurize(chunk: DocumentChunk, families: Sequence[str]) -> FeatureChunk:
-    return FeatureChunk(chunk.part, chunk.documents, featurize(chunk.documents, families))
+def _featurize(chunk: DocumentChunk, families: Sequence[str], language: str) -> FeatureChunk:
+    return FeatureChunk(chunk.part, chunk.documents, featurize(chunk.documents, families, language))
 
 
 def _reject_rows(chunk: RejectChunk) -> ShardRows:

@@ -16,6 +16,7 @@ from structsum.model import file
 from structsum.model.model import Model
 from structsum.selection.budget import Budget
 from structsum.storage import files
+from structsum.text.languages import checked_language
 
 BUNDLED = ("general", "news", "science")
 DEFAULT_MODEL = "general"
@@ -33,6 +34,7 @@ def summarize(
     characters: int | None = None,
     ratio: float | None = None,
     explain: bool = False,
+    language: str | None = None,
 ) -> Summary:
     """Choose the best sentences of a text. Give one budget, or none for the model's own.
 
@@ -46,12 +48,15 @@ def summarize(
         characters: At most this many code points.
         ratio: At most this share of the text's words.
         explain: Whether to give the reasons for each sentence.
+        language: The ISO 639-1 code of the language whose stems and stop words to use. By default
+            it is the model's own. A model trained with one takes no other.
 
     Returns:
         The chosen sentences, word for word and in document order.
 
     Raises:
-        StructsumError: `text` is no text, the budget is wrong, or the model cannot be loaded.
+        StructsumError: `text` is no text, the budget or the language is wrong, or the model cannot
+            be loaded.
 
     Example:
         >>> summarize("The river rose. Crews closed the bridge.", sentences=2).text
@@ -65,6 +70,7 @@ def summarize(
         characters=characters,
         ratio=ratio,
         explain=explain,
+        language=language,
     )
 
 
@@ -109,6 +115,7 @@ def train(
     validation: Iterable[Document] | None = None,
     seed: int = 0,
     init: str | os.PathLike[str] | Model | None = None,
+    language: str | None = None,
 ) -> Model:
     """Learn a model from references, in this process. It equals that of `structsum train`.
 
@@ -122,6 +129,8 @@ def train(
             `documents` is held out for that, and then trained on.
         seed: Of the samples that training draws.
         init: A model of the default method to fine-tune, or a name or path for `load`.
+        language: The ISO 639-1 code of the language whose stems and stop words to use. The model
+            keeps it. By default it is that of `init`, or else English.
 
     Returns:
         The trained model.
@@ -139,10 +148,10 @@ def train(
     from structsum.learning.training import train_corpus
 
     budget = Budget.of(sentences, words, characters, ratio)
-    recipe = recipe_for(method, budget, labels, seed, init)
-    families = recipe.families
-    held_out = None if validation is None else LocalCorpus.of(validation, families)
-    return train_corpus(LocalCorpus.of(documents, families), recipe, held_out)
+    recipe = recipe_for(method, budget, labels, seed, init, language)
+    families, language = recipe.families, recipe.language
+    held_out = None if validation is None else LocalCorpus.of(validation, families, language)
+    return train_corpus(LocalCorpus.of(documents, families, language), recipe, held_out)
 
 
 def recipe_for(
@@ -151,13 +160,15 @@ def recipe_for(
     labels: str | None,
     seed: int,
     init: str | os.PathLike[str] | Model | None,
+    language: str | None = None,
 ) -> Recipe:
     """A training whose result is scored beside the bundled models, and beside `init`."""
     others = {name: load(name) for name in BUNDLED}
     start = init if isinstance(init, Model | None) else load(init)
     if start and all(start.model_id != each.model_id for each in others.values()):
         others[f"the init model {start.model_id}"] = start
-    return Recipe(parse_method(method), budget, labels, seed, start, others)
+    language = start.in_language(language).language if start else checked_language(language)
+    return Recipe(parse_method(method), budget, labels, seed, start, others, language)
 
 
 def model_from(data: bytes, name: str) -> Model:

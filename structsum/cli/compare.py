@@ -7,13 +7,20 @@ from dataclasses import asdict
 
 from structsum.api import load
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
-from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
+from structsum.cli.flags import (
+    Parser,
+    add_budget_flags,
+    add_language_flag,
+    add_rouge_flags,
+    at_least,
+    budget_from,
+)
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.run_scores import Scoring, labels_to_score
 from structsum.experiment.folder import claim_folder, write_report
-from structsum.experiment.model_comparison import ModelComparison, contenders_of
+from structsum.experiment.model_comparison import ModelComparison, contenders_of, shared_language
 from structsum.experiment.model_report import build_report
 from structsum.learning.corpus_stats import LABELS
 from structsum.reports.comparison import report_files, terminal_lines
@@ -34,12 +41,17 @@ def _compare(argv: Sequence[str]) -> int:
     contenders = contenders_of([(name, load(name)) for name in args.models], budget)
     first = contenders[0]
     labels = labels_to_score(args.labels, first.model.labels)
-    comparison = ModelComparison(
-        contenders,
-        Scoring(
-            first.budget, labels, args.stem, args.split_summaries, args.samples, args.report_by
-        ),
+    language = shared_language([each.model for each in contenders], args.language)
+    scoring = Scoring(
+        first.budget,
+        labels,
+        args.stem,
+        args.split_summaries,
+        args.samples,
+        args.report_by,
+        language,
     )
+    comparison = ModelComparison(contenders, scoring)
     files = list_files(args.input)
     refuse_overlap(args.output, args.input, files)
 
@@ -82,6 +94,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         metavar="N",
         help="documents to show side by side in report.html (default: 5)",
     )
+    add_language_flag(parser, "any that a model was trained with")
     add_budget_flags(parser)
     add_rouge_flags(parser)
     add_input_flags(parser)

@@ -61,6 +61,14 @@ def budget_from(args: argparse.Namespace) -> Budget | None:
     )
 
 
+def add_language_flag(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--language",
+        metavar="CODE",
+        help=f"whose stems and stop words to use, such as de or zh (default: {default})",
+    )
+
+
 def add_rouge_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument_group("ROUGE").add_argument
     flag("--no-stem", dest="stem", action="store_false", help="compare words without stemming")

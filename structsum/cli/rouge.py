@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 
 from structsum.cli.command import DONE, run_command
-from structsum.cli.flags import Parser, add_rouge_flags
+from structsum.cli.flags import Parser, add_language_flag, add_rouge_flags
 from structsum.core.errors import StructsumError
 from structsum.evaluation.rouge import (
     MEASURES,
@@ -23,6 +23,7 @@ from structsum.evaluation.rouge import (
 from structsum.evaluation.significance import Estimate, estimate
 from structsum.evaluation.summary_files import pair, read_summaries
 from structsum.reports.grids import TITLES
+from structsum.text.languages import checked_language
 
 FORMAT_VERSION = 1
 
@@ -46,12 +47,14 @@ def _parser() -> Parser:
     flag("--references", required=True, metavar="PATH", help="records, or plain lines")
     flag("--encoding", default="utf-8", metavar="NAME", help="of both (default: utf-8)")
     flag("--json", action="store_true", help="print JSON, with scores from 0 to 1")
+    add_language_flag(parser, "en")
     add_rouge_flags(parser)
     return parser
 
 
 def _run(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
+    language = checked_language(args.language)
     candidates, references = pair(
         read_summaries(args.candidates, args.encoding),
         read_summaries(args.references, args.encoding),
@@ -70,10 +73,14 @@ def _run(argv: Sequence[str]) -> int:
             len(texts),
         )
     scores = rouge_scores(
-        candidates, references, stem=args.stem, split_summaries=args.split_summaries
+        candidates,
+        references,
+        stem=args.stem,
+        split_summaries=args.split_summaries,
+        language=language,
     )
     show = _as_json if args.json else _as_table
-    print(show(scores, signature(args.stem, args.split_summaries)))
+    print(show(scores, signature(args.stem, args.split_summaries, language)))
     return DONE
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from structsum.cli.command import DONE, FAILED, run_command
-from structsum.cli.flags import Parser, add_budget_flags, budget_from
+from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, budget_from
 from structsum.cli.input_flags import add_document_flags, read_options
 from structsum.core.document import Document
 from structsum.core.errors import StructsumError, UsageError
@@ -37,6 +37,7 @@ def _parser() -> Parser:
     flag("--json", action="store_true", help="print one summary record a line")
     flag("--explain", action="store_true", help="say why each sentence was chosen")
     flag("--together", action="store_true", help="print one digest of all the files")
+    add_language_flag(parser, "the model's own")
     add_budget_flags(parser)
     add_document_flags(parser)
     return parser
@@ -69,9 +70,9 @@ def _documents(args: argparse.Namespace, unread: list[str]) -> Iterator[Document
 def _print_summaries(
     model: "Model", documents: Iterable[Document], args: argparse.Namespace
 ) -> None:
-    budget = model.budget_for(budget_from(args))
+    budget, summarizer = model.budget_for(budget_from(args)), model.in_language(args.language)
     for document in documents:
-        [summary] = model.summaries_at(budget, [document], args.explain)
+        [summary] = summarizer.summaries_at(budget, [document], args.explain)
         if args.json:
             place = {"source": document.source, "model_id": model.model_id}
             print(json.dumps({"id": document.id, **summary.to_dict(), **place}))
@@ -84,10 +85,10 @@ def _print_summaries(
 def _print_digest(model: "Model", documents: Iterable[Document], args: argparse.Namespace) -> None:
     from structsum.model.digesting import digest_record
 
-    budget = model.digest_budget(budget_from(args))
+    budget, summarizer = model.digest_budget(budget_from(args)), model.in_language(args.language)
     if not (group := list(documents)):
         return
-    digest = model.digest_at(budget, group, args.explain)
+    digest = summarizer.digest_at(budget, group, args.explain)
     if args.json:
         print(json.dumps({**digest_record(digest, group), "model_id": model.model_id}))
     else:

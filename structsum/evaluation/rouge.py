@@ -15,8 +15,9 @@ from structsum.core.errors import UsageError
 from structsum.evaluation.extracts import share, with_fmeasure
 from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
 from structsum.text.characters import encode
+from structsum.text.languages import ENGLISH, checked_language, stemmer_of, tokenize_in
 from structsum.text.sentences import sentence_spans
-from structsum.text.tokens import Tokens, tokenize
+from structsum.text.tokens import Tokens
 from structsum.version import __version__
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW")
@@ -45,20 +46,23 @@ def rouge(
     *,
     stem: bool = True,
     split_summaries: bool = False,
+    language: str | None = None,
 ) -> dict[str, Score]:
     """Score a summary by rouge1, rouge2, rougeL, rougeLsum and rougeW, each from 0 to 1.
 
     Args:
         candidate: The summary to score. For rougeLsum and rougeW, a line is a sentence.
         references: One reference, or several. Each measure takes the one with the best F.
-        stem: Whether to compare words by their Porter stems.
+        stem: Whether to compare words by their stems.
         split_summaries: Whether to find the sentences within each line too.
+        language: An ISO 639-1 code, for that language's Snowball stems in place of Porter's
+            English ones. Stop words count either way.
 
     Returns:
         By measure, its `precision`, `recall` and `fmeasure`.
 
     Raises:
-        StructsumError: There is no reference, or a text is no string.
+        StructsumError: There is no reference, a text is no string, or the language is unknown.
 
     Example:
         >>> rouge("The river rose.", ["The river rose fast."])["rouge1"].recall
@@ -70,7 +74,13 @@ def rouge(
         references = [references]
     if not isinstance(references, Sequence) or not all(isinstance(r, str) for r in references):
         raise UsageError("the references must be a list of strings")
-    scores = rouge_scores([candidate], [references], stem=stem, split_summaries=split_summaries)
+    scores = rouge_scores(
+        [candidate],
+        [references],
+        stem=stem,
+        split_summaries=split_summaries,
+        language=checked_language(language),
+    )
     return dict(zip(MEASURES, map(Score._make, scores[0].tolist()), strict=True))
 
 
@@ -81,6 +91,7 @@ def rouge_scores(
     measures: Sequence[str] = MEASURES,
     stem: bool = True,
     split_summaries: bool = False,
+    language: str = ENGLISH,
 ) -> np.ndarray:
     """Score many summaries at once, as `rouge` scores one.
 
@@ -88,8 +99,9 @@ def rouge_scores(
         candidates: One summary for each document.
         references: For each document, its references.
         measures: Which of `MEASURES` to compute.
-        stem: Whether to compare words by their Porter stems.
+        stem: Whether to compare words by their stems.
         split_summaries: Whether to find the sentences within each line too.
+        language: Whose stems.
 
     Returns:
         (documents, measures, 3) precision, recall and F.
@@ -102,17 +114,18 @@ def rouge_scores(
     scores = np.empty((len(candidates), len(measures), 3))
     for start in range(0, len(candidates), _DOCUMENTS_AT_ONCE):
         part = slice(start, start + _DOCUMENTS_AT_ONCE)
-        texts = _lay_out(candidates[part], references[part], stem, split_summaries)
+        texts = _lay_out(candidates[part], references[part], stem, split_summaries, language)
         for column, measure in enumerate(measures):
             scores[part, column] = _best_by_fmeasure(_SCORERS[measure](texts), texts.pairs[:, 0])
     return scores
 
 
-def signature(stem: bool, split_summaries: bool) -> str:
+def signature(stem: bool, split_summaries: bool, language: str = ENGLISH) -> str:
     """The settings behind a score. Scores can be compared only if their signatures agree."""
-    stemmer = "porter" if stem else "none"
+    stemmer = stemmer_of(language) if stem else "none"
+    named = "" if language == ENGLISH else f"|language:{language}"
     sentences = "split" if split_summaries else "lines"
-    return f"stem:{stemmer}|sentences:{sentences}|references:best-f|structsum:{__version__}"
+    return f"stem:{stemmer}{named}|sentences:{sentences}|references:best-f|structsum:{__version__}"
 
 
 def has_unsplit_sentences(summaries: Sequence[str]) -> np.ndarray:
@@ -125,7 +138,7 @@ def has_unsplit_sentences(summaries: Sequence[str]) -> np.ndarray:
 
 
 def tokenize_sentences(
-    summaries: Sequence[str], stem: bool, split_summaries: bool
+    summaries: Sequence[str], stem: bool, split_summaries: bool, language: str = ENGLISH
 ) -> tuple[Tokens, np.ndarray]:
     """The tokens of each sentence (some have none), and the offsets of each summary's sentences."""
     characters = encode(summaries)
@@ -133,7 +146,7 @@ def tokenize_sentences(
     if split_summaries:
         starts.append(sentence_spans(characters, keep_datelines=True).starts)
     cuts = np.unique(np.concatenate(starts))  # no word is lost: each lies between two cuts
-    tokens = tokenize(characters, cuts[:-1], cuts[1:], stem)
+    tokens = tokenize_in(language, characters, cuts[:-1], cuts[1:], stem)
     return tokens, np.searchsorted(cuts, characters.offsets)
 
 
@@ -142,9 +155,10 @@ def _lay_out(
     references: Sequence[Sequence[str]],
     stem: bool,
     split_summaries: bool,
+    language: str,
 ) -> _Texts:
     summaries = [*candidates, *(text for texts in references for text in texts)]
-    tokens, texts = tokenize_sentences(summaries, stem, split_summaries)
+    tokens, texts = tokenize_sentences(summaries, stem, split_summaries, language)
     owners = np.repeat(np.arange(len(candidates)), [len(texts) for texts in references])
     pairs = np.column_stack([owners, len(candidates) + np.arange(len(owners))])
     return _Texts(_renumber(tokens.stems), tokens.offsets, texts, pairs)

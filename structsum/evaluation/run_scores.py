@@ -24,6 +24,7 @@ from structsum.evaluation.significance import Moments
 from structsum.features.batch import Batch
 from structsum.model.summarizing import lead_batch, oracle_batch
 from structsum.selection.budget import Budget
+from structsum.text.languages import ENGLISH
 from structsum.text.spans import count_words
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -50,6 +51,7 @@ class Scoring:
     split_summaries: bool
     samples: int
     report_by: str | None = None
+    language: str = ENGLISH
 
     def assess(
         self, documents: Sequence[Document], batch: Batch, summaries: Sequence[Summary]
@@ -116,6 +118,7 @@ class Scoring:
             measures=MEASURES,
             stem=self.stem,
             split_summaries=self.split_summaries,
+            language=self.language,
         ).reshape(len(systems), len(rows), len(MEASURES), len(Score._fields))
 
         values = {}

@@ -26,6 +26,7 @@ from structsum.model.model import Model
 from structsum.model.summarizing import lead_batch, summarize_batch
 from structsum.selection.budget import GOLD, Budget
 from structsum.storage.listing import InputFile
+from structsum.text.languages import ENGLISH
 
 
 class Contender(NamedTuple):
@@ -83,6 +84,18 @@ def contenders_of(models: Sequence[tuple[str, Model]], budget: Budget | None) ->
     return contenders
 
 
+def shared_language(models: Sequence[Model], asked: str | None) -> str:
+    """The one language of a comparison: the one asked for, or else any that a model has.
+
+    Raises:
+        UsageError: A model was trained with another.
+    """
+    if asked is None:
+        asked = next((each.language for each in models if each.language != ENGLISH), ENGLISH)
+    [language] = {each.in_language(asked).language for each in models}
+    return language
+
+
 @dataclass(frozen=True)
 class ModelComparison:
     """What is compared, and how it is scored. The first contender is the one to beat."""
@@ -108,7 +121,7 @@ class ModelComparison:
 
         documents = read_files(files, keeping(options, self.scoring.report_by), count_reject)
         for part in batches_for(families, documents):
-            batch = featurize(part, families)
+            batch = featurize(part, families, self.scoring.language)
             systems = self._summarize(part, batch)
             totals += RunTotals.of_documents(part, batch)
             totals += self._describe(part, systems) + self._score(part, systems)
@@ -121,7 +134,8 @@ class ModelComparison:
     def _summarize(self, documents: Sequence[Document], batch: Batch) -> Systems:
         systems = {}
         for each in self.contenders:
-            summaries = summarize_batch(each.model.parts, documents, batch, each.budget)
+            parts = each.model.in_language(self.scoring.language).parts
+            summaries = summarize_batch(parts, documents, batch, each.budget)
             systems[each.key()] = summaries
             if each.lead not in systems:
                 systems[each.lead] = lead_batch(documents, batch, each.budget, beside=summaries)

@@ -32,7 +32,7 @@ def build_report(
         "command": "compare",
         **settings,
         "budget": asdict(scoring.budget),
-        "rouge": signature(scoring.stem, scoring.split_summaries),
+        "rouge": signature(scoring.stem, scoring.split_summaries, scoring.language),
         "report_by": scoring.report_by,
     }
     [overall] = _results(contenders, {"": totals.scores}).values()

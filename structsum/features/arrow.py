@@ -18,9 +18,13 @@ from structsum.features.batch import Batch, References, Sentences, Vocabulary, W
 from structsum.features.phrases import opening_words
 from structsum.features.sets import FAMILIES, families_in
 from structsum.text.characters import encode
+from structsum.text.languages import ENGLISH
 
-FORMAT_VERSION = 1
+# Version 2 is version 1 with a language. It is written only then, so that a release which knows of
+# no languages refuses those features, and still reads the rest.
+FORMAT_VERSIONS = ("1", "2")
 _VERSION_KEY = b"structsum_features_version"
+_LANGUAGE_KEY = b"structsum_language"
 _DOCUMENT_FIELDS = {
     "id": pa.string(),
     "source": pa.string(),
@@ -44,16 +48,18 @@ def batch_columns(families: Iterable[str]) -> list[str]:
     return ["text", *_LEVELS, *families]
 
 
-def schema(families: Iterable[str]) -> pa.Schema:
+def schema(families: Iterable[str], language: str = ENGLISH) -> pa.Schema:
     fields = dict(_DOCUMENT_FIELDS)
     for name, (level, types) in _LEVELS.items():
         fields[name] = pa.struct(zip(level._fields[1:], map(pa.list_, types), strict=True))
     for name in families:
         fields[name] = pa.struct((each, pa.list_(pa.float32())) for each in FAMILIES[name].features)
-    return pa.schema(fields, metadata={_VERSION_KEY: str(FORMAT_VERSION)})
+    if language == ENGLISH:
+        return pa.schema(fields, metadata={_VERSION_KEY: "1"})
+    return pa.schema(fields, metadata={_VERSION_KEY: "2", _LANGUAGE_KEY: language})
 
 
-def to_table(documents: Sequence[Document], batch: Batch) -> pa.Table:
+def to_table(documents: Sequence[Document], batch: Batch, language: str = ENGLISH) -> pa.Table:
     families = families_in(batch)
     columns = {
         name: [getattr(document, name) for document in documents]
@@ -67,7 +73,7 @@ def to_table(documents: Sequence[Document], batch: Batch) -> pa.Table:
     for name in families:
         arrays = {each: batch.values[each] for each in FAMILIES[name].features}
         columns[name] = _lists(batch.sentences.offsets, arrays)
-    return pa.table(columns, schema=schema(families))
+    return pa.table(columns, schema=schema(families, language))
 
 
 def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
@@ -102,10 +108,10 @@ def documents_from(table: pa.Table) -> list[Document]:
 
 def _check_version(table: pa.Table) -> None:
     version = (table.schema.metadata or {}).get(_VERSION_KEY, b"none").decode()
-    if version != str(FORMAT_VERSION):
+    if version not in FORMAT_VERSIONS:
         raise StructsumError(
             f"these features have format version {version}, and this structsum reads"
-            f" {FORMAT_VERSION}: upgrade structsum, or run featurize again"
+            f" up to {FORMAT_VERSIONS[-1]}: upgrade structsum, or run featurize again"
         )
 
 

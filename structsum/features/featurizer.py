@@ -19,9 +19,10 @@ from structsum.features.family import SourceText
 from structsum.features.phrases import opening_words
 from structsum.features.sets import FAMILIES, THEME_FAMILY
 from structsum.text.characters import Characters, encode
+from structsum.text.languages import ENGLISH, tokenize_in
 from structsum.text.sentences import sentence_spans
 from structsum.text.spans import Spans, joined_spans, measure
-from structsum.text.tokens import Tokens, tokenize
+from structsum.text.tokens import Tokens
 
 BATCH_DOCUMENTS = 256
 BATCH_CHARACTERS = 600_000  # its arrays then stay in the processor's cache
@@ -49,20 +50,22 @@ def batches_for(families: Iterable[str], documents: Iterable[Document]) -> Itera
         yield from in_batches(documents)
 
 
-def featurize(documents: Sequence[Document], families: Iterable[str]) -> Batch:
+def featurize(
+    documents: Sequence[Document], families: Iterable[str], language: str = ENGLISH
+) -> Batch:
     """Split, tokenize and stem the documents, and compute the families that are asked for."""
     characters = encode([document.text for document in documents])
     source = SourceText(documents, characters, _spans(documents, characters))
-    tokens = tokenize(characters, source.spans.starts, source.spans.ends)
+    tokens = tokenize_in(language, characters, source.spans.starts, source.spans.ends)
     offsets = tokens.offsets[source.spans.offsets]
     terms, firsts = ragged.number_distinct(tokens.stems, offsets)
     stems, term_offsets = tokens.stems[firsts], np.searchsorted(firsts, offsets)
     terms -= ragged.spread(term_offsets[:-1].astype(np.int32), offsets)
     vocabulary = Vocabulary(term_offsets, stems, np.zeros(len(stems), np.bool_))
-    _mark_titles(documents, vocabulary)
+    _mark_titles(documents, vocabulary, language)
     words = Words(offsets, terms, tokens.marks.copy())
     openings = opening_words(characters, source.spans.starts, source.spans.ends)
-    references = _references(documents, vocabulary)
+    references = _references(documents, vocabulary, language)
     batch = Batch(_sentences(source, tokens), words, vocabulary, references, openings, {})
     for family in (FAMILIES[name] for name in families):
         values = family.compute(batch, source)
@@ -100,19 +103,19 @@ def _sentences(source: SourceText, tokens: Tokens) -> Sentences:
     )
 
 
-def _mark_titles(documents: Sequence[Document], vocabulary: Vocabulary) -> None:
+def _mark_titles(documents: Sequence[Document], vocabulary: Vocabulary, language: str) -> None:
     characters = encode([document.title or "" for document in documents])
-    titles = tokenize(characters, characters.offsets[:-1], characters.offsets[1:])
+    titles = tokenize_in(language, characters, characters.offsets[:-1], characters.offsets[1:])
     found = ragged.find(vocabulary.stems, vocabulary.offsets, titles.stems, titles.offsets)
     vocabulary.in_title[found[found >= 0]] = True
 
 
-def _references(documents: Sequence[Document], vocabulary: Vocabulary) -> References:
+def _references(documents: Sequence[Document], vocabulary: Vocabulary, language: str) -> References:
     # In a reference, the end of a line is the end of a sentence.
     texts = [text.replace("\n", "\n\n") for document in documents for text in document.summaries]
     characters = encode(texts)
     spans = sentence_spans(characters, keep_datelines=True)
-    tokens = tokenize(characters, spans.starts, spans.ends)
+    tokens = tokenize_in(language, characters, spans.starts, spans.ends)
     by_reference = tokens.offsets[spans.offsets]
     first = ragged.offsets_of([len(document.summaries) for document in documents])
     offsets = by_reference[first]

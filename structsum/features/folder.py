@@ -10,9 +10,22 @@ from structsum.core.errors import StructsumError
 from structsum.features.sets import FEATURE_SETS
 from structsum.storage.files import open_file
 from structsum.storage.manifest import Manifest, read_manifest
+from structsum.text.languages import ENGLISH
 
 
-def read_feature_manifest(folder: str, families: Sequence[str]) -> Manifest:
+def language_of(manifest: Manifest) -> str:
+    """The language that a run was made with."""
+    return manifest.settings.get("language", ENGLISH)
+
+
+def language_setting(language: str) -> dict[str, str]:
+    """What a run's settings say of its language. English is left out, to keep earlier run ids."""
+    return {} if language == ENGLISH else {"language": language}
+
+
+def read_feature_manifest(
+    folder: str, families: Sequence[str], language: str = ENGLISH
+) -> Manifest:
     manifest = read_manifest(folder)
     if "features" not in manifest.files:
         raise StructsumError(f"{folder} holds no features; give it a folder from featurize")
@@ -21,6 +34,11 @@ def read_feature_manifest(folder: str, families: Sequence[str]) -> Manifest:
         raise StructsumError(
             f"{folder} lacks the features {', '.join(sorted(missing))}; run `structsum featurize "
             f"--input PATH --output {folder} --feature-set {next(sets)} --overwrite`"
+        )
+    if (stored := language_of(manifest)) != language:
+        raise StructsumError(
+            f"{folder} was featurized with the language {stored}, and this run has {language}; give"
+            " featurize, the model and the run the same --language"
         )
     return manifest
 

@@ -16,6 +16,7 @@ from structsum.scoring.stored import checked, encoder_arrays, encoder_from
 from structsum.selection.budget import Budget
 from structsum.storage import archive, files
 from structsum.storage.archive import DamagedArchive, UnknownVersion
+from structsum.text.languages import ENGLISH
 
 KIND, FORMAT_VERSION = "structsum checkpoint", 2
 _LARGEST = 2**29
@@ -42,6 +43,7 @@ class Identity(msgspec.Struct, frozen=True):
     data: str
     settings: str
     init: str | None = None
+    language: str = ENGLISH
 
 
 class _Header1(msgspec.Struct):

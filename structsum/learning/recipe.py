@@ -11,6 +11,7 @@ from structsum.learning.method import Method
 from structsum.model.model import Model
 from structsum.selection.budget import AUTO, GOLD, Budget
 from structsum.selection.selector import NEEDS_EXPECTED_REFERENCE
+from structsum.text.languages import ENGLISH
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ class Recipe:
     seed: int = 0
     init: Model | None = None  # to fine-tune
     others: Mapping[str, Model] = field(default_factory=dict)  # to score the result beside
+    language: str = ENGLISH  # that the corpus is featurized in
 
     def __post_init__(self) -> None:
         if not self.method.trained:

@@ -13,6 +13,7 @@ from structsum.learning.method import TrainingTask
 from structsum.learning.plane import Plane, Point, Problem
 from structsum.scoring.expected import counts
 from structsum.text.hashing import scrambled
+from structsum.text.languages import ENGLISH
 
 Answer = TypeVar("Answer")
 
@@ -111,9 +112,11 @@ class LocalCorpus:
         self.shard = Shard(batches)
 
     @classmethod
-    def of(cls, documents: Iterable[Document], families: tuple[str, ...]) -> "LocalCorpus":
+    def of(
+        cls, documents: Iterable[Document], families: tuple[str, ...], language: str = ENGLISH
+    ) -> "LocalCorpus":
         batches = batches_for(families, as_documents(documents))
-        return cls(featurize(some, families) for some in batches)
+        return cls(featurize(some, families, language) for some in batches)
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         yield question(self.shard, *arguments)

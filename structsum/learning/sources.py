@@ -46,7 +46,7 @@ class StoredFeatures:
         """The method's families must be there. Those of the other models are read if they are."""
         inputs, shards, families = [], [], recipe.families
         for folder in folders:
-            manifest = read_feature_manifest(folder, recipe.method.families)
+            manifest = read_feature_manifest(folder, recipe.method.families, recipe.language)
             families = tuple(name for name in families if name in manifest.settings["families"])
             inputs += [os.path.basename(each.path) for each in manifest.inputs]
             shards += [path_in(folder, name) for name in manifest.files["features"]]
@@ -70,14 +70,15 @@ class RawCorpus:
     splits: Sequence[Split]
     options: ReadOptions
     families: tuple[str, ...]
+    language: str
 
     @classmethod
     def at(
-        cls, paths: Sequence[str], options: ReadOptions, families: tuple[str, ...], workers: int
+        cls, paths: Sequence[str], options: ReadOptions, recipe: Recipe, workers: int
     ) -> "RawCorpus":
         files = list_files(paths)
         _warn_of_mixing([file.name for file in files])
-        return cls(plan_splits(files, options, workers), options, families)
+        return cls(plan_splits(files, options, workers), options, recipe.families, recipe.language)
 
     def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]:
         if len(self.splits) >= workers and THEME_FAMILY not in self.families:
@@ -85,7 +86,7 @@ class RawCorpus:
         else:  # all read the whole, which is cheap, and each featurizes its share
             documents = self._read(self.splits, on_reject if worker == 0 else lambda reject: None)
             share = islice(batches_for(self.families, documents), worker, None, workers)
-        return (featurize(documents, self.families) for documents in share)
+        return (featurize(documents, self.families, self.language) for documents in share)
 
     def _read(self, splits: Sequence[Split], on_reject: OnReject) -> Iterator[Document]:
         for item in chain.from_iterable(read_split(split, self.options) for split in splits):
@@ -99,7 +100,7 @@ def source_at(path: str, options: ReadOptions, recipe: Recipe) -> TrainingSource
     """A folder of features if it has a manifest, and otherwise a corpus."""
     if is_folder(path) and find_manifest(path):
         return StoredFeatures.in_folders([path], recipe)
-    return RawCorpus.at([path], options, recipe.families, workers=1)
+    return RawCorpus.at([path], options, recipe, workers=1)
 
 
 def _warn_of_mixing(names: Sequence[str]) -> None:

@@ -117,7 +117,8 @@ class _Training:
         record |= TrainingRecord(held_out=self.held_out) if self.held_out else {}
         record |= TrainingRecord(init=self.recipe.init.model_id) if self.recipe.init else {}
         spec, rules = self.method.spec, self.method.rules
-        return Model(Parts(spec, fit.scorer, rules, self.stored_budget, self.labels, record))
+        parts = Parts(spec, fit.scorer, rules, self.stored_budget, self.labels, record)
+        return Model(replace(parts, language=self.recipe.language))
 
     def _final(self, first: _Fit) -> _Fit:
         keeps_prior = self.held_out["kept"] == "prior" if self.held_out else bool(first.prior)
@@ -220,6 +221,7 @@ class _Training:
             data=f"{self.stats.digest:x}-{held_out:x}",
             settings=f"{self.method.as_trained()} {self.budget} {self.labels} {self.recipe.seed}",
             init=self.recipe.init.model_id if self.recipe.init else None,
+            language=self.recipe.language,
         )
         return self.checkpoint.open(identity, self.method.spec, self.budget)
 

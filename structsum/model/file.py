@@ -18,10 +18,10 @@ from structsum.selection.budget import Budget
 from structsum.selection.rules import Rules
 from structsum.storage import archive
 from structsum.storage.archive import Arrays, DamagedArchive, UnknownVersion
+from structsum.text.languages import ENGLISH, checked_language, stemmer_of
 
 KIND = "structsum model"
 LARGEST_MODEL = 2**25  # bytes, packed or not; real ones are a tenth of that
-TEXT_SETTINGS = {"tokenizer": "words_v1", "stemmer": "porter_v1", "stop_words": "english_v1"}
 
 
 class _Header1(msgspec.Struct):
@@ -74,7 +74,8 @@ def from_bytes(data: bytes, name: str, spec_of: Callable[[str], MethodSpec]) -> 
 
 def _content(parts: Parts) -> tuple[_Header1, Arrays]:
     method, scorer, budget = parts.method, parts.scorer, (parts.budget.unit, parts.budget.amount)
-    common = (method.in_full, TEXT_SETTINGS, method.families, budget, parts.labels, parts.record)
+    text = _text_settings(parts.language)
+    common = (method.in_full, text, method.families, budget, parts.labels, parts.record)
     arrays, penalties = {}, None
     if isinstance(scorer, LinearScorer):
         arrays = encoder_arrays(scorer.encoder) | {"weights": scorer.scores_by_feature}
@@ -85,8 +86,16 @@ def _content(parts: Parts) -> tuple[_Header1, Arrays]:
     return _Header2(*common, parts.rules, penalties), arrays
 
 
+def _text_settings(language: str) -> dict[str, str]:
+    settings = {"tokenizer": "words_v1", "stemmer": f"{stemmer_of(language)}_v1"}
+    if language == ENGLISH:
+        return settings | {"stop_words": "english_v1"}
+    return settings | {"stop_words": "iso_v1", "language": language}
+
+
 def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
-    if (header.text, header.families) != (TEXT_SETTINGS, method.families):
+    language = checked_language(header.text.get("language"))
+    if (header.text, header.families) != (_text_settings(language), method.families):
         raise DamagedArchive("it needs features that this structsum lacks, perhaps a later one's")
     if isinstance(header, _Header2):
         version, rules, penalties = 2, header.rules, header.penalties
@@ -97,7 +106,7 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
         raise DamagedArchive("its rules need features that it lacks")
     scorer = method.fixed_scorer or _linear_scorer(arrays, method, penalties)
     budget = Budget(*header.budget)
-    return Parts(method, scorer, rules, budget, header.labels, header.record, version)
+    return Parts(method, scorer, rules, budget, header.labels, header.record, version, language)
 
 
 def _linear_scorer(arrays: Arrays, method: MethodSpec, penalties: Penalties | None) -> LinearScorer:

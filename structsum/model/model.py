@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
@@ -19,6 +20,7 @@ from structsum.model.summarizing import score_batch, summarize_batch
 from structsum.selection.budget import AUTO, GOLD, Budget
 from structsum.selection.selector import NEEDS_EXPECTED_REFERENCE
 from structsum.storage import files
+from structsum.text.languages import ENGLISH, checked_language
 
 
 class Model:
@@ -26,6 +28,7 @@ class Model:
 
     Attributes:
         method: The method's name, with the settings that differ from its defaults.
+        language: The code of the language that it was trained with, or `"en"` if with none.
 
     Example:
         >>> import structsum
@@ -36,7 +39,7 @@ class Model:
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
         self.method = parts.method.name
-        self.families = parts.method.families
+        self.families, self.language = parts.method.families, parts.language
         self.budget, self.labels, self.record = parts.budget, parts.labels, parts.record
 
     @cached_property
@@ -56,6 +59,7 @@ class Model:
         characters: int | None = None,
         ratio: float | None = None,
         explain: bool = False,
+        language: str | None = None,
     ) -> Summary:
         """Choose the best sentences of one document. Give one budget, or none for the model's own.
 
@@ -67,12 +71,14 @@ class Model:
             characters: At most this many code points.
             ratio: At most this share of the document's words.
             explain: Whether to give the reasons for each sentence.
+            language: The ISO 639-1 code of the language whose stems and stop words to use. By
+                default it is the model's own. A model trained with one takes no other.
 
         Returns:
             The chosen sentences, word for word and in document order.
 
         Raises:
-            StructsumError: The document is no text, or the budget is wrong.
+            StructsumError: The document is no text, or the budget or the language is wrong.
 
         Example:
             >>> import structsum
@@ -80,7 +86,9 @@ class Model:
             'It rained.'
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        return next(self.summaries_at(budget, [as_document(document)], explain))
+        return next(
+            self.in_language(language).summaries_at(budget, [as_document(document)], explain)
+        )
 
     def summarize_many(
         self,
@@ -91,19 +99,22 @@ class Model:
         characters: int | None = None,
         ratio: float | None = None,
         explain: bool = False,
+        language: str | None = None,
     ) -> Iterator[Summary]:
         """Summarize documents in batches, which is several times faster than one at a time.
 
         Args:
             documents: Texts or `Document`s, such as a list, a generator or a table's column.
-            sentences: As in `summarize`, and so are `words`, `characters`, `ratio` and `explain`.
+            sentences: As in `summarize`, and so are `words`, `characters`, `ratio`, `explain` and
+                `language`.
 
         Returns:
             One summary for each document, in order and lazily.
 
         Raises:
-            StructsumError: `documents` is one text or a whole table, or the budget is wrong. A
-                null or anything else that is no text raises when it is reached, with its position.
+            StructsumError: `documents` is one text or a whole table, or the budget or the language
+                is wrong. A null or anything else that is no text raises when it is reached, with
+                its position.
 
         Example:
             >>> import structsum
@@ -112,7 +123,7 @@ class Model:
             ['It rained.', 'Crews came.']
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        return self.summaries_at(budget, as_documents(documents), explain)
+        return self.in_language(language).summaries_at(budget, as_documents(documents), explain)
 
     def digest(
         self,
@@ -123,6 +134,7 @@ class Model:
         characters: int | None = None,
         ratio: float | None = None,
         explain: bool = False,
+        language: str | None = None,
     ) -> Summary:
         """Write one summary of many documents, with no fact twice.
 
@@ -131,7 +143,8 @@ class Model:
 
         Args:
             documents: Texts or `Document`s on one subject.
-            sentences: As in `summarize`, and so are `words`, `characters` and `explain`.
+            sentences: As in `summarize`, and so are `words`, `characters`, `explain` and
+                `language`.
             ratio: At most this share of all the documents' words.
 
         Returns:
@@ -139,7 +152,7 @@ class Model:
             `documents`.
 
         Raises:
-            StructsumError: One of the documents is no text, or the budget is wrong.
+            StructsumError: One of the documents is no text, or the budget or the language is wrong.
 
         Example:
             >>> import structsum
@@ -148,29 +161,34 @@ class Model:
             [2, 0]
         """
         budget = self.digest_budget(Budget.of(sentences, words, characters, ratio))
-        return self.digest_at(budget, list(as_documents(documents)) or [Document("")], explain)
+        group = list(as_documents(documents)) or [Document("")]
+        return self.in_language(language).digest_at(budget, group, explain)
 
-    def score(self, document: str | Document) -> tuple[Sentence, ...]:
+    def score(
+        self, document: str | Document, *, language: str | None = None
+    ) -> tuple[Sentence, ...]:
         """Score every sentence as if it were the first choice.
 
         Args:
             document: A text, or a `Document`.
+            language: As in `summarize`.
 
         Returns:
             All its sentences in document order, ranked by that score. Scores compare only within
             one document and model.
 
         Raises:
-            StructsumError: The document is no text.
+            StructsumError: The document is no text, or the language is wrong.
 
         Example:
             >>> import structsum
             >>> [each.rank for each in structsum.load("lead").score("It rained. The river rose.")]
             [1, 2]
         """
-        documents = [as_document(document)]
-        batch = featurize(documents, self.families)
-        return score_batch(self.parts, documents, batch, self.budget)[0].sentences
+        documents, model = [as_document(document)], self.in_language(language)
+        return score_batch(model.parts, documents, model.featurized(documents), self.budget)[
+            0
+        ].sentences
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, replacing any earlier file in one step.
@@ -195,6 +213,25 @@ class Model:
             raise UsageError(f"{self.method} has no expected reference: {NEEDS_EXPECTED_REFERENCE}")
         return asked or self.budget
 
+    def in_language(self, language: str | None) -> "Model":
+        """This model, or its weights with the stems and stop words of the language asked for.
+
+        One that was trained with no language, as the bundled ones were, takes any. Records name
+        this model's `model_id`, and not the result's.
+        """
+        if language is None or checked_language(language) == self.language:
+            return self
+        if self.language != ENGLISH:
+            raise UsageError(
+                f"the model {self.model_id} was trained with the language {self.language}, and"
+                f" cannot be used with {language}"
+            )
+        return Model(replace(self.parts, language=language))
+
+    def featurized(self, documents: Sequence[Document]) -> Batch:
+        """The documents with this model's features, in its language."""
+        return featurize(documents, self.families, self.language)
+
     def digest_budget(self, asked: Budget | None) -> Budget:
         """`budget_for`, for digests."""
         if (budget := self.budget_for(asked)) == GOLD:
@@ -204,7 +241,7 @@ class Model:
     def digest_at(self, budget: Budget, group: Sequence[Document], explain: bool) -> Summary:
         """`digest`, for a caller that has checked the budget and the documents."""
         parts = batches_for(self.families, group)
-        batch = Batch.join([featurize(some, self.families).bare() for some in parts])
+        batch = Batch.join([self.featurized(some).bare() for some in parts])
         return digest_batch(self.parts, group, batch, np.array([0, len(group)]), budget, explain)[0]
 
     def summaries_at(
@@ -212,6 +249,6 @@ class Model:
     ) -> Iterator[Summary]:
         """`summarize_many`, for a caller that has checked the budget and the documents."""
         return chain.from_iterable(
-            summarize_batch(self.parts, some, featurize(some, self.families), budget, explain)
+            summarize_batch(self.parts, some, self.featurized(some), budget, explain)
             for some in batches_for(self.families, documents)
         )

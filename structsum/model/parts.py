@@ -8,6 +8,7 @@ from structsum.scoring.scorers import LinearScorer, Scorer
 from structsum.scoring.space import Space
 from structsum.selection.budget import DEFAULT_BUDGET, Budget
 from structsum.selection.rules import Rules
+from structsum.text.languages import ENGLISH
 
 FORMAT_VERSION = 2
 
@@ -69,6 +70,7 @@ class Parts:
     labels: str | None = None
     record: TrainingRecord = field(default_factory=TrainingRecord)
     format_version: int = FORMAT_VERSION  # a model is saved as it was read, to keep its id
+    language: str = ENGLISH  # of the stems and stop words in the batches that it is given
 
     @property
     def expects_reference(self) -> bool:

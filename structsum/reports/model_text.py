@@ -11,6 +11,7 @@ from structsum.reports.grids import TITLES
 from structsum.scoring.encoder import word_buckets
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
+from structsum.text.languages import ENGLISH
 from structsum.text.stop_words import STOP_WORDS
 from structsum.text.tokens import stem_ids
 
@@ -22,6 +23,8 @@ def model_lines(model: Model) -> Iterator[str]:
     yield f"model     {model.model_id}"
     yield f"method    {model.parts.method.in_full}"
     yield f"budget    {model.budget}"
+    if model.language != ENGLISH:
+        yield f"language  {model.language}"
     if isinstance(scorer := model.parts.scorer, LinearScorer):
         record = model.record
         yield f"trained   on the {model.labels} of {record.get('documents', 0):,} documents"
@@ -34,7 +37,7 @@ def model_lines(model: Model) -> Iterator[str]:
         yield from held_out_lines(record)
         yield ""
         yield from _value_lines(scorer)
-        yield from _other_lines(scorer)
+        yield from _other_lines(scorer, model.language)
 
 
 def held_out_lines(record: TrainingRecord) -> Iterator[str]:
@@ -85,13 +88,13 @@ def _value_lines(scorer: LinearScorer) -> Iterator[str]:
         yield f"  {name:<28}{effect:6.3f}  {bars}"
 
 
-def _other_lines(scorer: LinearScorer) -> Iterator[str]:
+def _other_lines(scorer: LinearScorer, language: str) -> Iterator[str]:
     space, scores_by_feature = scorer.encoder.space, scorer.scores_by_feature
     if expected := scorer.encoder.expected:
         words, pairs = scores_by_feature[EXPECTED]
         yield f"expected reference: weight {words:.2f} on words and {pairs:.2f} on word pairs"
         yield f"  it knows {len(expected.counts.buckets):,} common n-grams"
-    if space.features.words:
+    if space.features.words and language == ENGLISH:
         # Words are stored by their hashes, so only those that we can name can be looked up.
         scores = scores_by_feature[space.first_word :][word_buckets(stem_ids(" ".join(STOP_WORDS)))]
         ranked = [STOP_WORDS[index] for index in np.argsort(-scores)]
