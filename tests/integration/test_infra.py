@@ -5,6 +5,7 @@ No operator and no kubelet runs, so no pod starts. test_image.py runs what the p
 
 import json
 import subprocess
+import time
 import tomllib
 from importlib.metadata import version
 
@@ -65,19 +66,19 @@ def kubectl(tmp_path_factory):
     ]
     policy = [f"pod-security.kubernetes.io/{mode}=restricted" for mode in ("enforce", "warn")]
 
-    setup = [
-        ("label", "namespace", "default", *policy),
-        ("apply", "--server-side", "-f", installed("kuberay-v1.7.0")),
-        ("get", "rayjobs,raycronjobs"),  # a new CRD is served a moment later
-    ]
-
-    def is_set_up():
-        return listens(port) and all(call(*step).returncode == 0 for step in setup)
+    def is_labelled():
+        return listens(port) and call("label", "namespace", "default", *policy).returncode == 0
 
     with (
         server(etcd, folder / "etcd.log", lambda: listens(store_port)),
-        server(api, folder / "api.log", is_set_up),
+        server(api, folder / "api.log", is_labelled),
     ):
+        for crd in installed("kuberay-v1.7.0").iterdir():
+            output_of(call("create", "-f", crd))
+        deadline = time.monotonic() + 60
+        while (served := call("get", "rayjobs,raycronjobs")).returncode:  # it takes a moment
+            assert time.monotonic() < deadline, served.stderr
+            time.sleep(0.2)
         yield call
 
 
