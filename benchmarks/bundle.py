@@ -31,9 +31,7 @@ class Mix(NamedTuple):
 
 
 MIXES = {
-    # `cnndm` is lower-cased and eight times the size of `cnn`: taken whole, it would drown what
-    # `cnn` teaches of raw text.
-    "news": Mix({"cnn": 1, "cnndm": 2}, 3, 3),
+    "news": Mix({"cnn": 1, "cnndm": 1}, 3, 3),
     "science": Mix({"scisummnet": 1, "aclsum": 1}, 5, 5, unscored=("aclsum",)),
     # Under `auto` each document is learned at the length of its own reference.
     "general": Mix(
