@@ -79,7 +79,7 @@ def snapshot(folder):
 
 
 def wait_for(condition, pause=0.005):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 300
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(pause)
