@@ -10,7 +10,7 @@ import argparse
 import logging
 import tempfile
 
-from benchmarks.quality import methods, readability, training
+from benchmarks.quality import languages, methods, readability, training
 from benchmarks.quality.scoring import Corpora
 
 SECTIONS = (
@@ -22,6 +22,8 @@ SECTIONS = (
     training.budgets,
     training.fine_tuning,
     training.unseen_fields,
+    languages.languages,
+    languages.trained_in_language,
     methods.extracts,
     methods.baselines,
     methods.learning_curve,

@@ -11,6 +11,7 @@ from benchmarks.commands import python
 from structsum import Document, Model
 from structsum.evaluation.rouge import rouge_scores
 from structsum.evaluation.significance import estimate
+from structsum.text.languages import ENGLISH
 
 TESTS = {"cnn": "test", "cnndm": "official-test", "scisummnet": "test", "aclsum": "test"}
 BUDGETS = {  # in sentences, and in words
@@ -63,10 +64,11 @@ class Corpora:
         return model
 
 
-def rouge(texts: list[str], documents: list[Document]) -> np.ndarray:
+def rouge(texts: list[str], documents: list[Document], language: str = ENGLISH) -> np.ndarray:
     """By document: ROUGE-1 F, ROUGE-2 F and the length in words."""
     references = [document.summaries for document in documents]
-    scores = 100 * rouge_scores(texts, references, measures=("rouge1", "rouge2"))[:, :, 2]
+    measures = ("rouge1", "rouge2")
+    scores = 100 * rouge_scores(texts, references, measures=measures, language=language)[:, :, 2]
     return np.column_stack([scores, [len(text.split()) for text in texts]])
 
 

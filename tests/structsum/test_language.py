@@ -129,3 +129,20 @@ def test_compare_gives_every_model_the_one_language(german, tmp_path):
         for summary, document in zip(summaries, DOCUMENTS, strict=True)
     ]
     assert result["models"][0]["scores"]["rouge1"]["mean"] == pytest.approx(np.mean(expected))
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_the_summarize_command_agrees_with_the_library(together, tmp_path, capsys):
+    model, text = structsum.load("news"), DOCUMENTS[0].text
+    path = write_lines(tmp_path / "a.txt", [text])
+    arguments = flags(model="news", language="de", json=True) + ["--together"] * together
+    assert cli.main(["summarize", str(path), *arguments]) == 0
+    record = json.loads(capsys.readouterr().out)
+    english, german = (
+        model.digest([text], language=each) if together else model.summarize(text, language=each)
+        for each in ("en", "de")
+    )
+    scores = [each["score"] for each in record["sentences"]]
+    assert scores == [each.score for each in german.sentences]
+    assert scores != [each.score for each in english.sentences]
+    assert record["model_id"] == model.model_id
