@@ -49,7 +49,8 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/library.md", "docs/input.md", "docs/queries.md"]
+    "page",
+    ["README.md", "docs/library.md", "docs/input.md", "docs/queries.md", "docs/languages.md"],
 )
 def test_python_examples(page, folder, capsys):
     exec("\n".join(blocks(page, "python")), {})
@@ -58,7 +59,13 @@ def test_python_examples(page, folder, capsys):
 
 @pytest.mark.parametrize(
     "pages",
-    ["README.md", "docs/library.md", "docs/training.md", "docs/commands.md docs/evaluation.md"],
+    [
+        "README.md",
+        "docs/library.md",
+        "docs/training.md",
+        "docs/languages.md",
+        "docs/commands.md docs/evaluation.md",
+    ],
 )
 def test_command_examples(pages, folder):
     lines = [line for page in pages.split() for line in commands(page)]
