@@ -8,9 +8,10 @@ from typing import Literal
 
 from pipelines.config import Count, PipelineConfig, config_from
 from pipelines.executors import add_executor_flags, executor_for
+from pipelines.grouping import BY_THEME, Grouping
 from pipelines.run import Run, print_result, run_once, status_of
 from pipelines.sources import CorpusSource, FeatureSource, PipelineSource, Requirements
-from pipelines.summaries import OUTPUT_FORMATS, RecordFormat, SharedModel, Summarize
+from pipelines.summaries import OUTPUT_FORMATS, Digest, RecordFormat, SharedModel, Summarize
 from structsum.api import BUILT_IN, load
 from structsum.cli.command import run_command
 from structsum.cli.flags import (
@@ -26,6 +27,7 @@ from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
 from structsum.evaluation.run_scores import Scoring, labels_to_score
 from structsum.features.folder import language_setting
+from structsum.features.sets import THEME_FAMILY
 from structsum.learning.corpus_stats import LABELS
 from structsum.selection.budget import GOLD, Budget
 from structsum.storage.files import AnyPath
@@ -53,6 +55,7 @@ class PredictConfig(PipelineConfig):
         ratio: At most this share of each document's words.
         language: The ISO 639-1 code of the language whose stems and stop words to use. Default:
             the model's own.
+        group_by: A field. The documents that share a value of it get one digest together.
         output_format: `"jsonl"` or `"parquet"`.
         explain: Whether to add why each sentence was chosen.
         samples: How many documents to show in report.html.
@@ -81,6 +84,7 @@ class PredictConfig(PipelineConfig):
     characters: int | None = None
     ratio: float | None = None
     language: str | None = None
+    group_by: str | None = None
     output_format: Literal["jsonl", "parquet"] = "jsonl"
     explain: bool = False
     samples: Count = 5
@@ -96,6 +100,10 @@ class PredictConfig(PipelineConfig):
         if not self.input and replace(self.read_options, keep_fields=()) != ReadOptions():
             raise UsageError("--features are read already; give the input flags to featurize")
         checked_language(self.language)
+        if self.group_by is not None and not self.group_by.strip():
+            raise UsageError("--group-by is empty; name a field")
+        if self.group_by and self.labels == "extract":
+            raise UsageError("digests are scored against written summaries; leave out --labels")
         _ = self.budget  # a wrong one is refused now
 
     @property
@@ -138,22 +146,35 @@ class Prediction:
     def __init__(self, config: PredictConfig) -> None:
         self._config = config
         self._model = model = load(config.model)
-        budget = model.budget_for(config.budget)
+        self._digests = digests = Grouping(config.group_by) if config.group_by else None
+        if digests and THEME_FAMILY in model.families and digests.field != BY_THEME.field:
+            raise UsageError(
+                "a model with the features li-themes can digest only whole themes; give "
+                f"--theme-field {digests.field} --group-by theme"
+            )
+        budget = (model.digest_budget if digests else model.budget_for)(config.budget)
         language = model.in_language(config.language).language
         labels, stem = labels_to_score(config.labels, model.labels), not config.no_stem
         self._scoring = Scoring(
             budget, labels, stem, config.split_summaries, config.samples, config.report_by, language
         )
         self.requirements = Requirements(
-            model.families, extract=budget == GOLD, field=config.report_by, language=language
+            model.families,
+            extract=budget == GOLD,
+            field=config.report_by,
+            language=language,
+            digests=digests,
         )
 
     def run_on(self, source: PipelineSource) -> Run:
-        config, model = self._config, self._model
-        records = RecordFormat(config.output_format, config.explain, source.kept_fields)
+        config, model, digests = self._config, self._model, self._digests
+        records = RecordFormat(
+            config.output_format, config.explain, source.kept_fields, bool(digests)
+        )
+        how = SharedModel.of(os.fspath(config.model), model), self._scoring, records
         return Run(
             source=source,
-            step=Summarize(SharedModel.of(os.fspath(config.model), model), self._scoring, records),
+            step=Digest(*how, digests) if digests else Summarize(*how),
             kind="summaries",
             step_settings={
                 "command": "predict",
@@ -169,6 +190,7 @@ class Prediction:
                 "samples": config.samples,
                 # Only when it is given, so that other runs keep their run_id.
                 **({"report_by": config.report_by} if config.report_by else {}),
+                **({"group_by": config.group_by} if digests else {}),
                 **language_setting(self._scoring.language),
             },
             model_name=os.fspath(config.model),
@@ -196,6 +218,7 @@ def _parser() -> Parser:
     flag = parser.add_argument
     flag("--model", required=True, help=f"a model file, or {', '.join(BUILT_IN)}")
     flag("--output", required=True, metavar="DIR", help="the folder to write")
+    flag("--group-by", metavar="FIELD", help="one digest for each value of this field")
     flag("--output-format", choices=OUTPUT_FORMATS, help="default: jsonl")
     flag("--explain", action="store_true", help="add why each sentence was chosen")
     flag(

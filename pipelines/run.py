@@ -5,9 +5,9 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count, groupby
 from typing import Any
 
@@ -17,7 +17,8 @@ from pipelines.config import PipelineConfig
 from pipelines.executors.base import Executor
 from pipelines.progress import RunProgress
 from pipelines.shards import REJECTS, Draft, Receipt, Share, Step, merge_receipts, read_receipt
-from pipelines.sources import PipelineSource
+from pipelines.sources import InputPart, PipelineSource
+from pipelines.spools import plan_key_ranges, read_positions, spools_damaged
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
@@ -26,7 +27,6 @@ from structsum.corpus.reading import wanted_document
 from structsum.evaluation.run_limits import Limits, Nights
 from structsum.evaluation.run_report import build_report, read_report
 from structsum.evaluation.run_totals import RunTotals
-from structsum.features.sets import THEME_FAMILY
 from structsum.reports.run import report_files, score_table
 from structsum.storage.files import AnyPath, StorageError, absolute
 from structsum.storage.listing import as_paths, changed_files
@@ -81,7 +81,7 @@ class Run:
         """Execute the run, and replace whatever the folder holds by its result."""
         folder.refuse_links([self.kind, REJECTS])
         try:
-            receipt = merge_receipts(self._execute(executor, folder.work))
+            receipt = self._execute(executor, folder.work)
         except BaseException:
             executor.close()  # no worker may write once the folder is being cleared
             raise
@@ -100,6 +100,7 @@ class Run:
             damaged_files=sorted(reject.file for reject in totals.damage),
             inputs=self.inputs,
             counts=DocumentCounts(totals.read, totals.written, totals.rejected),
+            groups=totals.digests if "group_by" in self.settings else None,
             files={
                 kind: [name for name, draft in shards.items() if draft.kind == kind]
                 for kind in (self.kind, REJECTS)
@@ -119,34 +120,34 @@ class Run:
         folder.publish(manifest, drafts, report_files(report, totals.samples))
         return manifest
 
-    def _execute(self, executor: Executor, work: str) -> Iterator[Receipt]:
-        shares = self._shares(executor, work)
-        with closing(RunProgress(sum(share.size for share in shares))) as progress:
-            for share in executor.run(shares, progress.tick):
-                receipt = read_receipt(share.receipt)
-                progress.finish_share(share.size, receipt.totals.read)
-                yield receipt
+    def _execute(self, executor: Executor, work: str) -> Receipt:
+        source, grouping = self.source, self.source.grouping
+        whole = Share(
+            parts=source.plan(executor.workers(), executor.map),
+            read=source.read,
+            families_to_compute=source.families_to_compute,
+            language=source.language,
+            step=self.step,
+            kind=self.kind,
+            run_id=self.run_id,
+            work=work,
+            receipt="",  # each of the shares that it is cut into has one
+        )
+        numbers = count()
+        if not grouping:
+            return merge_receipts(_receipts(executor, whole, numbers))
 
-    def _shares(self, executor: Executor, work: str) -> list[Share]:
-        source = self.source
-        parts = source.plan(executor.workers(), executor.map)
-        # The documents of a theme may be in any part, and must meet in one pipeline.
-        as_one = executor.divides_work or THEME_FAMILY in (source.families_to_compute or ())
-        return [
-            Share(
-                parts=some,
-                read=source.read,
-                families_to_compute=source.families_to_compute,
-                language=source.language,
-                step=self.step,
-                kind=self.kind,
-                run_id=self.run_id,
-                work=work,
-                receipt=path_in(work, f"receipt-{number}.json"),
-            )
-            for number, some in enumerate([parts] if as_one else [[part] for part in parts])
-            if some
-        ]
+        first = merge_receipts(_receipts(executor, replace(whole, spool_by=grouping), numbers))
+        self._refuse_changed_input()  # before the longer stage
+        log.info("read %s documents; gathering them by %s", f"{first.spooled:,}", grouping.field)
+        parts = plan_key_ranges(first.spools, executor.workers())
+        gathering = replace(
+            whole, parts=parts, read=partial(read_positions, work), gather_by=grouping
+        )
+        second = merge_receipts(_receipts(executor, gathering, numbers))
+        if second.totals.read != first.spooled:
+            raise spools_damaged(work)
+        return merge_receipts([first, second])
 
     def _refuse_changed_input(self) -> None:
         """Workers read a file in parts. Parts of two different files would double or drop rows."""
@@ -213,7 +214,10 @@ def log_problems(output: str, prefix: str = "") -> None:
 
 def print_result(manifest: Manifest, output: AnyPath) -> None:
     counts = manifest.counts
-    print(f"{counts.read:,} read, {counts.written:,} written, {counts.rejected:,} rejected")
+    written = f"{counts.written:,} written" + (
+        f" as {manifest.groups:,} digests" if manifest.groups else ""
+    )
+    print(f"{counts.read:,} read, {written}, {counts.rejected:,} rejected")
     for line in score_table(read_report(os.fspath(output))):
         print(line)
     # Other commands take a folder of features whole, whereas people want the summaries' files.
@@ -226,6 +230,23 @@ def print_result(manifest: Manifest, output: AnyPath) -> None:
 
 def status_of(manifest: Manifest) -> int:
     return PUBLISHED_WITH_PROBLEMS if manifest.damaged_files or manifest.limits_crossed else DONE
+
+
+def _receipts(executor: Executor, whole: Share, numbers: Iterator[int]) -> Iterator[Receipt]:
+    """Cut one stage of the work into the shares that an executor takes, and run them."""
+    cut: list[Sequence[InputPart]] = (
+        [whole.parts] if executor.divides_work else [[part] for part in whole.parts]
+    )
+    shares = [
+        replace(whole, parts=parts, receipt=path_in(whole.work, f"receipt-{next(numbers)}.json"))
+        for parts in cut
+        if parts
+    ]
+    with closing(RunProgress(whole.size)) as progress:
+        for share in executor.run(shares, progress.tick):
+            receipt = read_receipt(share.receipt)
+            progress.finish_share(share.size, receipt.totals.read + receipt.spooled)
+            yield receipt
 
 
 def _shard_names(drafts: Sequence[Draft], run_id: str, folder: OutputFolder) -> dict[str, Draft]:

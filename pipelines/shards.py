@@ -9,13 +9,15 @@ import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipelines.sources import FeatureChunk, InputPart, ReadPart
+from pipelines.grouping import Grouping
+from pipelines.sources import FeatureChunk, InputPart
+from pipelines.spools import Spool
 from structsum.core.errors import StructsumError
 from structsum.evaluation.run_totals import RunTotals
 from structsum.storage.files import StorageError, is_url, open_file, read_bytes, write_bytes
@@ -41,10 +43,11 @@ class Share:
     """Some parts of a run's input, and all that one Beam pipeline needs to turn them into shards.
 
     It writes drafts under `work`, and last a receipt. Running it twice does no harm.
+    A run of groups has shares that `spool_by` a field, and then shares that `gather_by` it.
     """
 
     parts: Sequence[InputPart]
-    read: ReadPart
+    read: Callable[[InputPart], Iterable[Any]]  # a source's `read`, or `read_positions`
     families_to_compute: tuple[str, ...] | None
     language: str
     step: Step
@@ -52,6 +55,8 @@ class Share:
     run_id: str
     work: str
     receipt: str
+    spool_by: Grouping | None = None
+    gather_by: Grouping | None = None
     version: str = __version__
 
     @property
@@ -71,14 +76,20 @@ class Draft(msgspec.Struct, frozen=True, order=True):
 class Receipt(msgspec.Struct, frozen=True):
     drafts: list[Draft]
     totals: RunTotals
+    spools: list[Spool] = []
+
+    @property
+    def spooled(self) -> int:
+        return sum(spool.documents for spool in self.spools)
 
 
 def merge_receipts(receipts: Iterable[Receipt]) -> Receipt:
-    drafts, totals = [], RunTotals()
+    drafts, totals, spools = [], RunTotals(), []
     for receipt in receipts:
         drafts += receipt.drafts
         totals += receipt.totals
-    return Receipt(drafts, totals)
+        spools += receipt.spools
+    return Receipt(drafts, totals, spools)
 
 
 def save_receipt(receipt: Receipt, path: str) -> None:
@@ -124,7 +135,7 @@ class ShardWriter:
         with self._closing:
             if self._parquet:
                 self._parquet.close()
-            size = ShardSize(bytes=self._file.tell(), rows=self._totals.read)
+            size = ShardSize(self._file.tell(), rows=self._totals.digests or self._totals.read)
             if not is_url(self._path):  # the manifest must not reach the disk before its shards
                 self._file.flush()
                 os.fsync(self._file.fileno())

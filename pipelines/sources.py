@@ -8,6 +8,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from pipelines.grouping import BY_THEME, Grouping
 from structsum.core.document import Document, Reject
 from structsum.core.errors import StructsumError
 from structsum.corpus.conditions import PassedOver
@@ -34,7 +35,7 @@ class InputPart(NamedTuple):
 
     number: int
     size: int  # in any unit that the source's other parts share
-    place: Any  # a corpus's Split, or a feature shard's path and row groups
+    place: Any  # a corpus's Split, a feature shard's path and row groups, or stretches of spools
 
 
 class DocumentChunk(NamedTuple):
@@ -65,6 +66,11 @@ class Requirements(NamedTuple):
     extract: bool = False
     field: str | None = None  # to report by; it is read, but not copied to the output
     language: str = ENGLISH
+    digests: Grouping | None = None
+
+    def with_fields(self, options: ReadOptions) -> ReadOptions:
+        """The options under which each document has the fields to report and to group by."""
+        return keeping(keeping(options, self.field), self.digests.field if self.digests else None)
 
     def reject(self, document: Document) -> Reject | None:
         if self.extract and not document.extract:
@@ -73,6 +79,9 @@ class Requirements(NamedTuple):
         if THEME_FAMILY in self.families and document.theme is None:
             message = "li-themes needs a theme; name it with --theme-field"
             return rejected(document, "no_theme", message)
+        if self.digests and self.digests.name_of(document) is None:
+            message = f"it has no {self.digests.field} that is a text or a number; check --group-by"
+            return rejected(document, "no_group", message)
         return None
 
 
@@ -87,6 +96,7 @@ class PipelineSource(Protocol):
     kept_fields: tuple[str, ...]
     read: ReadPart
     families_to_compute: tuple[str, ...] | None  # None if `read` gives features already
+    grouping: Grouping | None  # which documents must be featurized together
     language: str
 
     def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]: ...
@@ -97,12 +107,14 @@ class CorpusSource:
         self, files: Sequence[InputFile], options: ReadOptions, requirements: Requirements
     ) -> None:
         self._documents = files = live_files(files)
-        self._options = keeping(options, requirements.field)
+        self._options = requirements.with_fields(options)
         self.files = [*files, *list_files(options.references)]
         self.kept_fields = options.keep_fields
         self.read: ReadPart = partial(_read_corpus, self._options, requirements)
         self.families_to_compute: tuple[str, ...] | None = requirements.families
         self.language = requirements.language
+        by_theme = BY_THEME if THEME_FAMILY in requirements.families else None
+        self.grouping = requirements.digests or by_theme
         given = asdict(options).items() - asdict(ReadOptions()).items()
         self.settings: dict[str, Any] = {"reading": dict(sorted(given))}
 
@@ -143,16 +155,12 @@ def _usable(
 
 
 class FeatureSource:
-    families_to_compute: tuple[str, ...] | None = None
-
     def __init__(self, folder: str, kept_fields: Sequence[str], requirements: Requirements) -> None:
         """With no `kept_fields`, all that featurize kept go on to the output."""
         self.language = requirements.language
         manifest = read_feature_manifest(folder, requirements.families, self.language)
         stored = manifest.settings["reading"].get("keep_fields", [])
-        needed = keeping(
-            ReadOptions(keep_fields=tuple(kept_fields)), requirements.field
-        ).keep_fields
+        needed = requirements.with_fields(ReadOptions(keep_fields=tuple(kept_fields))).keep_fields
         if missing := [name for name in needed if name not in stored]:
             raise StructsumError(
                 f"{folder} does not hold the field {missing[0]}; run featurize again with "
@@ -161,6 +169,9 @@ class FeatureSource:
         self.files = list_files(path_in(folder, name) for name in manifest.files["features"])
         self.kept_fields = tuple(kept_fields or stored)
         self.read: ReadPart = partial(_read_features, requirements)
+        # Documents wait for their group without their features, which are then computed anew.
+        self.grouping = requirements.digests
+        self.families_to_compute = requirements.families if self.grouping else None
         self.settings: dict[str, Any] = {
             "features": manifest.run_id,
             "reading": {"keep_fields": self.kept_fields},

@@ -1,19 +1,25 @@
 """The step of predict: a chunk of features in, its summary records and their totals out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import msgspec
 import pyarrow as pa
 
+from pipelines.grouping import Grouping
 from pipelines.shards import ShardRows
 from pipelines.sources import FeatureChunk
 from structsum.api import BUILT_IN, load
+from structsum.core import ragged
+from structsum.core.document import Document
 from structsum.core.errors import StructsumError, UsageError
+from structsum.evaluation.digest_scores import assess_digests, cover_of
 from structsum.evaluation.rouge import Score
-from structsum.evaluation.run_scores import MEASURES, Scoring
+from structsum.evaluation.run_scores import MEASURES, Rouge, Scoring
+from structsum.model.digesting import digest_batch, digest_record
 from structsum.model.model import Model
+from structsum.model.parts import Parts
 from structsum.model.summarizing import summarize_batch
 from structsum.storage.files import absolute
 
@@ -26,17 +32,27 @@ def _list_of(**fields: pa.DataType) -> pa.DataType:
 
 _TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
 _SCORE = pa.struct(dict.fromkeys(Score._fields, _REAL))
+_SENTENCE = {
+    **dict.fromkeys(("index", "start", "end"), _WHOLE),
+    "text": _TEXT,
+    "score": _REAL,
+    "rank": _WHOLE,
+}
+_REASONS = {
+    "index": _WHOLE,
+    "contributions": _list_of(name=_TEXT, value=_REAL),
+    "expected_words": _list_of(word=_TEXT, probability=_REAL),
+}
 _COLUMNS = {
     **dict.fromkeys(("id", "status", "summary", "source", "model_id", "run_id"), _TEXT),
-    "sentences": _list_of(
-        index=_WHOLE, start=_WHOLE, end=_WHOLE, text=_TEXT, score=_REAL, rank=_WHOLE
-    ),
+    "sentences": _list_of(**_SENTENCE),
     "rouge": pa.struct(dict.fromkeys(MEASURES, _SCORE)),
-    "explanation": _list_of(
-        index=_WHOLE,
-        contributions=_list_of(name=_TEXT, value=_REAL),
-        expected_words=_list_of(word=_TEXT, probability=_REAL),
-    ),
+    "explanation": _list_of(**_REASONS),
+}
+_DIGEST_COLUMNS = {name: kind for name, kind in _COLUMNS.items() if name != "source"} | {
+    "sentences": _list_of(**_SENTENCE, document=_WHOLE, id=_TEXT, source=_TEXT),
+    "explanation": _list_of(**_REASONS, document=_WHOLE),
+    "documents": _WHOLE,
 }
 
 
@@ -47,17 +63,24 @@ class RecordFormat:
     name: str
     explained: bool
     kept_fields: tuple[str, ...]
+    of_digests: bool = False
 
     def __post_init__(self) -> None:
-        if clashes := [name for name in self.kept_fields if name in _COLUMNS]:
+        if clashes := [name for name in self.kept_fields if name in _COLUMNS | self._columns]:
             raise UsageError(
                 f"a summary record has its own field {clashes[0]!r}; leave it out of --keep-fields"
             )
 
+    @property
+    def _columns(self) -> dict[str, pa.DataType]:
+        return _DIGEST_COLUMNS if self.of_digests else _COLUMNS
+
     def encode(self, records: Sequence[dict[str, Any]]) -> bytes | pa.Table:
         if self.name == "jsonl":
             return msgspec.json.Encoder().encode_lines(records)
-        columns = {n: kind for n, kind in _COLUMNS.items() if self.explained or n != "explanation"}
+        columns = {
+            n: kind for n, kind in self._columns.items() if self.explained or n != "explanation"
+        }
         # Every shard must have one schema, and nothing says what type a kept field has.
         rows = [each | {name: _text(each[name]) for name in self.kept_fields} for each in records]
         return pa.Table.from_pylist(
@@ -104,24 +127,58 @@ class Summarize:
     def __call__(self, chunk: FeatureChunk, run_id: str) -> ShardRows:
         part, documents, batch = chunk
         summaries = summarize_batch(
-            self.model.get().in_language(self.scoring.language).parts,
-            documents,
-            batch,
-            self.scoring.budget,
-            self.records.explained,
+            self._parts(), documents, batch, self.scoring.budget, self.records.explained
         )
         totals, rouge = self.scoring.assess(documents, batch, summaries)
+        fields = [
+            summary.to_dict() | {"source": document.source}
+            for document, summary in zip(documents, summaries, strict=True)
+        ]
+        return ShardRows(part, self._encoded(documents, fields, rouge, run_id), totals)
+
+    def _parts(self) -> Parts:
+        return self.model.get().in_language(self.scoring.language).parts
+
+    def _encoded(
+        self,
+        documents: Sequence[Document],
+        fields: Sequence[dict[str, Any]],
+        rouge: Mapping[int, Rouge],
+        run_id: str,
+    ) -> bytes | pa.Table:
+        """Each summary's own fields, among those that every record has."""
         records = [
             {
                 "id": document.id,
-                **summary.to_dict(),
-                "source": document.source,
+                **own,
                 "model_id": self.model.model_id,
                 "run_id": run_id,
                 **{name: document.kept[name] for name in self.records.kept_fields},
             }
-            for document, summary in zip(documents, summaries, strict=True)
+            for document, own in zip(documents, fields, strict=True)
         ]
         for row, scores in rouge.items():
             records[row]["rouge"] = scores
-        return ShardRows(part, self.records.encode(records), totals)
+        return self.records.encode(records)
+
+
+@dataclass(frozen=True)
+class Digest(Summarize):
+    """The step under `--group-by`. Its chunks hold whole groups, and each gets one record."""
+
+    grouping: Grouping
+
+    def __call__(self, chunk: FeatureChunk, run_id: str) -> ShardRows:
+        part, documents, batch = chunk
+        groups = self.grouping.groups_in(documents)
+        offsets = ragged.offsets_of([len(group) for group in groups.values()])
+        digests = digest_batch(
+            self._parts(), documents, batch, offsets, self.scoring.budget, self.records.explained
+        )
+        covers = [cover_of(name, group) for name, group in groups.items()]
+        totals, rouge = assess_digests(self.scoring, covers, documents, batch, offsets, digests)
+        fields = [
+            digest_record(digest, group) | {"documents": len(group)}
+            for digest, group in zip(digests, groups.values(), strict=True)
+        ]
+        return ShardRows(part, self._encoded(covers, fields, rouge, run_id), totals)

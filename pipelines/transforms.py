@@ -1,11 +1,17 @@
 """The one definition of the work, whatever executes it: a share as a Beam pipeline.
 
-parts ─ read ─ [gather themes] ─ [featurize] ─ step ─ write ─┬─ merge ─ save the receipt
-          └──────────┴─ rejects ──────────────────── write ─┘
+parts ─ read ─ [featurize] ─ step ─ write ─┬─ merge ─ save the receipt
+          └─ rejects ─────────────── write ─┘
+
+Where documents must meet in groups, the work has two stages (see spools.py):
+
+parts ─ read ─ spool
+ranges of keys ─ read positions ─ group by key ─ fetch ─ featurize ─ step ─ write
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import Any
 
 import apache_beam as beam
 import msgspec
@@ -15,6 +21,7 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
 
+from pipelines.grouping import MOST_DOCUMENTS, Grouping
 from pipelines.progress import tell_command
 from pipelines.shards import (
     REJECTS,
@@ -26,23 +33,20 @@ from pipelines.shards import (
     save_receipt,
 )
 from pipelines.sources import (
-    REJECTS_AT_ONCE,
     DocumentChunk,
     FeatureChunk,
     InputPart,
-    ReadPart,
     RejectChunk,
     rejected,
 )
-from structsum.core.document import Document
+from pipelines.spools import Position, SpoolWriter, fetch
 from structsum.core.errors import StructsumError
 from structsum.corpus.conditions import PassedOver
 from structsum.evaluation.run_totals import RunTotals
-from structsum.features.featurizer import BATCH_DOCUMENTS, featurize
-from structsum.features.sets import THEME_FAMILY
-from structsum.features.themes import MAX_THEME_DOCUMENTS
+from structsum.features.featurizer import BATCH_CHARACTERS, BATCH_DOCUMENTS, featurize
 
 _PASSED_OVER = "passed_over"
+_REJECTS_A_FETCH = 32  # few, since each may be a book
 
 # Our annotations are for mypy. Beam would choose coders by them, and it misreads several.
 beam.typehints.disable_type_annotations()
@@ -52,16 +56,18 @@ def build(pipeline: beam.Pipeline, share: Share) -> None:
     """Add a share's transforms to a pipeline."""
     read = beam.FlatMap(_read, share.read).with_outputs(REJECTS, _PASSED_OVER, main="chunks")
     chunks, rejects, passed_over = pipeline | "Parts" >> beam.Create(share.parts) | "Read" >> read
-    if (families := share.families_to_compute) is not None:
-        if THEME_FAMILY in families:
-            chunks, oversized = chunks | GatherThemes()
-            rejects = (rejects, oversized) | "All rejects" >> beam.Flatten()
-        chunks |= "Featurize" >> beam.Map(_featurize, families, share.language)
-    written = (
-        chunks
-        | f"Make {share.kind}" >> beam.Map(share.step, share.run_id)
-        | f"Write {share.kind}" >> beam.ParDo(WriteShards(share.work, share.kind))
-    )
+    if share.gather_by:
+        chunks, rejects = chunks | GatherGroups(share.gather_by, share.work, share.parts[0].number)
+    if share.spool_by:
+        written = chunks | "Spool" >> beam.ParDo(WriteSpools(share.work, share.spool_by))
+    else:
+        if (families := share.families_to_compute) is not None:
+            chunks |= "Featurize" >> beam.Map(_featurize, families, share.language)
+        written = (
+            chunks
+            | f"Make {share.kind}" >> beam.Map(share.step, share.run_id)
+            | f"Write {share.kind}" >> beam.ParDo(WriteShards(share.work, share.kind))
+        )
     set_aside = (
         rejects
         | "Encode rejects" >> beam.Map(_reject_rows)
@@ -88,19 +94,57 @@ def run_in_memory(share: Share, beam_flags: Sequence[str]) -> None:
         raise StructsumError(str(error).partition(" [while running '")[0]) from error
 
 
-class GatherThemes(beam.PTransform):
-    """DocumentChunks in. Out come DocumentChunks of whole themes, and RejectChunks of the themes
-    that are too large. It is the only shuffle of text."""
+class GatherGroups(beam.PTransform):
+    """Keys and Positions in. Out come DocumentChunks of whole groups, each in the order of the
+    input, and RejectChunks of the groups that are too large."""
 
-    def expand(self, chunks: beam.PCollection) -> tuple[beam.PCollection, beam.PCollection]:
-        grouped: DoOutputsTuple = (
-            chunks
-            | beam.FlatMap(_by_theme)
+    def __init__(self, grouping: Grouping, work: str, part: int) -> None:
+        super().__init__()
+        self._grouping = grouping
+        self._work = work
+        self._part = part
+
+    def expand(self, positions: beam.PCollection) -> tuple[beam.PCollection, beam.PCollection]:
+        check = beam.FlatMap(_checked_group, self._grouping, self._work, self._part)
+        checked: DoOutputsTuple = (
+            positions
             | beam.GroupByKey()
-            | beam.FlatMapTuple(_whole_theme).with_outputs(REJECTS, main="themes")
+            | beam.Values()
+            | check.with_outputs(REJECTS, main="groups")
         )
-        batched = beam.BatchElements(BATCH_DOCUMENTS, BATCH_DOCUMENTS, element_size_fn=len)
-        return grouped.themes | batched | beam.Map(_joined), grouped[REJECTS]
+        chunks = (
+            checked.groups
+            | beam.BatchElements(BATCH_CHARACTERS, BATCH_CHARACTERS, element_size_fn=_weight)
+            | beam.Map(_fetched, self._work, self._part)
+        )
+        return chunks, checked[REJECTS]
+
+
+class WriteSpools(beam.DoFn):
+    """Chunks in, a Receipt for each bundle out. Each part gets a spool."""
+
+    def __init__(self, work: str, grouping: Grouping) -> None:
+        self._work = work
+        self._grouping = grouping
+
+    def start_bundle(self) -> None:
+        self._spool: SpoolWriter | None = None
+        self._receipt = Receipt([], RunTotals())
+
+    def process(self, chunk: DocumentChunk | FeatureChunk) -> None:
+        if not self._spool or self._spool.part != chunk.part:
+            self._close_spool()
+            self._spool = SpoolWriter(self._work, self._grouping, chunk.part)
+        self._spool.write(chunk.documents)
+        tell_command(len(chunk.documents))
+
+    def finish_bundle(self) -> Iterator[WindowedValue]:
+        self._close_spool()
+        yield GlobalWindows.windowed_value(self._receipt)
+
+    def _close_spool(self) -> None:
+        if self._spool:
+            self._receipt.spools.append(self._spool.close())
 
 
 class WriteShards(beam.DoFn):
@@ -130,7 +174,7 @@ class WriteShards(beam.DoFn):
             self._receipts.append(self._shard.close())
 
 
-def _read(part: InputPart, read: ReadPart) -> Iterator[DocumentChunk | FeatureChunk | TaggedOutput]:
+def _read(part: InputPart, read: Callable[[InputPart], Iterable[Any]]) -> Iterator[Any]:
     for chunk in read(part):
         if isinstance(chunk, PassedOver):
             yield TaggedOutput(_PASSED_OVER, Receipt([], RunTotals(passed_over=chunk.rows)))
@@ -147,23 +191,29 @@ def _reject_rows(chunk: RejectChunk) -> ShardRows:
     return ShardRows(chunk.part, lines, RunTotals.of_rejects(chunk.rejects))
 
 
-def _by_theme(chunk: DocumentChunk) -> Iterator[tuple[str, Document]]:
-    return ((document.theme or "", document) for document in chunk.documents)
-
-
-def _whole_theme(
-    theme: str, documents: Iterable[Document]
-) -> Iterator[list[Document] | TaggedOutput]:
-    rest = iter(documents)
-    first = list(islice(rest, MAX_THEME_DOCUMENTS + 1))
-    if len(first) <= MAX_THEME_DOCUMENTS:
-        yield sorted(first, key=lambda document: (document.source, document.id))
+def _checked_group(
+    positions: Iterable[Position], grouping: Grouping, work: str, part: int
+) -> Iterator[list[Position] | TaggedOutput]:
+    rest = iter(positions)
+    first = list(islice(rest, MOST_DOCUMENTS + 1))
+    excess = grouping.excess(len(first), sum(each.characters for each in first))
+    if not excess:
+        yield sorted(first)
         return
-    message = f"the theme {theme!r:.80} has over {MAX_THEME_DOCUMENTS:,} documents; narrow it"
-    rejects = (rejected(document, "theme_too_large", message) for document in chain(first, rest))
-    while some := list(islice(rejects, REJECTS_AT_ONCE)):
-        yield TaggedOutput(REJECTS, RejectChunk(0, some))
+    rest, code = chain(first, rest), f"{grouping.noun}_too_large"
+    while some := list(islice(rest, _REJECTS_A_FETCH)):
+        documents = fetch(work, some)
+        message = (
+            f"the {grouping.noun} {grouping.name_of(documents[0])!r:.80} has {excess}; narrow it"
+        )
+        rejects = [rejected(document, code, message) for document in documents]
+        yield TaggedOutput(REJECTS, RejectChunk(part, rejects))
 
 
-def _joined(themes: Iterable[list[Document]]) -> DocumentChunk:
-    return DocumentChunk(0, list(chain.from_iterable(themes)))
+def _weight(group: Sequence[Position]) -> int:
+    """Its characters, counted so that a batch of short texts has the usual number of them."""
+    return sum(max(each.characters, BATCH_CHARACTERS // BATCH_DOCUMENTS) for each in group)
+
+
+def _fetched(groups: Iterable[list[Position]], work: str, part: int) -> DocumentChunk:
+    return DocumentChunk(part, fetch(work, list(chain.from_iterable(groups))))

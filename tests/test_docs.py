@@ -39,7 +39,7 @@ def folder(tmp_path, monkeypatch):
     write_demo_corpus("structsum-demo/corpus")
     write_articles("train.jsonl", range(30))
     for path in ("test.jsonl", "articles/2026-12-24/test.jsonl"):
-        write_articles(path, range(30, 40))
+        write_articles(path, range(30, 40), desk="city", story="flood")
     others = ({"id": each.id, "summary": each.text[:200]} for each in structsum.read("test.jsonl"))
     write_lines("other.jsonl", others)
     for path in ("article.txt", "ours.txt", "theirs.txt"):

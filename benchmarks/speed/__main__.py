@@ -12,12 +12,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed.beam import beam, memory, ray
+from benchmarks.speed.beam import beam, groups, memory, ray
 from benchmarks.speed.rouge import rouge
 from benchmarks.speed.summarizing import library, long_documents, profile, start
 from benchmarks.speed.training import training
 
-SECTIONS = (library, profile, start, long_documents, rouge, beam, ray, memory, training)
+SECTIONS = (library, profile, start, long_documents, rouge, beam, ray, memory, groups, training)
 
 
 def main() -> None:

@@ -1,8 +1,10 @@
 """The featurize and predict commands, from their start to their end, on all of cnndm."""
 
 import gzip
+import json
 import os
 import tempfile
+import time
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -99,6 +101,31 @@ def ray(corpora: Path, scratch: Path) -> None:
     for size in dict.fromkeys(size for size, _ in took):
         local, remote = took[size, "local"], took[size, "ray"]
         row(size, f"{local:.1f} s", f"{remote:.1f} s", f"{local / remote:.0%}")
+
+
+def groups(corpora: Path, scratch: Path) -> None:
+    """Groups of five articles, each spread over the whole file, which is the costliest order."""
+
+    def grouped(step: int) -> tuple[Path, int]:
+        path = uncompressed(corpora, scratch, step)
+        lines = path.read_bytes().splitlines()
+        with path.open("w") as file:
+            for number, line in enumerate(lines):
+                story = number % (len(lines) // 5)
+                print(json.dumps(json.loads(line) | {"story": story}), file=file)
+        return path, len(lines)
+
+    run_job("predict", grouped(1000)[0], 1, "--group-by", "story")  # compiles
+    header(
+        "Documents", "predict --group-by, one worker", "Peak memory", "Without it", "Peak memory"
+    )
+    for corpus, documents in map(grouped, (30, 3)):
+        cells = []
+        for flags in (("--group-by", "story"), ()):
+            began = time.perf_counter()
+            peak = run_job("predict", corpus, 1, *flags)
+            cells += [f"{time.perf_counter() - began:.1f} s", f"{peak / 1e6:.0f} MB"]
+        row(f"{documents:,}", *cells)
 
 
 def memory(corpora: Path, scratch: Path) -> None:

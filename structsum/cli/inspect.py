@@ -37,6 +37,8 @@ def _folder_lines(folder: str) -> Iterator[str]:
     yield f"run       {manifest.run_id}, finished {manifest.finished_at}"
     yield f"inputs    {len(manifest.inputs):,} files, {size:,} bytes"
     yield f"counts    {counts.read} read = {counts.written} written + {counts.rejected} rejected"
+    if manifest.groups is not None:
+        yield f"groups    {manifest.groups}"
     yield f"files     {', '.join(shards)}"
     for name, value in manifest.settings.items():
         yield f"  {name} = {json.dumps(value, ensure_ascii=False)}"

@@ -140,7 +140,8 @@ def _asked_for(options: ReadOptions) -> dict[str, str]:
         and role not in elsewhere
     }
     filtered = {each.name: "--where" for each in parse_conditions(options.where)}
-    return dict.fromkeys(options.keep_fields, "--keep-fields") | filtered | named
+    kept = dict.fromkeys(options.keep_fields, "--keep-fields, --group-by or --report-by")
+    return kept | filtered | named
 
 
 def _sample(file: FileRange, options: ReadOptions) -> Iterator[Entry | Reject]:

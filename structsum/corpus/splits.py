@@ -50,8 +50,7 @@ def plan_splits(
     documents, references = find_inputs(files, options)
     check_fields(documents, options)
     total = sum(map(_size, documents))
-    share = total // (workers * _SPLITS_PER_WORKER)
-    target = min(max(share, SMALLEST_SPLIT), LARGEST_SPLIT)
+    target = split_size(total, workers)
     splits = []
     ranges: list[FileRange] = []
     held = 0
@@ -67,6 +66,11 @@ def plan_splits(
         map_parts = map_in_workers if total > _MOST_TO_CHECK_ALONE else map
         check_references([split.ranges for split in splits], references, options, map_parts)
     return splits
+
+
+def split_size(total: int, workers: int) -> int:
+    """How many of `total` bytes of text a worker should take at a time."""
+    return min(max(total // (workers * _SPLITS_PER_WORKER), SMALLEST_SPLIT), LARGEST_SPLIT)
 
 
 def _size(whole: FileRange) -> int:

@@ -17,7 +17,7 @@ from structsum.corpus.streams import decode_value
 
 def id_of(record: Record, path: Path) -> str:
     """The id at a path, as a string."""
-    value = _label(value_at(record, path))
+    value = label_of(value_at(record, path))
     if not isinstance(value, str) or not value.strip():
         raise InputError(
             "bad_id",
@@ -35,7 +35,7 @@ def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[st
     if options.summary_list == "sentences":
         summaries = "\n".join(checked_summaries(summaries))
     text = _text(found.get("text"), options)
-    title = _label(_text(found.get("title"), options))
+    title = label_of(_text(found.get("title"), options))
     if options.text_format and isinstance(text, str) and found.get("sentences") is None:
         reader = READERS["md" if options.text_format == "markdown" else "html"]
         prose = reader.load().from_text(text, options)
@@ -48,7 +48,7 @@ def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[st
         "summaries": summaries,
         "extract": found.get("extract"),
         "title": title,
-        "theme": _label(found.get("theme")),
+        "theme": label_of(found.get("theme")),
         "kept": {name: json_safe(value_at(record, find(record, name))) for name in fields.kept},
     }
 
@@ -86,7 +86,7 @@ def _text(value: Any, options: ReadOptions) -> Any:
     return None if isinstance(value, float) and math.isnan(value) else value
 
 
-def _label(value: Any) -> Any:
+def label_of(value: Any) -> Any:
     """A number or a date as the string that a person would type. Other values stay as they are."""
     if value is None or isinstance(value, str):
         return value

@@ -24,15 +24,20 @@ Groups = dict[str, Scores]
 
 
 def keeping(options: ReadOptions, field: str | None) -> ReadOptions:
-    """The options under which each document has the field to report by."""
+    """The options under which each document has a field, to report or group by."""
     if field is None or field in (*OWN_FIELDS, *options.keep_fields):
         return options
     return replace(options, keep_fields=(*options.keep_fields, field))
 
 
+def field_of(document: Document, field: str) -> object:
+    """A document's value of a field that it was read `keeping`."""
+    return getattr(document, field) if field in OWN_FIELDS else document.kept[field]
+
+
 def group_of(document: Document, field: str) -> str:
     """The document's value of a field, as a short text. A value that is no string is its JSON."""
-    value = getattr(document, field) if field in OWN_FIELDS else document.kept[field]
+    value = field_of(document, field)
     name = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if len(name) > _LONGEST_NAME:  # the digest keeps apart values that start alike
         return f"{name[:_LONGEST_NAME]}… {blake2b(name.encode(), digest_size=4).hexdigest()}"

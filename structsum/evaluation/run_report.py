@@ -54,6 +54,7 @@ def build_report(
         "model": model_name,
         "settings": settings,
         **input_figures(totals),
+        "digests": manifest.groups,
         "missing_inputs": list(missing_inputs),
         "statuses": dict(sorted(totals.statuses.items())),
         "lengths": {unit: rounded(moments.mean) for unit, moments in totals.lengths.items()},
@@ -75,7 +76,8 @@ def read_report(folder: str) -> Report:
         raise StructsumError(f"{path} is damaged; remove it and run again") from error
     if version != FORMAT_VERSION:
         raise StructsumError(f"{path} has format version {version!r}; upgrade structsum")
-    return {"date": None, "model": None, "texts": {}, "groups": []} | report  # older ones lack them
+    # Older ones lack these.
+    return {"date": None, "model": None, "digests": None, "texts": {}, "groups": []} | report
 
 
 def night_of(report: Report) -> dict[str, Any]:
@@ -134,6 +136,8 @@ def warnings_of(
         )
     if misfits := totals.statuses.get("nothing_fits"):
         yield f"no sentence fits the budget in {misfits:,} of the documents; raise it"
+    if totals.digests == totals.written > 1:
+        yield "no two documents are of one group; check --group-by"
     yield from _scoring_warnings(totals, settings)
     if field := settings.get("report_by"):
         yield from _group_warnings(totals, field)
@@ -175,7 +179,9 @@ def _scoring_warnings(totals: RunTotals, settings: Mapping[str, Any]) -> Iterato
 def _group_warnings(totals: RunTotals, field: str) -> Iterator[str]:
     if list(totals.groups) == [NO_VALUE]:
         yield f"no document has a {field}; check --report-by"
-    if left_out := totals.written - sum(map(documents_in, totals.groups.values())):
+    if left_out := (totals.digests or totals.written) - sum(
+        map(documents_in, totals.groups.values())
+    ):
         yield (
             f"--report-by {field} has over {MOST_GROUPS} values, and only the first by name are "
             f"shown, which leaves out {left_out:,} documents; choose a field with fewer"

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 import msgspec
+from msgspec.structs import replace
 
 from structsum.core.document import Document
 from structsum.core.summary import Summary
 
 _MOST_SENTENCES = 30
 _MOST_REFERENCES = 3
+_MOST_SOURCES = 30
 _LONGEST_CONTEXT = 360
 _LONGEST_TEXT = 2000
 
@@ -22,10 +24,22 @@ class Passage(msgspec.Struct, frozen=True):
     skipped: int = 0  # characters left out between the head and the tail
     tail: str = ""
     rank: int | None = None  # of a chosen sentence
+    citation: int | None = None  # in a digest, its document's place among the `sources`, from 1
+
+
+class DigestSource(msgspec.Struct, frozen=True):
+    """One of the documents behind a digest."""
+
+    id: str
+    source: str
+    title: str | None
 
 
 class Sample(msgspec.Struct, frozen=True):
-    """A document as its chosen sentences and the text between them, with its references."""
+    """A document as its chosen sentences and the text between them, with its references.
+
+    A digest has its sentences alone, and its `sources`: those that it quotes come first.
+    """
 
     sampling_key: str
     id: str
@@ -34,6 +48,8 @@ class Sample(msgspec.Struct, frozen=True):
     passages: list[Passage]
     references: list[Passage]
     unshown: int  # chosen sentences past the last that is among the passages
+    sources: list[DigestSource] = []
+    unshown_sources: int = 0
 
 
 def draw_samples(
@@ -43,6 +59,18 @@ def draw_samples(
     usable = (pair for pair in zip(documents, summaries, strict=True) if pair[1].sentences)
     drawn = heapq.nsmallest(count, usable, key=lambda pair: sampling_key(pair[0]))
     return [sample_of(document, summary) for document, summary in drawn]
+
+
+def draw_digest_samples(
+    covers: Sequence[Document],
+    groups: Sequence[Sequence[Document]],
+    digests: Sequence[Summary],
+    count: int,
+) -> list[Sample]:
+    """`draw_samples` for digests. A cover has its group's name and references."""
+    usable = (each for each in zip(covers, groups, digests, strict=True) if each[2].sentences)
+    drawn = heapq.nsmallest(count, usable, key=lambda each: sampling_key(each[0]))
+    return [_digest_sample(*each) for each in drawn]
 
 
 def sampling_key(document: Document) -> str:
@@ -67,6 +95,30 @@ def sample_of(document: Document, summary: Summary) -> Sample:
         passages,
         [_passage(text, _LONGEST_TEXT) for text in document.summaries[:_MOST_REFERENCES]],
         len(summary.sentences[_MOST_SENTENCES:]),
+    )
+
+
+def _digest_sample(cover: Document, group: Sequence[Document], digest: Summary) -> Sample:
+    shown = digest.sentences[:_MOST_SENTENCES]
+    order = list(dict.fromkeys([*(each.document or 0 for each in shown), *range(len(group))]))
+    passages = [
+        replace(
+            _passage(each.text, _LONGEST_TEXT, each.rank),
+            citation=order.index(each.document or 0) + 1,
+        )
+        for each in shown
+    ]
+    sources = [
+        DigestSource(
+            each.id[:_LONGEST_CONTEXT], each.source, each.title and each.title[:_LONGEST_CONTEXT]
+        )
+        for each in (group[position] for position in order[:_MOST_SOURCES])
+    ]
+    return replace(
+        sample_of(cover, digest),
+        passages=passages,
+        sources=sources,
+        unshown_sources=len(group) - len(sources),
     )
 
 

@@ -1,7 +1,7 @@
 """Score one batch of summaries: a run's beside LEAD's and the oracle's, or several models'."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple
@@ -57,24 +57,43 @@ class Scoring:
         self, documents: Sequence[Document], batch: Batch, summaries: Sequence[Summary]
     ) -> tuple[RunTotals, dict[int, Rouge]]:
         """The batch's totals, and the ROUGE of each document that was scored, by its index."""
+
+        def baselines(rows: list[int], labels: str) -> Systems:
+            labelled, ours = [documents[row] for row in rows], [summaries[row] for row in rows]
+            featurized = batch if len(rows) == len(batch) else batch.take(rows)
+            return {
+                "lead": lead_batch(labelled, featurized, self.budget, beside=ours),
+                "oracle": oracle_batch(labelled, featurized, self.budget, labels),
+            }
+
+        totals, rouge = self.beside(baselines, documents, summaries)
+        samples = draw_samples(documents, summaries, self.samples)
+        drawn = RunTotals(samples=samples, most_samples=self.samples)
+        return RunTotals.of_documents(documents, batch) + totals + drawn, rouge
+
+    def beside(
+        self,
+        baselines: Callable[[list[int], str], Systems],
+        documents: Sequence[Document],
+        summaries: Sequence[Summary],
+    ) -> tuple[RunTotals, dict[int, Rouge]]:
+        """The part of `assess` that measures the summaries, and needs no document's text.
+
+        Args:
+            baselines: Gives `lead` and `oracle` for some rows, and their kind of reference.
+            documents: With any references.
+            summaries: One for each.
+        """
         lengths = lengths_of(summaries)
-        totals = RunTotals.of_documents(documents, batch) + RunTotals(
+        totals = RunTotals(
             statuses=dict(Counter(summary.status for summary in summaries)),
             lengths={unit: Moments.of(values) for unit, values in lengths.items()},
             groups=scores_by_group(documents, self.report_by, {"model": lengths}),
-            samples=draw_samples(documents, summaries, self.samples),
-            most_samples=self.samples,
         )
         rouge: dict[int, Rouge] = {}
         for labels, rows in self.rows_by_labels(documents):
             labelled = [documents[row] for row in rows]
-            featurized = batch if len(rows) == len(batch) else batch.take(rows)
-            ours = [summaries[row] for row in rows]
-            systems = {
-                "model": ours,
-                "lead": lead_batch(labelled, featurized, self.budget, beside=ours),
-                "oracle": oracle_batch(labelled, featurized, self.budget, labels),
-            }
+            systems = {"model": [summaries[row] for row in rows], **baselines(rows, labels)}
             scored = self.score(labelled, labels, systems, {"gain": ("model", "lead")})
             sizes = {name: lengths_of(own) for name, own in at_rows(systems, scored.rows).items()}
             totals += scored.totals + RunTotals(scores=scores_of(sizes))

@@ -19,6 +19,7 @@ class RunTotals(msgspec.Struct, frozen=True):
     """The counts, scores and samples of some of a run's documents."""
 
     written: int = 0
+    digests: int = 0  # with `--group-by`, how many groups the written documents make
     passed_over: int = 0  # rows that `--where` left out, which are not read
     texts: TextTotals = TextTotals()
     rejects: dict[str, int] = {}  # by code
@@ -78,6 +79,7 @@ class RunTotals(msgspec.Struct, frozen=True):
         most_samples = max(self.most_samples, other.most_samples)
         return RunTotals(
             written=self.written + other.written,
+            digests=self.digests + other.digests,
             passed_over=self.passed_over + other.passed_over,
             texts=self.texts + other.texts,
             rejects=_added(self.rejects, other.rejects),

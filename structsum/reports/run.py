@@ -93,7 +93,7 @@ def _groups(report: Report) -> Grid:
             cells += [mean_cell(scores, "rouge2"), gain_cell(group["gain_over_lead"], "rouge1")]
         rows.append(GridRow(group_name(group["value"], field), cells))
     of_scores = ["Scored", "ROUGE-1", "ROUGE-2", "ROUGE-1 over LEAD"] if is_scored else []
-    return Grid(field, ["Documents", "Words", *of_scores], rows)
+    return Grid(field, ["Digests" if report["digests"] else "Documents", "Words", *of_scores], rows)
 
 
 def _limits(checks: Sequence[Mapping[str, Any]]) -> Grid:

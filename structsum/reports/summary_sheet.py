@@ -20,19 +20,25 @@ SummaryRecord = dict[str, Any]
 
 
 def summary_sheet(folder: str, manifest: Manifest) -> Worksheet:
-    """`id`, `summary`, `status`, `source`, the kept fields, and ROUGE's F where there is any."""
+    """`id`, `summary`, `status`, `source`, the kept fields, and ROUGE's F where there is any.
+
+    A digest's `source` has a line for each of its sentences, and it has a count of `documents`.
+    """
     if "summaries" not in manifest.files:
         raise StructsumError(f"{folder} holds no summaries; give an output folder of `predict`")
     kept = dict.fromkeys(manifest.settings["reading"].get("keep_fields", []))
-    fields = [*_OWN_COLUMNS, *map(Column, kept)]
+    are_digests = manifest.groups is not None
+    fields = [*_OWN_COLUMNS, *map(Column, ["documents", *kept] if are_digests else kept)]
     measures = MEASURES if read_report(folder)["evaluation"] else ()
 
     def row_of(record: SummaryRecord) -> list[Any]:
+        if are_digests:
+            record["source"] = "\n".join(each["source"] for each in record["sentences"])
         rouge = record.get("rouge")
         scores = (rouge and rouge[measure]["fmeasure"] for measure in measures)
         return [*(record[column.heading] for column in fields), *scores]
 
-    count = manifest.counts.written
+    count = manifest.groups or manifest.counts.written
     return Worksheet(
         [*fields, *(Column(measure, 12, "0.000") for measure in measures)],
         map(row_of, _records(folder, manifest.files["summaries"], count)),

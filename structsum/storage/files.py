@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -83,6 +83,19 @@ def open_file(path: AnyPath, mode: str = "rb") -> Iterator[IO[bytes]]:
 def read_bytes(path: AnyPath) -> bytes:
     with open_file(path) as file:
         return file.read()
+
+
+def read_ranges(ranges: Sequence[tuple[str, int, int]]) -> list[bytes]:
+    """The bytes of each (path, start, end) in one store. An object store gets all at once."""
+    paths, starts, ends = map(list, zip(*ranges, strict=True))
+    located = {path: locate(path) for path in set(paths)}
+    store, _ = located[paths[0]]
+    found = store.cat_ranges([located[path][1] for path in paths], starts, ends)
+    for path, data in zip(paths, found, strict=True):
+        if isinstance(data, Exception):
+            with storage_errors("read", path):
+                raise data
+    return found
 
 
 def write_bytes(path: AnyPath, data: bytes) -> None:

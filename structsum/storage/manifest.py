@@ -54,6 +54,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         damaged_files: The input files that could be read only in part, or not at all.
         inputs: The path, size and time of each input file.
         counts: How many documents were read, written and rejected.
+        groups: With `group_by`, how many digests the written documents make. Otherwise None.
         files: The shards by kind, in the order of the input and relative to the folder.
         sizes: The bytes and rows of each shard. Release 0.1.0 recorded none.
     """
@@ -66,6 +67,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     damaged_files: list[str] = []
     inputs: list[Input]
     counts: DocumentCounts
+    groups: int | None = None
     files: dict[str, list[str]]
     sizes: dict[str, ShardSize] = {}
 
