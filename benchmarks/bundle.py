@@ -28,12 +28,14 @@ class Mix(NamedTuple):
     trained_at: int | str  # sentences
     own_budget: int
     unscored: tuple[str, ...] = ()  # corpora whose references are not of that length
+    title_field: str = "none"
 
 
 MIXES = {
     "news": Mix({"cnn": 1, "cnndm": 1}, 3, 3),
-    "science": Mix({"scisummnet": 1, "aclsum": 1}, 5, 5, unscored=("aclsum",)),
-    # Under `auto` each document is learned at the length of its own reference.
+    "science": Mix({"scisummnet": 1, "aclsum": 1}, 5, 5, unscored=("aclsum",), title_field="title"),
+    # Under `auto` each document is learned at the length of its own reference. Titles are left
+    # out: none of the news has one, so the model would take any titled text for a paper.
     "general": Mix(
         {"cnn": 1, "cnndm": 24, "scisummnet": 2, "aclsum": 1, "meetings": 1}
         | {"dewiki": 3, "orangesum": 4, "rusci": 3, "vcsum": 2},
@@ -47,9 +49,8 @@ def build(corpora: Path, mix: Mix) -> structsum.Model:
     def documents(part: str) -> Iterator[structsum.Document]:
         for corpus, step in mix.steps.items():
             if part == "train" or corpus not in mix.unscored:
-                yield from islice(
-                    structsum.read(corpora / corpus / f"{part}.jsonl.gz"), 0, None, step
-                )
+                path = corpora / corpus / f"{part}.jsonl.gz"
+                yield from islice(structsum.read(path, title_field=mix.title_field), 0, None, step)
 
     # `structsum.train` would score it beside the models that it is to replace.
     recipe = Recipe(parse_method(DEFAULT_METHOD), Budget.of(mix.trained_at), "summaries")
