@@ -49,13 +49,12 @@ class Judge:
     def verdict(
         self, learned: Scorer, prior: Scorer | None, others: Mapping[str, Model]
     ) -> HeldOut:
-        """Keep the better of the learned weights and the prior, and set that beside the others."""
+        """Choose between the learned weights and the prior, and set that beside the others."""
         tried = {"learned": learned} | ({"prior": prior} if prior else {})
         picks = {name: self._picks(scorer, self.rules) for name, scorer in tried.items()}
         scores = {name: self._scores_of(each) for name, each in picks.items()}
-        kept = max(scores, key=lambda name: scores[name].mean())
-        if prior and self.documents < FEWEST_TO_LEAVE_PRIOR:
-            kept = "prior"
+        is_prior_kept = prior and _keeps_prior((scores["learned"] - scores["prior"]).mean(axis=1))
+        kept = "prior" if is_prior_kept else "learned"
 
         lead = [
             lead_picks(batch.bare(), self.budget, np.diff(ours.offsets))
@@ -100,6 +99,19 @@ class Judge:
 
     def _means(self, scores: np.ndarray) -> dict[str, float]:
         return dict(zip(MEASURES[self.labels], scores.mean(axis=0).tolist(), strict=True))
+
+
+def _keeps_prior(gains: np.ndarray) -> bool:
+    """Whether to fall back on the prior, given each document's gain from the learned weights.
+
+    From a hundred references on, they gained up to 1.4 points on validation data and lost at most
+    half a point. A few held-out documents often hide that, so the prior must then win by more
+    than a standard error.
+    """
+    if len(gains) < FEWEST_TO_LEAVE_PRIOR:
+        return True
+    error = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) >= FEWEST_TO_TELL else 0
+    return bool(gains.mean() < -error)
 
 
 def is_too_few(held_out: HeldOut | None) -> bool:

@@ -1,7 +1,6 @@
 """What is fitted before any weight: the bins, and the expected reference."""
 
 import logging
-from dataclasses import replace
 from functools import reduce
 from operator import add
 
@@ -22,18 +21,25 @@ log = logging.getLogger(__name__)
 
 
 def fit_encoder(corpus: Corpus, drawn: Draw, method: Method, init: Encoder | None) -> Encoder:
-    """Fit an encoder. With `init`, keep its bins and go on from its expected reference."""
+    """Fit an encoder. If `init` suits the references, keep its bins and go on from it."""
     spec = method.spec
-    encoder = init or Encoder(
-        spec.space, fit_edges(spec.space.features, drawn.sample), spec.counts_concepts_once
-    )
+    expected = init.expected if init else None
     if spec.expects_reference and drawn.training.labels == "summaries":
-        return replace(encoder, expected=_fit_expected(corpus, drawn, encoder.expected))
-    return encoder
+        expected, is_continued = _fit_expected(corpus, drawn, expected)
+        if init and init.expected and not is_continued:
+            log.info("init knows little of references like these, so training starts afresh")
+            init = None
+    edges = init.edges if init else fit_edges(spec.space.features, drawn.sample)
+    return Encoder(spec.space, edges, spec.counts_concepts_once, expected)
 
 
-def _fit_expected(corpus: Corpus, drawn: Draw, init: ExpectedReference | None) -> ExpectedReference:
-    """The counts come from the whole corpus, and the networks from the sample."""
+def _fit_expected(
+    corpus: Corpus, drawn: Draw, init: ExpectedReference | None
+) -> tuple[ExpectedReference, bool]:
+    """The expected reference, and whether it goes on from `init`.
+
+    The counts come from the whole corpus, and the networks from the sample.
+    """
     log.info("learning what references hold")
     subset = drawn.training
     held = reduce(add, corpus.ask(Shard.count_documents, subset))
@@ -44,13 +50,11 @@ def _fit_expected(corpus: Corpus, drawn: Draw, init: ExpectedReference | None) -
         return counts.NgramCounts.of_folds(kept, by_fold)
 
     own = counted(counts.commonest(held))
-    if init and _suits(init, own, drawn.sample, rates):
-        both = counted(counts.commonest(held, init.counts)).plus(init.counts)
-        step = drawn.size / (drawn.size + INIT_DOCUMENTS)
-        return fit_expected_reference(drawn.sample, both, subset.seed, init, step)
-    if init:
-        log.info("init knows little of references like these, so what they hold is learned afresh")
-    return fit_expected_reference(drawn.sample, own, subset.seed)
+    if not (init and _suits(init, own, drawn.sample, rates)):
+        return fit_expected_reference(drawn.sample, own, subset.seed), False
+    both = counted(counts.commonest(held, init.counts)).plus(init.counts)
+    step = drawn.size / (drawn.size + INIT_DOCUMENTS)
+    return fit_expected_reference(drawn.sample, both, subset.seed, init, step), True
 
 
 def _suits(

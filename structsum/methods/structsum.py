@@ -93,8 +93,9 @@ class Structsum(StructuralMethod):
         return msgspec.structs.replace(PENALTIES, refers_back_openings="and")
 
     def priors(self, encoder: Encoder, init: LinearScorer | None) -> list[np.ndarray]:
-        """The weights of `init`, and the expected reference alone, which may suit a new field."""
-        priors = [init.scores_by_feature] if init else []
+        """The weights of `init` if its bins were kept, and the expected reference alone."""
+        is_continued = init and np.array_equal(init.encoder.edges, encoder.edges)
+        priors = [init.scores_by_feature] if init and is_continued else []
         if encoder.expected:
             priors.append(np.zeros(encoder.space.size))
             priors[-1][EXPECTED] = PRIOR_WEIGHTS

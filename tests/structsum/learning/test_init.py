@@ -64,3 +64,8 @@ def test_extracts_fine_tune_a_model_of_written_summaries_and_the_other_way_round
 def test_mistakes_are_named(options, message):
     with pytest.raises(StructsumError, match=message):
         structsum.train(articles(3), **options)
+
+
+def test_a_model_from_another_field_does_no_harm():
+    afresh, tuned = (structsum.train(articles(8), init=init) for init in (None, "science"))
+    assert list(tuned.summarize_many(UNSEEN)) == list(afresh.summarize_many(UNSEEN))

@@ -1,5 +1,6 @@
 import logging
 import random
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from structsum.learning import sampling, solver
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.held_out import choose_factor
 from structsum.learning.shard import LocalCorpus, Shard
+from structsum.learning.structural import Coordinator
 from structsum.learning.training import train_corpus
 from structsum.reports.model_text import held_out_lines
 from structsum.scoring.space import EXPECTED
@@ -89,22 +91,17 @@ def test_ten_references_give_the_expected_reference_alone_and_a_warning(verdict)
     assert "too few documents are held out (1)" in verdict.text
 
 
-def test_learned_weights_that_do_worse_than_the_prior_are_not_kept():
-    """The training references prefer the first sentences, and the held-out ones do not."""
-
-    def misleading(document):
-        lines = [f"Today {line}" for line in document.sentences[:2]] + list(document.sentences[2:])
-        return Document(sentences=lines, summaries="\n".join(lines[:2]))
-
-    training = [*map(misleading, articles(12, with_extract=True)), *articles(8, start=50)]
-    model = structsum.train(training, "structsum:c=50", validation=articles(12, start=100))
-    held_out = model.record["held_out"]
-    best = max(held_out["tried"].values(), key=lambda scores: sum(scores.values()))
-    assert held_out["model"] == best == held_out["tried"][held_out["kept"]]
-    assert (np.count_nonzero(model.parts.scorer.scores_by_feature) == 2) == (
-        held_out["kept"] == "prior"
+def test_learned_weights_that_do_worse_than_the_prior_are_not_kept(monkeypatch):
+    """A training whose solver is made to return the opposite of what it learned."""
+    scorer = Coordinator.scorer
+    monkeypatch.setattr(
+        Coordinator, "scorer", lambda self, state: scorer(self, replace(state, start=-state.start))
     )
-    assert held_out["tried"]["learned"] != held_out["tried"]["prior"]
+    model = structsum.train(articles(12), METHOD, validation=articles(12, start=100))
+    held_out = model.record["held_out"]
+    assert held_out["model"] == held_out["tried"]["prior"]
+    assert held_out["tried"]["learned"]["rouge1"] < held_out["model"]["rouge1"]
+    assert np.count_nonzero(model.parts.scorer.scores_by_feature) == 2
 
 
 def test_it_says_which_model_to_use():
