@@ -29,6 +29,7 @@ def summarize(
     *,
     model: str | os.PathLike[str] | Model = DEFAULT_MODEL,
     title: str | None = None,
+    query: str | None = None,
     sentences: int | str | None = None,
     words: int | None = None,
     characters: int | None = None,
@@ -42,6 +43,7 @@ def summarize(
         text: A text, or a `Document`.
         model: A model, or a name or path for `load`.
         title: The text's title, in place of a `Document`'s own.
+        query: A question or some keywords to answer, in place of a `Document`'s own.
         sentences: At most this many sentences, or `"auto"` for as many as give the best expected
             ROUGE.
         words: At most this many words.
@@ -65,6 +67,7 @@ def summarize(
     document = as_document(text)
     return (model if isinstance(model, Model) else load(model)).summarize(
         document if title is None else replace(document, title=title),
+        query=query,
         sentences=sentences,
         words=words,
         characters=characters,

@@ -19,6 +19,7 @@ _FIELDS = {
     "extract": "the indices of its reference sentences",
     "title": "its title",
     "theme": "its theme",
+    "query": "the question that its summary is to answer (default: none)",
 }
 _LIMITS = {
     "max_record_size": "characters in one record",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, budget_from
 from structsum.cli.input_flags import add_document_flags, read_options
-from structsum.core.document import Document
+from structsum.core.document import Document, asking
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.core.summary import EMPTY_DOCUMENT, Summary
@@ -36,6 +36,7 @@ def _parser() -> Parser:
     flag("--model", help="a built-in name, such as news, science or lead, or a model file")
     flag("--json", action="store_true", help="print one summary record a line")
     flag("--explain", action="store_true", help="say why each sentence was chosen")
+    flag("--query", metavar="TEXT", help="a question or some keywords to answer")
     flag("--together", action="store_true", help="print one digest of all the files")
     add_language_flag(parser, "the model's own")
     add_budget_flags(parser)
@@ -52,7 +53,7 @@ def _summarize(argv: Sequence[str]) -> int:
     model = load(DEFAULT_MODEL if args.model is None else args.model)
     unread: list[str] = []
     print_all = _print_digest if args.together else _print_summaries
-    print_all(model, _documents(args, unread), args)
+    print_all(model, asking(args.query, _documents(args, unread)), args)
     return FAILED if unread else DONE
 
 
@@ -100,6 +101,8 @@ def _print_text(name: str, summary: Summary, budget: "Budget", ids: Sequence[str
         is_empty = summary.status == EMPTY_DOCUMENT
         why = "there is no text" if is_empty else f"no sentence fits in {budget}"
         log.warning("%s: %s", name, why)
+    elif summary.query_matched is False:
+        log.warning("%s: the query matches nothing, so this is the plain summary", name)
     for line in _lines(summary, ids):
         print(printable(line))
 

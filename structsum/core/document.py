@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -63,6 +63,7 @@ class Document:
         extract: The zero-based indices of the `sentences` that people chose.
         title: Its title, for a model that was trained with titles.
         theme: What relates it to other documents, for the features `li-themes`.
+        query: A question or some keywords, which its summary is to answer.
         source: Where it was read, as `<path>:<row>`.
         kept: The values of other fields that a reader was asked to keep.
 
@@ -83,6 +84,7 @@ class Document:
     theme: str | None
     source: str
     kept: Mapping[str, Any]
+    query: str | None
 
     def __init__(
         self,
@@ -94,6 +96,7 @@ class Document:
         extract: Sequence[int] | None = None,
         title: str | None = None,
         theme: str | None = None,
+        query: str | None = None,
         source: str = "",
         kept: Mapping[str, Any] | None = None,
     ) -> None:
@@ -112,6 +115,7 @@ class Document:
             extract=checked_extract(extract, sentences),
             title=_optional_string(title, "title"),
             theme=_optional_string(theme, "theme"),
+            query=_optional_string(query, "query"),
             source=source,
             kept=dict(kept or {}),
         )
@@ -147,6 +151,14 @@ def as_documents(documents: Iterable[str | Document]) -> Iterator[Document]:
             "or give a path to structsum.read"
         )
     return (_document_at(position, given) for position, given in enumerate(documents))
+
+
+def asking(query: str | None, documents: Iterable[Document]) -> Iterable[Document]:
+    """The documents with this query in place of their own, unless it is None."""
+    if query is None:
+        return documents
+    _optional_string(query, "query")  # a wrong one is refused now, and not when it is reached
+    return (replace(document, query=query) for document in documents)
 
 
 def _document_at(position: int, given: Any) -> Document:

@@ -82,6 +82,8 @@ class Summary:
         sentences: In document order. A digest keeps each document's sentences together.
         status: `ok`, `empty_document`, or `nothing_fits` when no sentence fits the budget.
         explanation: With `explain=True`, the reasons for each sentence.
+        query_matched: Whether a word of the query was found, or None if there was no query. If it
+            is False, this is the plain summary.
 
     Example:
         >>> import structsum
@@ -93,6 +95,7 @@ class Summary:
     sentences: tuple[Sentence, ...]
     status: str = OK
     explanation: tuple[Reasons, ...] | None = None
+    query_matched: bool | None = None
 
     @cached_property
     def text(self) -> str:
@@ -107,7 +110,8 @@ class Summary:
 
         Returns:
             The summary's own fields of a summary record: `status`, `summary` (the text),
-            `sentences`, and `explanation` if one was asked for.
+            `sentences`, `query_matched` if there was a query, and `explanation` if one was asked
+            for.
 
         Example:
             >>> import structsum
@@ -115,7 +119,10 @@ class Summary:
             'It rained.'
         """
         sentences = [_given(sentence) for sentence in self.sentences]
+        record: dict[str, Any]
         record = {"status": self.status, "summary": self.text, "sentences": sentences}
+        if self.query_matched is not None:
+            record["query_matched"] = self.query_matched
         if self.explanation is not None:
             record["explanation"] = [reasons.to_dict() for reasons in self.explanation]
         return record
@@ -125,6 +132,8 @@ class Summary:
         lines = (html.escape(printable(line)) for line in self.text.split("\n"))
         paragraphs = "".join(f'<p dir="auto">{line}</p>' for line in lines)
         body = paragraphs if self.sentences else f"<p><em>No summary: {self.status}</em></p>"
+        if self.query_matched is False:
+            body = f"<p><em>The query matches nothing, so this is the plain summary.</em></p>{body}"
         return f'<blockquote class="tex2jax_ignore mathjax_ignore">{body}</blockquote>'
 
 

@@ -24,6 +24,7 @@ USUAL_NAMES = {
     "extract": ("extract",),
     "title": ("title",),
     "theme": ("theme",),
+    "query": (),  # only when it is named: many logs have a column of this name
 }
 _ROLE_NAMES = {name for names in USUAL_NAMES.values() for name in names} - {"theme"}
 _PARTITION = re.compile(r"/([^/=]+)=([^/]*)(?=/)")
@@ -42,7 +43,7 @@ class Fields:
         self.named = {role: name for role, name in flags.items() if name not in (None, "none")}
         self.kept = () if references else options.keep_fields
         self.conditions = [] if references else parse_conditions(options.where)
-        usual = {role for role, name in flags.items() if name is None}
+        usual = {role for role, name in flags.items() if name is None and USUAL_NAMES[role]}
         if references:
             usual.add("id")  # --id-field speaks of the documents, which may call it otherwise
         elif "text" in self.named and "sentences" not in self.named:

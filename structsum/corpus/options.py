@@ -37,6 +37,7 @@ class ReadOptions:
     extract_field: str | None = None
     title_field: str | None = None
     theme_field: str | None = None
+    query_field: str | None = None  # it has no usual name
     keep_fields: tuple[str, ...] = ()
     summary_list: str = "alternatives"
     references: tuple[str, ...] = ()

@@ -49,6 +49,7 @@ def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[st
         "extract": found.get("extract"),
         "title": title,
         "theme": label_of(found.get("theme")),
+        "query": label_of(_text(found.get("query"), options)),
         "kept": {name: json_safe(value_at(record, find(record, name))) for name in fields.kept},
     }
 

@@ -16,6 +16,7 @@ from structsum.core.document import Document
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch, References, Sentences, Vocabulary, Words
 from structsum.features.phrases import opening_words
+from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, families_in
 from structsum.text.characters import encode
 from structsum.text.languages import ENGLISH
@@ -34,24 +35,25 @@ _DOCUMENT_FIELDS = {
     "summaries": pa.list_(pa.string()),
     "sentences_given": pa.bool_(),
     "kept": pa.string(),  # JSON
+    "query": pa.string(),  # features from before there were queries lack this column
 }
 _LEVELS: dict[str, tuple[Any, tuple]] = {
     "sentences": (Sentences, (*[pa.int32()] * 5, pa.int64(), pa.bool_())),
     "words": (Words, (pa.int32(), pa.uint8())),
-    "vocabulary": (Vocabulary, (pa.int64(), pa.bool_())),
+    "vocabulary": (Vocabulary, (pa.int64(), pa.bool_())),  # `in_query` is found again on reading
     "references": (References, (pa.int32(), pa.bool_())),
 }
 
 
 def batch_columns(families: Iterable[str]) -> list[str]:
     """The columns that `batch_from` reads."""
-    return ["text", *_LEVELS, *families]
+    return ["text", "query", *_LEVELS, *families]
 
 
 def schema(families: Iterable[str], language: str = ENGLISH) -> pa.Schema:
     fields = dict(_DOCUMENT_FIELDS)
     for name, (level, types) in _LEVELS.items():
-        fields[name] = pa.struct(zip(level._fields[1:], map(pa.list_, types), strict=True))
+        fields[name] = pa.struct(zip(level._fields[1:], map(pa.list_, types), strict=False))
     for name in families:
         fields[name] = pa.struct((each, pa.list_(pa.float32())) for each in FAMILIES[name].features)
     if language == ENGLISH:
@@ -63,12 +65,13 @@ def to_table(documents: Sequence[Document], batch: Batch, language: str = ENGLIS
     families = families_in(batch)
     columns = {
         name: [getattr(document, name) for document in documents]
-        for name in ("id", "source", "title", "theme", "text", "summaries")
+        for name in ("id", "source", "title", "theme", "text", "summaries", "query")
     }
     columns["sentences_given"] = [document.sentences is not None for document in documents]
     columns["kept"] = [json.dumps(document.kept) for document in documents]
     for name in _LEVELS:
         arrays = getattr(batch, name)._asdict()
+        arrays.pop("in_query", None)
         columns[name] = _lists(arrays.pop("offsets"), arrays)
     for name in families:
         arrays = {each: batch.values[each] for each in FAMILIES[name].features}
@@ -81,6 +84,8 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
     levels = {}
     for name, (level, _) in _LEVELS.items():
         offsets, arrays = _arrays(table[name])
+        if level is Vocabulary:
+            arrays["in_query"] = np.zeros_like(arrays["in_title"])
         levels[name] = level(offsets, **arrays)
     values = {}
     for name in families:
@@ -89,14 +94,17 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
     origins = ragged.spread(characters.offsets[:-1], sentences.offsets)
     ends = np.minimum(origins + sentences.ends, len(characters.codes))
     openings = opening_words(characters, origins + sentences.starts, ends)
-    return Batch(**levels, openings=openings, values=values)
+    queries = table["query"].to_pylist() if "query" in table.column_names else []
+    language = table.schema.metadata.get(_LANGUAGE_KEY, ENGLISH.encode()).decode()
+    return with_queries(Batch(**levels, openings=openings, values=values), queries, language)
 
 
 def documents_from(table: pa.Table) -> list[Document]:
     _check_version(table)
     offsets, arrays = _arrays(table["sentences"])
     documents = []
-    for index, row in enumerate(table.select(list(_DOCUMENT_FIELDS)).to_pylist()):
+    stored = [name for name in table.column_names if name in _DOCUMENT_FIELDS]
+    for index, row in enumerate(table.select(stored).to_pylist()):
         if row.pop("sentences_given"):
             own = slice(offsets[index], offsets[index + 1])
             spans = zip(arrays["starts"][own].tolist(), arrays["ends"][own].tolist(), strict=True)

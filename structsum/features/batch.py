@@ -44,6 +44,7 @@ class Vocabulary(NamedTuple):
     offsets: np.ndarray
     stems: np.ndarray  # (unigrams,) hashes
     in_title: np.ndarray  # (unigrams,)
+    in_query: np.ndarray  # (unigrams,)
 
 
 class References(NamedTuple):

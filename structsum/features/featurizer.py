@@ -17,6 +17,7 @@ from structsum.features.batch import (
 )
 from structsum.features.family import SourceText
 from structsum.features.phrases import opening_words
+from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, THEME_FAMILY
 from structsum.text.characters import Characters, encode
 from structsum.text.languages import ENGLISH, tokenize_in
@@ -61,12 +62,13 @@ def featurize(
     terms, firsts = ragged.number_distinct(tokens.stems, offsets)
     stems, term_offsets = tokens.stems[firsts], np.searchsorted(firsts, offsets)
     terms -= ragged.spread(term_offsets[:-1].astype(np.int32), offsets)
-    vocabulary = Vocabulary(term_offsets, stems, np.zeros(len(stems), np.bool_))
+    vocabulary = Vocabulary(term_offsets, stems, *np.zeros((2, len(stems)), np.bool_))
     _mark_titles(documents, vocabulary, language)
     words = Words(offsets, terms, tokens.marks.copy())
     openings = opening_words(characters, source.spans.starts, source.spans.ends)
     references = _references(documents, vocabulary, language)
     batch = Batch(_sentences(source, tokens), words, vocabulary, references, openings, {})
+    batch = with_queries(batch, [document.query for document in documents], language)
     for family in (FAMILIES[name] for name in families):
         values = family.compute(batch, source)
         batch.values.update({name: values[name].astype(np.float32) for name in family.features})

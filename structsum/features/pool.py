@@ -1,5 +1,6 @@
 """Groups of documents, each pooled into one document for a digest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,8 @@ import numpy as np
 from structsum.core import ragged
 from structsum.features.batch import Batch, References, Vocabulary
 from structsum.features.ngrams import Ngrams
+from structsum.features.queries import with_queries
+from structsum.text.languages import ENGLISH
 
 SHINGLE = 5  # words; independent reports seldom share so many in a row, outside quotations
 COPIED_SHARE = 0.5  # of its shingles, above which a document is a copy
@@ -19,6 +22,8 @@ class Pool:
 
     documents: Batch
     groups: np.ndarray  # (groups + 1,) into the documents
+    queries: Sequence[str | None] = ()  # one for each group, if any has one
+    language: str = ENGLISH
 
     @cached_property
     def joined(self) -> Batch:
@@ -30,13 +35,14 @@ class Pool:
         vocabulary = Vocabulary(np.searchsorted(firsts, offsets[groups]), stems[firsts], *flags)
         tokens = batch.words.offsets[groups]
         before = ragged.spread(vocabulary.offsets[:-1].astype(np.int32), tokens)
-        return replace(
+        joined = replace(
             batch,
             sentences=batch.sentences._replace(offsets=batch.sentences.offsets[groups]),
             words=batch.words._replace(offsets=tokens, terms=pooled[batch.unigrams.at] - before),
             vocabulary=vocabulary,
             references=References(0 * groups, np.zeros(0, np.int32), np.zeros(0, np.bool_)),
         )
+        return with_queries(joined, self.queries, self.language)
 
     @cached_property
     def is_source(self) -> np.ndarray:

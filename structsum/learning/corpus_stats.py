@@ -25,7 +25,7 @@ class CorpusStats:
     """`sizes` counts, for each kind of labels, the documents by their reference's sentences."""
 
     documents: int = 0
-    digest: int = 0  # of the texts and their labels, in any order
+    digest: int = 0  # of the texts, their labels and queries, in any order
     sizes: dict[str, Counter[int]] = field(default_factory=lambda: {x: Counter() for x in LABELS})
 
     @classmethod
@@ -39,6 +39,8 @@ class CorpusStats:
         labelled = ragged.sums(references.terms + 3, references.offsets) + ragged.sums(
             sentences.in_extract * (batch.positions + 1), sentences.offsets
         )
+        words = batch.vocabulary
+        labelled += ragged.sums(words.in_query * (ragged.places(words.offsets) + 1), words.offsets)
         return cls(
             len(batch),
             sum(scrambled(batch.digests ^ labelled.astype(np.int64)).tolist()),

@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from structsum.core import ragged
 from structsum.core.errors import CollapseError
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.rouge import rouge_scores
@@ -16,6 +17,7 @@ from structsum.features.sets import families_in
 from structsum.model.model import Model
 from structsum.model.parts import HeldOut
 from structsum.model.summarizing import choose, lead_picks
+from structsum.scoring.query import QUERY_WEIGHT
 from structsum.scoring.scorers import Scorer
 from structsum.selection.budget import AUTO, Budget
 from structsum.selection.rules import Rules
@@ -23,6 +25,7 @@ from structsum.selection.search import Picks
 
 MEASURES = {"extract": ("extract_f1",), "summaries": ("rouge1", "rouge2")}
 C_FACTORS = (1.0, 0.25, 4.0)
+QUERY_WEIGHTS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 FEWEST_TO_TELL = 10  # held-out documents; with fewer, two models' order is mostly chance
 FEWEST_TO_LEAVE_PRIOR = 3  # which takes 30 references; below that, learned weights are noise
 
@@ -37,6 +40,7 @@ class Judge:
     rules: Rules
     budget: Budget
     labels: str
+    query_weight: float = QUERY_WEIGHT
 
     @property
     def documents(self) -> int:
@@ -45,6 +49,21 @@ class Judge:
     def scores(self, scorer: Scorer) -> np.ndarray:
         """(documents, measures) the F scores that `MEASURES` names."""
         return self._scores_of(self._picks(scorer, self.rules))
+
+    def best_query_weight(self, scorer: Scorer) -> float | None:
+        """This one's, unless another is clearly better; None if too few queries match to tell."""
+        marked = (ragged.sums(b.vocabulary.in_query, b.vocabulary.offsets) for b in self.batches)
+        asked = [b.take(np.flatnonzero(n)) for b, n in zip(self.batches, marked, strict=True)]
+        judge = replace(self, batches=list(filter(len, asked)))
+        if judge.documents < FEWEST_TO_TELL:
+            if judge.documents:
+                log.info("too few held-out queries (%d) to choose their weight on", judge.documents)
+            return None
+        scores = {
+            weight: replace(judge, query_weight=weight).scores(scorer).mean(axis=1)
+            for weight in dict.fromkeys((self.query_weight, *QUERY_WEIGHTS))
+        }
+        return _first_unless_beaten(scores)
 
     def verdict(
         self, learned: Scorer, prior: Scorer | None, others: Mapping[str, Model]
@@ -66,7 +85,7 @@ class Judge:
                 *(self.budget, misfits, self.documents),
             )
         theirs = {"lead": self._scores_of(lead)} | {
-            name: self._scores_of(self._picks(model.parts.scorer, model.parts.rules))
+            name: self._scores_of(self._picks_of(model))
             for name, model in others.items()
             if self._can_score(name, model)
         }
@@ -91,7 +110,12 @@ class Judge:
         return self.budget != AUTO or model.parts.expects_reference
 
     def _picks(self, scorer: Scorer, rules: Rules) -> list[Picks]:
-        return [choose(scorer, rules, batch.bare(), self.budget) for batch in self.batches]
+        batches = map(Batch.bare, self.batches)
+        return [choose(scorer, rules, b, self.budget, self.query_weight).picks for b in batches]
+
+    def _picks_of(self, model: Model) -> list[Picks]:
+        parts = model.parts
+        return replace(self, query_weight=parts.query_weight)._picks(parts.scorer, parts.rules)
 
     def _scores_of(self, picks: Sequence[Picks]) -> np.ndarray:
         score = _extract_f1 if self.labels == "extract" else _rouge
@@ -152,7 +176,12 @@ def choose_factor(scores_at: Callable[[float], np.ndarray]) -> float:
             log.info("c × %g learns nothing, and is ruled out", factor)
     if not scores:
         return 1.0  # the whole corpus may do better than its sample; if not, that fit says so
-    first, best = next(iter(scores)), max(scores, key=lambda factor: scores[factor].mean())
+    return _first_unless_beaten(scores)
+
+
+def _first_unless_beaten(scores: Mapping[float, np.ndarray]) -> float:
+    """The first setting, or the best if that is significantly better. Scores are by document."""
+    first, best = next(iter(scores)), max(scores, key=lambda setting: scores[setting].mean())
     p_value = estimate(scores[best] - scores[first]).p_value
     return best if p_value is not None and p_value < SIGNIFICANCE else first
 

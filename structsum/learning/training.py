@@ -96,6 +96,8 @@ class _Training:
         self.first = draw(corpus, self.labelled, self.size, validation)
         self.fits_twice = self.size - self.first.size >= WORTH_A_SECOND_FIT * self.size
         self.judge = Judge(self.first.held_out, self.method.rules, self.budget, self.labels)
+        if recipe.init:
+            self.judge = replace(self.judge, query_weight=recipe.init.parts.query_weight)
         self.held_out: HeldOut | None = None
 
     def run(self) -> Model:
@@ -110,7 +112,7 @@ class _Training:
         else:
             fit = self._fit(self.first, self.method.settings.get("c"), state)
             if self.judge.documents:
-                self.held_out = self.judge.verdict(fit.scorer, fit.prior, self.recipe.others)
+                self.held_out = self._verdict(fit)
             fit = self._final(fit)
         self._advise()
         record = fit.record | TrainingRecord(seed=self.recipe.seed)
@@ -118,7 +120,20 @@ class _Training:
         record |= TrainingRecord(init=self.recipe.init.model_id) if self.recipe.init else {}
         spec, rules = self.method.spec, self.method.rules
         parts = Parts(spec, fit.scorer, rules, self.stored_budget, self.labels, record)
-        return Model(replace(parts, language=self.recipe.language))
+        weight = self.judge.query_weight
+        if self.held_out:
+            weight = self.held_out.get("query_weight", weight)
+        return Model(replace(parts, language=self.recipe.language, query_weight=weight))
+
+    def _verdict(self, fit: _Fit) -> HeldOut:
+        """The held-out scores, at the best weight of their queries if they have any."""
+        weight = self.judge.best_query_weight(fit.scorer)
+        judge = replace(self.judge, query_weight=weight or self.judge.query_weight)
+        held_out = judge.verdict(fit.scorer, fit.prior, self.recipe.others)
+        if weight:
+            log.info("the weight of a query is %g", weight)
+            held_out["query_weight"] = weight
+        return held_out
 
     def _final(self, first: _Fit) -> _Fit:
         keeps_prior = self.held_out["kept"] == "prior" if self.held_out else bool(first.prior)

@@ -14,11 +14,8 @@ from structsum.features.batch import Batch
 from structsum.features.pool import Pool
 from structsum.model.explaining import reasons_for
 from structsum.model.parts import Parts
-from structsum.model.summarizing import lead_batch, sentences_of
+from structsum.model.summarizing import choose, lead_batch, sentences_of
 from structsum.selection.budget import Budget
-from structsum.selection.gains import marginal_gains
-from structsum.selection.pooled import pooled_candidates
-from structsum.selection.selector import select_among
 
 
 def digest_batch(
@@ -31,22 +28,27 @@ def digest_batch(
 ) -> list[Summary]:
     """One digest for each group of the documents, which `batch` was featurized from.
 
-    Group g is `documents[groups[g]:groups[g + 1]]`, and none is empty.
+    Group g is `documents[groups[g]:groups[g + 1]]`, and none is empty. A group's query is all of
+    its documents' queries together.
     """
     order = _fullest_first(documents, groups)
-    pool, ordered = Pool(batch.take(order), groups), [documents[each] for each in order]
-    objective = model.scorer.pooled_objective(pool)
-    candidates = pooled_candidates(model.rules, pool, budget)
-    picks, candidates = select_among(objective, model.rules, candidates, budget)
-    gains = marginal_gains(objective, candidates, picks)
+    ordered = [documents[position] for position in order]
+    members = [documents[first:stop] for first, stop in pairwise(groups)]
+    queries = ["\n".join(sorted({each.query for each in group if each.query})) for group in members]
+    pool = Pool(batch.take(order), groups, queries, model.language)
+    choice = choose(model.scorer, model.rules, pool, budget, model.query_weight)
+    picks, objective, gains = choice.picks, choice.objective, choice.gains()
     sentences = sentences_of(ordered, pool.documents, picks, gains.scores(objective))
-    reasons = reasons_for(model, ordered, pool, objective, gains) if explain else None
+    reasons = None
+    if explain:
+        reasons = reasons_for(model, ordered, pool, objective, choice.by_query, gains)
     positions = ragged.places(groups)[order][pool.documents.sentence_documents[picks.sentences]]
+    matches = choice.query_matches(map(bool, queries))
     digests = []
-    for (first, stop), bounds in zip(pairwise(groups), pairwise(picks.offsets), strict=True):
+    for group, bounds, matched in zip(members, pairwise(picks.offsets), matches, strict=True):
         own = slice(*bounds)
-        status = status_of(sentences[own], documents[first:stop])
-        digests.append(_digest(sentences[own], reasons and reasons[own], positions[own], status))
+        cited, why = _in_reading_order(sentences[own], reasons and reasons[own], positions[own])
+        digests.append(Summary(cited, status_of(cited, group), why, matched))
     return digests
 
 
@@ -89,18 +91,18 @@ def _fullest_first(documents: Sequence[Document], groups: np.ndarray) -> np.ndar
     return np.array([position for group in by_group for position in group], np.int64)
 
 
-def _digest(
-    sentences: Sequence[Sentence],
-    reasons: Sequence[Reasons] | None,
-    positions: np.ndarray,
-    status: str,
-) -> Summary:
-    """Put picks in reading order: by document, starting with the one quoted nearest its top."""
+def _in_reading_order(
+    sentences: Sequence[Sentence], reasons: Sequence[Reasons] | None, positions: np.ndarray
+) -> tuple[tuple[Sentence, ...], tuple[Reasons, ...] | None]:
+    """A digest's picks with their documents, starting with the one that is quoted nearest its top.
+
+    `positions`, of the shape (picks,), has the position of each one's document.
+    """
     documents = positions.tolist()
     picks = sorted(range(len(sentences)), key=lambda pick: sentences[pick].index)
     turns = {each: turn for turn, each in enumerate(dict.fromkeys(documents[p] for p in picks))}
     picks.sort(key=lambda pick: turns[documents[pick]])
     cited = tuple(replace(sentences[pick], document=documents[pick]) for pick in picks)
     if reasons is None:
-        return Summary(cited, status)
-    return Summary(cited, status, tuple(replace(reasons[p], document=documents[p]) for p in picks))
+        return cited, None
+    return cited, tuple(replace(reasons[pick], document=documents[pick]) for pick in picks)

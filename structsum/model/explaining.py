@@ -22,10 +22,15 @@ MOST_WORDS = 8
 
 
 def explanations(
-    parts: Parts, documents: Sequence[Document], batch: Batch, objective: Objective, gains: Gains
+    parts: Parts,
+    documents: Sequence[Document],
+    batch: Batch,
+    objective: Objective,
+    by_query: np.ndarray,
+    gains: Gains,
 ) -> list[tuple[Reasons, ...]]:
     """For each document, the reasons for its sentences in document order."""
-    reasons = reasons_for(parts, documents, batch, objective, gains)
+    reasons = reasons_for(parts, documents, batch, objective, by_query, gains)
     return [
         tuple(sorted(reasons[first:stop], key=lambda each: each.index))
         for first, stop in pairwise(gains.picks.offsets)
@@ -37,9 +42,14 @@ def reasons_for(
     documents: Sequence[Document],
     scored: Batch | Pool,
     objective: Objective,
+    by_query: np.ndarray,
     gains: Gains,
 ) -> list[Reasons]:
-    """The reasons for each pick of summaries or of digests, in order of choice."""
+    """The reasons for each pick of summaries or of digests, in order of choice.
+
+    `by_query`, of the shape (sentences,), is the query's part of the objective's scores.
+    """
+    objective = objective._replace(scores=objective.scores - by_query)
     batch = scored.documents if isinstance(scored, Pool) else scored
     scorer, picks = parts.scorer, gains.picks
     shares, expected = {parts.method.name: gains.scores(objective)}, None
@@ -47,6 +57,7 @@ def reasons_for(
         shares = _shares(scorer, batch, objective, gains)
         if scorer.encoder.expected:
             expected = _ExpectedWords(scorer.encoder.expected, scored)
+    shares["query"] = by_query[picks.sentences]
     reasons = []
     for pick, sentence in enumerate(picks.sentences):
         named = [Contribution(name, float(values[pick])) for name, values in shares.items()]

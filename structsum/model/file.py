@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -12,6 +13,7 @@ from structsum.model import version_1
 from structsum.model.parts import FORMAT_VERSION, MethodSpec, Parts, TrainingRecord
 from structsum.scoring.chain import CHAIN_SHAPE
 from structsum.scoring.penalties import Penalties
+from structsum.scoring.query import QUERY_WEIGHT
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.stored import checked, encoder_arrays, encoder_from
 from structsum.selection.budget import Budget
@@ -33,9 +35,10 @@ class _Header1(msgspec.Struct):
     record: TrainingRecord
 
 
-class _Header2(_Header1):
+class _Header2(_Header1, omit_defaults=True):
     rules: Rules
     penalties: Penalties | None
+    query_weight: Annotated[float, msgspec.Meta(gt=0, le=1000)] = QUERY_WEIGHT
 
 
 _HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2}
@@ -83,7 +86,7 @@ def _content(parts: Parts) -> tuple[_Header1, Arrays]:
         penalties = scorer.penalties
     if parts.format_version == 1:
         return _Header1(*common), arrays
-    return _Header2(*common, parts.rules, penalties), arrays
+    return _Header2(*common, parts.rules, penalties, parts.query_weight), arrays
 
 
 def _text_settings(language: str) -> dict[str, str]:
@@ -106,7 +109,10 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
         raise DamagedArchive("its rules need features that it lacks")
     scorer = method.fixed_scorer or _linear_scorer(arrays, method, penalties)
     budget = Budget(*header.budget)
-    return Parts(method, scorer, rules, budget, header.labels, header.record, version, language)
+    parts = Parts(method, scorer, rules, budget, header.labels, header.record, version, language)
+    return (
+        replace(parts, query_weight=header.query_weight) if isinstance(header, _Header2) else parts
+    )
 
 
 def _linear_scorer(arrays: Arrays, method: MethodSpec, penalties: Penalties | None) -> LinearScorer:

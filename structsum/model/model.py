@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from structsum.core.document import Document, as_document, as_documents
+from structsum.core.document import Document, as_document, as_documents, asking
 from structsum.core.errors import UsageError
 from structsum.core.summary import Sentence, Summary
 from structsum.features.batch import Batch
@@ -54,6 +54,7 @@ class Model:
         self,
         document: str | Document,
         *,
+        query: str | None = None,
         sentences: int | str | None = None,
         words: int | None = None,
         characters: int | None = None,
@@ -65,6 +66,8 @@ class Model:
 
         Args:
             document: A text, or a `Document`.
+            query: A question or some keywords to answer, in place of a `Document`'s own. If it
+                matches nothing, the result is the plain summary, and its `query_matched` is False.
             sentences: At most this many sentences. `"auto"` is as many as give the best expected
                 ROUGE, and `"gold"` is the size of the document's `extract`.
             words: At most this many words.
@@ -86,14 +89,14 @@ class Model:
             'It rained.'
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        return next(
-            self.in_language(language).summaries_at(budget, [as_document(document)], explain)
-        )
+        asked = asking(query, [as_document(document)])
+        return next(self.in_language(language).summaries_at(budget, asked, explain))
 
     def summarize_many(
         self,
         documents: Iterable[str | Document],
         *,
+        query: str | None = None,
         sentences: int | str | None = None,
         words: int | None = None,
         characters: int | None = None,
@@ -105,6 +108,7 @@ class Model:
 
         Args:
             documents: Texts or `Document`s, such as a list, a generator or a table's column.
+            query: What to ask of them all, in place of each `Document`'s own.
             sentences: As in `summarize`, and so are `words`, `characters`, `ratio`, `explain` and
                 `language`.
 
@@ -123,12 +127,14 @@ class Model:
             ['It rained.', 'Crews came.']
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        return self.in_language(language).summaries_at(budget, as_documents(documents), explain)
+        asked = asking(query, as_documents(documents))
+        return self.in_language(language).summaries_at(budget, asked, explain)
 
     def digest(
         self,
         documents: Iterable[str | Document],
         *,
+        query: str | None = None,
         sentences: int | str | None = None,
         words: int | None = None,
         characters: int | None = None,
@@ -143,6 +149,7 @@ class Model:
 
         Args:
             documents: Texts or `Document`s on one subject.
+            query: What to ask of them all, in place of the `Document`s' own queries together.
             sentences: As in `summarize`, and so are `words`, `characters`, `explain` and
                 `language`.
             ratio: At most this share of all the documents' words.
@@ -161,13 +168,13 @@ class Model:
             [2, 0]
         """
         budget = self.digest_budget(Budget.of(sentences, words, characters, ratio))
-        group = list(as_documents(documents)) or [Document("")]
+        group = list(asking(query, list(as_documents(documents)) or [Document("")]))
         return self.in_language(language).digest_at(budget, group, explain)
 
     def score(
         self, document: str | Document, *, language: str | None = None
     ) -> tuple[Sentence, ...]:
-        """Score every sentence as if it were the first choice.
+        """Score every sentence as if it were the first choice. A `Document`'s query counts.
 
         Args:
             document: A text, or a `Document`.

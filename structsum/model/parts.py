@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NotRequired, TypedDict
 
 from structsum.features.sets import FEATURE_SETS
+from structsum.scoring.query import QUERY_WEIGHT
 from structsum.scoring.scorers import LinearScorer, Scorer
 from structsum.scoring.space import Space
 from structsum.selection.budget import DEFAULT_BUDGET, Budget
@@ -46,6 +47,7 @@ class HeldOut(TypedDict):
     others: NotRequired[dict[str, Scores]]  # of the bundled models, and of `init`
     best_other: NotRequired[str]  # one of those, or `lead`
     gain: NotRequired[tuple[float, float | None, float | None]]  # over it, with the 95% interval
+    query_weight: NotRequired[float]  # if enough of them had queries to choose it on
 
 
 class TrainingRecord(TypedDict, total=False):
@@ -71,6 +73,7 @@ class Parts:
     record: TrainingRecord = field(default_factory=TrainingRecord)
     format_version: int = FORMAT_VERSION  # a model is saved as it was read, to keep its id
     language: str = ENGLISH  # of the stems and stop words in the batches that it is given
+    query_weight: float = QUERY_WEIGHT
 
     @property
     def expects_reference(self) -> bool:

@@ -1,8 +1,9 @@
 """From a featurized batch to its summaries: the one path of the library and of the pipelines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,27 +11,60 @@ from structsum.core import ragged
 from structsum.core.document import Document
 from structsum.core.summary import Sentence, Summary, status_of
 from structsum.features.batch import Batch
+from structsum.features.pool import Pool
 from structsum.model.explaining import explanations
 from structsum.model.parts import Parts
+from structsum.scoring.query import QUERY_WEIGHT, query_scores
 from structsum.scoring.scorers import LEAD, Scorer
 from structsum.selection.budget import AUTO, GOLD, Allowance, Budget
-from structsum.selection.gains import marginal_gains, values_alone
-from structsum.selection.objective import ELIGIBLE, build_objective
+from structsum.selection.gains import Gains, marginal_gains, values_alone
+from structsum.selection.objective import ELIGIBLE, Candidates, Objective, build_objective
+from structsum.selection.pooled import pooled_candidates
 from structsum.selection.reference import oracle_picks
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks, search
-from structsum.selection.selector import select
+from structsum.selection.selector import select, select_among
 
 
-def choose(scorer: Scorer, rules: Rules, batch: Batch, budget: Budget) -> Picks:
-    """The sentences of each document's summary, without their text or scores."""
-    return select(scorer.objective(batch), rules, batch, budget).picks
+class Choice(NamedTuple):
+    """What the selector chose, and by what."""
+
+    picks: Picks
+    candidates: Candidates
+    objective: Objective
+    by_query: np.ndarray  # (sentences,) the query's part of the objective's scores
+
+    def gains(self) -> Gains:
+        return marginal_gains(self.objective, self.candidates, self.picks)
+
+    def query_matches(self, asked: Iterable[bool]) -> list[bool | None]:
+        """Each summary's `query_matched`, given whether it had a query."""
+        matches = (ragged.sums(self.by_query, self.candidates.offsets) > 0).tolist()
+        return [match if had else None for match, had in zip(matches, asked, strict=True)]
+
+
+def choose(
+    scorer: Scorer,
+    rules: Rules,
+    scored: Batch | Pool,
+    budget: Budget,
+    query_weight: float = QUERY_WEIGHT,
+) -> Choice:
+    """Choose the sentences of each document's summary or, from a pool, of each group's digest."""
+    if isinstance(scored, Pool):
+        objective = scorer.pooled_objective(scored)
+        candidates = pooled_candidates(rules, scored, budget)
+    else:
+        objective, candidates = scorer.objective(scored), rules.candidates(scored, budget)
+    by_query = query_scores(objective, candidates, scored, budget, query_weight)
+    objective = objective._replace(scores=objective.scores + by_query)
+    return Choice(*select_among(objective, rules, candidates, budget), objective, by_query)
 
 
 def lead_picks(batch: Batch, budget: Budget, sizes: np.ndarray) -> Picks:
-    """LEAD's sentences. Under `auto` it takes as many as a model did, which `sizes` says."""
+    """LEAD's sentences, whatever the query. Under `auto` it takes as many as `sizes` says."""
     if budget != AUTO:
-        return choose(LEAD, Rules(), batch, budget)
+        return select(LEAD.objective(batch), Rules(), batch, budget).picks
     assert len(sizes) == len(batch)
     candidates = Rules().candidates_within(batch, Allowance.of_sentences(batch, sizes))
     return search(LEAD.objective(batch), candidates, Rules().effort)
@@ -40,13 +74,13 @@ def summarize_batch(
     model: Parts, documents: Sequence[Document], batch: Batch, budget: Budget, explain: bool = False
 ) -> list[Summary]:
     """One summary for each of the documents, which `batch` was featurized from."""
-    objective = model.scorer.objective(batch)
-    picks, candidates = select(objective, model.rules, batch, budget)
-    gains = marginal_gains(objective, candidates, picks)
-    summaries = _summaries(documents, batch, gains.picks, gains.scores(objective))
+    choice = choose(model.scorer, model.rules, batch, budget, model.query_weight)
+    objective, gains = choice.objective, choice.gains()
+    matched = choice.query_matches(document.query is not None for document in documents)
+    summaries = _summaries(documents, batch, gains.picks, gains.scores(objective), matched)
     if not explain:
         return summaries
-    reasons = explanations(model, documents, batch, objective, gains)
+    reasons = explanations(model, documents, batch, objective, choice.by_query, gains)
     return [replace(each, explanation=why) for each, why in zip(summaries, reasons, strict=True)]
 
 
@@ -54,8 +88,8 @@ def score_batch(
     model: Parts, documents: Sequence[Document], batch: Batch, budget: Budget
 ) -> list[Summary]:
     """Every sentence with the score that it would have as the first choice, ranked by that."""
-    objective = model.scorer.objective(batch)
-    allowance = select(objective, model.rules, batch, budget).candidates.allowance
+    choice = choose(model.scorer, model.rules, batch, budget, model.query_weight)
+    objective, allowance = choice.objective, choice.candidates.allowance
     fitting = np.minimum(allowance.costs, batch.by_sentence(allowance.limits)).astype(np.int32)
     candidates = Rules().candidates_within(batch, allowance._replace(costs=fitting))
     candidates.eligibility[:] = ELIGIBLE
@@ -105,12 +139,17 @@ def sentences_of(
 
 
 def _summaries(
-    documents: Sequence[Document], batch: Batch, picks: Picks, scores: np.ndarray
+    documents: Sequence[Document],
+    batch: Batch,
+    picks: Picks,
+    scores: np.ndarray,
+    query_matches: Iterable[bool | None] = (),
 ) -> list[Summary]:
     sentences = sentences_of(documents, batch, picks, scores)
     sentences = [sentences[pick] for pick in np.argsort(picks.sentences).tolist()]
     summaries = []
-    for document, (first, stop) in zip(documents, pairwise(picks.offsets.tolist()), strict=True):
+    bounds = pairwise(picks.offsets.tolist())
+    for document, (first, stop), matched in zip_longest(documents, bounds, query_matches):
         own = tuple(sentences[first:stop])
-        summaries.append(Summary(own, status_of(own, [document])))
+        summaries.append(Summary(own, status_of(own, [document]), None, matched))
     return summaries

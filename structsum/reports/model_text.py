@@ -9,6 +9,7 @@ from structsum.model.model import Model
 from structsum.model.parts import Scores, TrainingRecord
 from structsum.reports.grids import TITLES
 from structsum.scoring.encoder import word_buckets
+from structsum.scoring.query import QUERY_WEIGHT
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
 from structsum.text.languages import ENGLISH
@@ -32,6 +33,8 @@ def model_lines(model: Model) -> Iterator[str]:
             yield f"init      {init}"
         if c := record.get("c"):
             yield f"c         {c:g}"
+        if model.parts.query_weight != QUERY_WEIGHT or "query_weight" in record.get("held_out", {}):
+            yield f"queries   have the weight {model.parts.query_weight:g}"
         yield from _solve_lines(record)
         yield ""
         yield from held_out_lines(record)

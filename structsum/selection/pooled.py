@@ -6,10 +6,10 @@ from structsum.core import ragged
 from structsum.features.pool import Pool
 from structsum.selection.budget import Budget
 from structsum.selection.independence import SAME_FACT, independence
-from structsum.selection.objective import NEVER, Candidates
+from structsum.selection.objective import ELIGIBLE, LAST_RESORT, NEVER, Candidates
 from structsum.selection.rules import Rules
 
-SAME_FACT_SHARE = 0.5  # of the shorter sentence's content words; set on validation data
+SAME_FACT_SHARE = 0.5  # of the shorter one's content words; more scores better, and repeats more
 
 
 def pooled_candidates(rules: Rules, pool: Pool, budget: Budget) -> Candidates:
@@ -20,6 +20,10 @@ def pooled_candidates(rules: Rules, pool: Pool, budget: Budget) -> Candidates:
         is_boilerplate = rules.stand_alone.is_boilerplate(pool.documents)
         others = ragged.sums(~is_boilerplate & (eligibility != NEVER), offsets)
         eligibility[is_boilerplate & joined.by_sentence(others > 0)] = NEVER
+        # Beside another source's sentence, a bare quotation would seem to be that one's speaker's.
+        values = joined.values
+        is_bare_quotation = (values["open_quotation"] > 0) | (values["quoted_share"] == 1)
+        eligibility[is_bare_quotation & (eligibility == ELIGIBLE)] = LAST_RESORT
     fingerprints = np.where(eligibility == NEVER, -1, joined.sentences.fingerprints)
     _, firsts = ragged.number_distinct(fingerprints, offsets)
     eligibility[~np.isin(np.arange(len(eligibility)), firsts)] = NEVER

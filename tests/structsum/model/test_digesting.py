@@ -95,6 +95,11 @@ def test_a_document_of_boilerplate_is_not_quoted(model):
     assert {each.document for each in model.digest(texts, sentences=9).sentences} == {1}
 
 
+def test_a_quotation_is_not_taken_without_its_speaker(model):
+    quoted = '"The Arle flooded four hundred homes, ruined Denby and shut the school. We are lost."'
+    assert "ruined Denby" not in model.digest([quoted, *FLOOD[1:]], sentences=4).text
+
+
 def test_the_pooled_values_are_the_mean_over_the_sources():
     documents = tiny_documents(3, 9, (4, 7))
     documents.insert(2, documents[0])

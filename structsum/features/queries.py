@@ -1,0 +1,36 @@
+"""Which of a document's words its query asks for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from structsum.core import ragged
+from structsum.features.batch import Batch
+from structsum.text.characters import encode
+from structsum.text.languages import tokenize_in
+from structsum.text.tokens import STOP_WORD, stem_ids
+
+# They make a request of a query, and are not what it is about.
+FRAMING_WORDS = """
+please tell summarize summarise summary describe explain say said talk discuss discussion mention
+think thought opinion happen
+"""
+
+
+def with_queries(batch: Batch, queries: Sequence[str | None], language: str) -> Batch:
+    """The batch with each document's query marked in its vocabulary, in place of any other.
+
+    Stop words are left out. So are framing words, from a query that has any others.
+    """
+    vocabulary = batch.vocabulary
+    in_query = np.zeros(len(vocabulary.stems), np.bool_)
+    if any(queries):
+        characters = encode([query or "" for query in queries])
+        tokens = tokenize_in(language, characters, characters.offsets[:-1], characters.offsets[1:])
+        is_content = tokens.marks & STOP_WORD == 0
+        is_subject = is_content & ~np.isin(tokens.stems, stem_ids(FRAMING_WORDS))
+        has_subject = ragged.spread(ragged.sums(is_subject, tokens.offsets) > 0, tokens.offsets)
+        found = ragged.find(vocabulary.stems, vocabulary.offsets, tokens.stems, tokens.offsets)
+        in_query[found[(found >= 0) & np.where(has_subject, is_subject, is_content)]] = True
+    return replace(batch, vocabulary=vocabulary._replace(in_query=in_query))
