@@ -55,6 +55,8 @@ class PredictConfig(PipelineConfig):
         ratio: At most this share of each document's words.
         language: The ISO 639-1 code of the language whose stems and stop words to use. Default:
             the model's own.
+        query: A question or some keywords, which every summary is to answer. For one of each
+            document's own, give `query_field`.
         group_by: A field. The documents that share a value of it get one digest together.
         output_format: `"jsonl"` or `"parquet"`.
         explain: Whether to add why each sentence was chosen.
@@ -84,6 +86,7 @@ class PredictConfig(PipelineConfig):
     characters: int | None = None
     ratio: float | None = None
     language: str | None = None
+    query: str | None = None
     group_by: str | None = None
     output_format: Literal["jsonl", "parquet"] = "jsonl"
     explain: bool = False
@@ -100,6 +103,10 @@ class PredictConfig(PipelineConfig):
         if not self.input and replace(self.read_options, keep_fields=()) != ReadOptions():
             raise UsageError("--features are read already; give the input flags to featurize")
         checked_language(self.language)
+        if self.query is not None and self.query_field not in (None, "none"):
+            raise UsageError("give --query or --query-field, not both")
+        if self.query is not None and not self.query.strip():
+            raise UsageError("--query is empty; ask something, or leave it out")
         if self.group_by is not None and not self.group_by.strip():
             raise UsageError("--group-by is empty; name a field")
         if self.group_by and self.labels == "extract":
@@ -168,10 +175,11 @@ class Prediction:
 
     def run_on(self, source: PipelineSource) -> Run:
         config, model, digests = self._config, self._model, self._digests
+        asks = bool(config.query) or source.has_queries
         records = RecordFormat(
-            config.output_format, config.explain, source.kept_fields, bool(digests)
+            config.output_format, config.explain, source.kept_fields, bool(digests), asks
         )
-        how = SharedModel.of(os.fspath(config.model), model), self._scoring, records
+        how = SharedModel.of(os.fspath(config.model), model), self._scoring, records, config.query
         return Run(
             source=source,
             step=Digest(*how, digests) if digests else Summarize(*how),
@@ -190,6 +198,7 @@ class Prediction:
                 "samples": config.samples,
                 # Only when it is given, so that other runs keep their run_id.
                 **({"report_by": config.report_by} if config.report_by else {}),
+                **({"query": config.query} if config.query else {}),
                 **({"group_by": config.group_by} if digests else {}),
                 **language_setting(self._scoring.language),
             },
@@ -218,6 +227,7 @@ def _parser() -> Parser:
     flag = parser.add_argument
     flag("--model", required=True, help=f"a model file, or {', '.join(BUILT_IN)}")
     flag("--output", required=True, metavar="DIR", help="the folder to write")
+    flag("--query", metavar="TEXT", help="a question or some keywords for every summary to answer")
     flag("--group-by", metavar="FIELD", help="one digest for each value of this field")
     flag("--output-format", choices=OUTPUT_FORMATS, help="default: jsonl")
     flag("--explain", action="store_true", help="add why each sentence was chosen")

@@ -94,6 +94,7 @@ class PipelineSource(Protocol):
     files: list[InputFile]  # as they were when the run began
     settings: dict[str, Any]
     kept_fields: tuple[str, ...]
+    has_queries: bool  # whether its documents were read with a query field
     read: ReadPart
     families_to_compute: tuple[str, ...] | None  # None if `read` gives features already
     grouping: Grouping | None  # which documents must be featurized together
@@ -110,6 +111,7 @@ class CorpusSource:
         self._options = requirements.with_fields(options)
         self.files = [*files, *list_files(options.references)]
         self.kept_fields = options.keep_fields
+        self.has_queries = options.query_field not in (None, "none")
         self.read: ReadPart = partial(_read_corpus, self._options, requirements)
         self.families_to_compute: tuple[str, ...] | None = requirements.families
         self.language = requirements.language
@@ -168,6 +170,7 @@ class FeatureSource:
             )
         self.files = list_files(path_in(folder, name) for name in manifest.files["features"])
         self.kept_fields = tuple(kept_fields or stored)
+        self.has_queries = manifest.settings["reading"].get("query_field", "none") != "none"
         self.read: ReadPart = partial(_read_features, requirements)
         # Documents wait for their group without their features, which are then computed anew.
         self.grouping = requirements.digests

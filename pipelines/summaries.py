@@ -12,11 +12,12 @@ from pipelines.shards import ShardRows
 from pipelines.sources import FeatureChunk
 from structsum.api import BUILT_IN, load
 from structsum.core import ragged
-from structsum.core.document import Document
+from structsum.core.document import Document, asking
 from structsum.core.errors import StructsumError, UsageError
 from structsum.evaluation.digest_scores import assess_digests, cover_of
 from structsum.evaluation.rouge import Score
 from structsum.evaluation.run_scores import MEASURES, Rouge, Scoring
+from structsum.features.queries import with_queries
 from structsum.model.digesting import digest_batch, digest_record
 from structsum.model.model import Model
 from structsum.model.parts import Parts
@@ -64,6 +65,7 @@ class RecordFormat:
     explained: bool
     kept_fields: tuple[str, ...]
     of_digests: bool = False
+    of_queries: bool = False
 
     def __post_init__(self) -> None:
         if clashes := [name for name in self.kept_fields if name in _COLUMNS | self._columns]:
@@ -73,7 +75,8 @@ class RecordFormat:
 
     @property
     def _columns(self) -> dict[str, pa.DataType]:
-        return _DIGEST_COLUMNS if self.of_digests else _COLUMNS
+        columns = _DIGEST_COLUMNS if self.of_digests else _COLUMNS
+        return columns | {"query_matched": pa.bool_()} if self.of_queries else columns
 
     def encode(self, records: Sequence[dict[str, Any]]) -> bytes | pa.Table:
         if self.name == "jsonl":
@@ -123,9 +126,10 @@ class Summarize:
     model: SharedModel
     scoring: Scoring
     records: RecordFormat
+    query: str | None  # to ask of every document, in place of its own
 
     def __call__(self, chunk: FeatureChunk, run_id: str) -> ShardRows:
-        part, documents, batch = chunk
+        part, documents, batch = self._asked(chunk)
         summaries = summarize_batch(
             self._parts(), documents, batch, self.scoring.budget, self.records.explained
         )
@@ -135,6 +139,13 @@ class Summarize:
             for document, summary in zip(documents, summaries, strict=True)
         ]
         return ShardRows(part, self._encoded(documents, fields, rouge, run_id), totals)
+
+    def _asked(self, chunk: FeatureChunk) -> FeatureChunk:
+        if self.query is None:
+            return chunk
+        documents = list(asking(self.query, chunk.documents))
+        batch = with_queries(chunk.batch, [self.query] * len(documents), self.scoring.language)
+        return FeatureChunk(chunk.part, documents, batch)
 
     def _parts(self) -> Parts:
         return self.model.get().in_language(self.scoring.language).parts
@@ -169,7 +180,7 @@ class Digest(Summarize):
     grouping: Grouping
 
     def __call__(self, chunk: FeatureChunk, run_id: str) -> ShardRows:
-        part, documents, batch = chunk
+        part, documents, batch = self._asked(chunk)
         groups = self.grouping.groups_in(documents)
         offsets = ragged.offsets_of([len(group) for group in groups.values()])
         digests = digest_batch(

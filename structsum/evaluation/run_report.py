@@ -57,6 +57,7 @@ def build_report(
         "digests": manifest.groups,
         "missing_inputs": list(missing_inputs),
         "statuses": dict(sorted(totals.statuses.items())),
+        "queries": {"asked": totals.queries, "unmatched": totals.unmatched_queries},
         "lengths": {unit: rounded(moments.mean) for unit, moments in totals.lengths.items()},
         "evaluation": _evaluation(totals, settings["rouge"]) if totals.labels else None,
         "groups": _groups(totals.groups),
@@ -138,6 +139,11 @@ def warnings_of(
         yield f"no sentence fits the budget in {misfits:,} of the documents; raise it"
     if totals.digests == totals.written > 1:
         yield "no two documents are of one group; check --group-by"
+    if totals.unmatched_queries:
+        yield (
+            f"the query matches nothing for {totals.unmatched_queries:,} of the {totals.queries:,} "
+            "summaries that have one, so those are plain summaries"
+        )
     yield from _scoring_warnings(totals, settings)
     if field := settings.get("report_by"):
         yield from _group_warnings(totals, field)

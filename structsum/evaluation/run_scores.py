@@ -87,6 +87,8 @@ class Scoring:
         lengths = lengths_of(summaries)
         totals = RunTotals(
             statuses=dict(Counter(summary.status for summary in summaries)),
+            queries=sum(summary.query_matched is not None for summary in summaries),
+            unmatched_queries=sum(summary.query_matched is False for summary in summaries),
             lengths={unit: Moments.of(values) for unit, values in lengths.items()},
             groups=scores_by_group(documents, self.report_by, {"model": lengths}),
         )
