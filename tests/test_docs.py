@@ -61,7 +61,7 @@ def test_python_examples(page, folder, capsys):
     "pages",
     [
         "README.md",
-        "docs/library.md",
+        "docs/library.md docs/queries.md",
         "docs/training.md",
         "docs/languages.md",
         "docs/commands.md docs/evaluation.md",

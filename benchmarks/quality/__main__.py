@@ -10,7 +10,7 @@ import argparse
 import logging
 import tempfile
 
-from benchmarks.quality import languages, methods, readability, training
+from benchmarks.quality import languages, methods, queries, readability, training
 from benchmarks.quality.scoring import Corpora
 
 SECTIONS = (
@@ -19,6 +19,8 @@ SECTIONS = (
     methods.bundled,
     training.auto,
     readability.standing_alone,
+    queries.queries,
+    queries.digests,
     training.budgets,
     training.fine_tuning,
     training.unseen_fields,

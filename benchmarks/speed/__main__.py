@@ -13,11 +13,15 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.beam import beam, groups, memory, ray
+from benchmarks.speed.digests import digest
 from benchmarks.speed.rouge import rouge
 from benchmarks.speed.summarizing import library, long_documents, profile, start
 from benchmarks.speed.training import training
 
-SECTIONS = (library, profile, start, long_documents, rouge, beam, ray, memory, groups, training)
+SECTIONS = (
+    *(library, profile, start, long_documents, digest, rouge),
+    *(beam, ray, memory, groups, training),
+)
 
 
 def main() -> None:
