@@ -17,6 +17,7 @@ NEIGHBOURS_SHARE = 0.8  # an answer often follows the words of the question
 LONGEST_REACH = 10  # sentences, after which a match has faded to 1/e; half that before it
 REACH_SHARE = 0.03  # of a document's sentences, where that is less
 FULL_ANSWER = 20  # words; a shorter sentence gets its share of the relevance
+FAINTEST = 0.01  # relevance; what is left far from any match counts as none
 USUAL_GAIN = 0.75  # times the average sentence's gap to the best, which full relevance gains
 OVERTAKING = 1.5  # times its gap to the best sentence, which the most relevant one gains at least
 
@@ -42,7 +43,7 @@ def query_scores(
     if budget == AUTO:  # which may stop at one sentence
         candidates = candidates._replace(allowance=Budget("sentences", 1).allowance(batch, 1))
     values = values_alone(objective, candidates)
-    relevance = _over_largest(relevance * np.isfinite(values), batch)
+    relevance = _over_largest(relevance * np.isfinite(values) * (relevance > FAINTEST), batch)
     return weight * relevance * batch.by_sentence(_unit(values, relevance, candidates, batch))
 
 

@@ -74,6 +74,12 @@ def test_a_query_that_matches_nothing_gives_the_plain_summary_and_says_so(asked)
     assert "matches nothing" in summary._repr_html_()
 
 
+def test_a_match_that_is_over_the_budget_is_not_passed_off_as_an_answer():
+    plain, summary = (structsum.summarize(TEXT, query=q, words=16) for q in (None, TRAINS))
+    assert plain.sentences
+    assert summary == replace(plain, query_matched=False)
+
+
 def test_a_framing_word_counts_when_it_is_all_that_is_asked():
     assert structsum.summarize(TEXT, query="said").query_matched
 
