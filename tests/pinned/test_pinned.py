@@ -30,6 +30,5 @@ def test_training_gives_nearly_the_model_that_it_did():
 
 
 def test_every_command_has_its_flags():
-    flags = flags_of_commands()
-    for command, pinned in json.loads((FOLDER / "flags.json").read_text()).items():
-        assert set(pinned) <= set(flags[command]), command
+    """A flag may be added here, and never taken away."""
+    assert flags_of_commands() == json.loads((FOLDER / "flags.json").read_text())
