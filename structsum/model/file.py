@@ -38,7 +38,7 @@ class _Header1(msgspec.Struct):
 class _Header2(_Header1, omit_defaults=True):
     rules: Rules
     penalties: Penalties | None
-    query_weight: Annotated[float, msgspec.Meta(gt=0, le=1000)] = QUERY_WEIGHT
+    query_weight: Annotated[float, msgspec.Meta(gt=0, le=1000)] | None = None
 
 
 _HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2}
@@ -86,7 +86,9 @@ def _content(parts: Parts) -> tuple[_Header1, Arrays]:
         penalties = scorer.penalties
     if parts.format_version == 1:
         return _Header1(*common), arrays
-    return _Header2(*common, parts.rules, penalties, parts.query_weight), arrays
+    # Compared by value: msgspec would leave out only the very object that is the default.
+    query_weight = None if parts.query_weight == QUERY_WEIGHT else parts.query_weight
+    return _Header2(*common, parts.rules, penalties, query_weight), arrays
 
 
 def _text_settings(language: str) -> dict[str, str]:
@@ -110,9 +112,7 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
     scorer = method.fixed_scorer or _linear_scorer(arrays, method, penalties)
     budget = Budget(*header.budget)
     parts = Parts(method, scorer, rules, budget, header.labels, header.record, version, language)
-    return (
-        replace(parts, query_weight=header.query_weight) if isinstance(header, _Header2) else parts
-    )
+    return replace(parts, query_weight=getattr(header, "query_weight", None) or QUERY_WEIGHT)
 
 
 def _linear_scorer(arrays: Arrays, method: MethodSpec, penalties: Penalties | None) -> LinearScorer:
