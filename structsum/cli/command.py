@@ -18,6 +18,7 @@ FAILED = 1
 WRONG_CALL = 2
 PUBLISHED_WITH_PROBLEMS = 3
 INTERRUPTED = 128 + signal.SIGINT
+TERMINATED = 128 + signal.SIGTERM
 
 OUR_LOGGERS = ("structsum", "pipelines", "jobs", "__main__")
 _OUTPUT_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -61,11 +62,19 @@ def _unwinding_on_sigterm() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():  # which alone gets signals
         yield
         return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stopped = threading.Event()
+
+    def stop(*_: object) -> None:
+        stopped.set()
+        sys.exit(TERMINATED)
+
+    before = signal.signal(signal.SIGTERM, stop)
     try:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+        if stopped.is_set():  # while it waits for a task, Ray turns any exit status into 1
+            sys.exit(TERMINATED)
 
 
 class _StandardError(logging.Handler):
