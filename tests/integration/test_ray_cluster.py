@@ -1,4 +1,4 @@
-"""Training on several Ray nodes, with features, checkpoint and model on the object store."""
+"""Training and submitted jobs on several Ray nodes, with their files on the object store."""
 
 import subprocess
 import sys
@@ -9,7 +9,8 @@ import pytest
 
 import structsum
 from benchmarks.processes import busy_ray_workers, command, end_session, kill_node
-from tests.integration.commands import run
+from benchmarks.servers import ray_cluster
+from tests.integration.commands import records, run
 from tests.integration.conftest import BUCKET
 
 pytestmark = pytest.mark.integration
@@ -30,6 +31,25 @@ def undisturbed(train, tmp_path_factory):
     model = tmp_path_factory.mktemp("alone") / "model"
     run(*train, "--output", model)
     return structsum.load(model).model_id
+
+
+@pytest.fixture(scope="module")
+def cluster(s3):
+    """A Ray head and three nodes that can reach the store, and take submitted jobs."""
+    with ray_cluster(3, dashboard=True) as cluster:
+        yield cluster
+
+
+def test_a_submitted_job_featurizes_as_a_local_run_does(cluster, corpus, url, tmp_path):
+    featurize = ["featurize", "--input", corpus["test"], "--output"]
+    run(*featurize, tmp_path)
+    ray = Path(sys.executable).with_name("ray")
+    submit = [ray, "job", "submit", "--address", cluster.dashboard]
+    entrypoint = command(*featurize, url, "--ray-address", "auto")
+    log = subprocess.check_output([*submit, "--", *entrypoint], env=cluster.environment, text=True)
+    assert "the Ray cluster has" in log
+    assert len(records(url, "features")) == 100
+    assert records(url, "features") == records(tmp_path, "features")
 
 
 def test_too_few_cpus_is_an_error(cluster, train, url):

@@ -1,14 +1,13 @@
-"""featurize, predict and nightly on a Ray cluster of three nodes, from and to the object store."""
+"""predict and nightly on a Ray cluster of three nodes, from and to the object store."""
 
 import json
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 import structsum
 from benchmarks.processes import busy_ray_workers, command, end_session, kill_node
+from benchmarks.servers import ray_cluster
 from tests.integration.commands import records, run
 from tests.support.runs import wait_for, write_articles
 
@@ -16,6 +15,12 @@ pytestmark = pytest.mark.integration
 
 DATE = "2026-12-24"
 DOCUMENTS = 12_000  # about twelve shares
+
+
+@pytest.fixture(scope="module")
+def cluster(s3):
+    with ray_cluster(3) as cluster:
+        yield cluster
 
 
 @pytest.fixture
@@ -82,18 +87,6 @@ def test_nodes_that_join_late_do_the_work(cluster, tmp_path):
     finally:
         end_session(process)
     assert sorted(int(record["id"]) for record in records(out)) == list(range(4000))
-
-
-def test_a_submitted_job_featurizes_as_a_local_run_does(cluster, corpus, url, tmp_path):
-    featurize = ["featurize", "--input", corpus["test"], "--output"]
-    run(*featurize, tmp_path)
-    ray = Path(sys.executable).with_name("ray")
-    submit = [ray, "job", "submit", "--address", cluster.dashboard]
-    entrypoint = command(*featurize, url, "--ray-address", "auto")
-    log = subprocess.check_output([*submit, "--", *entrypoint], env=cluster.environment, text=True)
-    assert "the Ray cluster has" in log
-    assert len(records(url, "features")) == 100
-    assert records(url, "features") == records(tmp_path, "features")
 
 
 def test_a_workers_error_is_one_line(cluster, corpus, tmp_path):
