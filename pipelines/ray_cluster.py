@@ -54,14 +54,14 @@ def add_ray_flags(parser: argparse.ArgumentParser) -> None:
 def ray_session(address: str | None, workers: int | None) -> Iterator[int]:
     """Connect to Ray, and yield the number of workers to start, each of which takes one CPU."""
     address = address or os.environ.get("RAY_ADDRESS")  # `ray job submit` sets it
-    with joined(address) if address or _is_connected() else _private_cluster(workers):
+    with joined(address) if address or is_connected() else _private_cluster(workers):
         yield _claim(workers)
 
 
 @contextmanager
 def joined(address: str | None) -> Iterator[None]:
     """Connect to a cluster. A caller that is connected already keeps its own connection."""
-    if _is_connected():
+    if is_connected():
         yield
         return
     with _environment(QUIET):
@@ -138,7 +138,7 @@ def _start(folder: Path, workers: int | None) -> None:
         )
 
 
-def _is_connected() -> bool:
+def is_connected() -> bool:
     return "ray" in sys.modules and sys.modules["ray"].is_initialized()
 
 

@@ -83,7 +83,7 @@ class Run:
         try:
             receipt = self._execute(executor, folder.work)
         except BaseException:
-            executor.close()  # no worker may write once the folder is being cleared
+            executor.close()  # end the workers before the folder is cleared
             raise
         self._refuse_changed_input()
         totals = receipt.totals

@@ -8,13 +8,12 @@ from itertools import islice
 from typing import Any
 
 from pipelines.executors.base import PoolExecutor, Tick
-from pipelines.ray_cluster import joined, result_of
+from pipelines.ray_cluster import is_connected, joined, result_of
 from structsum.core.errors import StructsumError
 
 RETRIES = 10  # of a share whose worker dies; one that always runs out of memory must not loop
 FEWEST_WORKERS = 4  # to cut the input for, so that nodes which come late find work
 LONGEST_WAIT_FOR_A_CPU = 600  # seconds; long enough for an autoscaler to start a machine
-_LONGEST_CANCELLING = 10  # seconds
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +33,14 @@ class RayExecutor(PoolExecutor):
         return self._most_at_once or max(_cpus(), FEWEST_WORKERS)
 
     def close(self) -> None:
+        """Leaving the cluster ends our tasks. Cancelling one as it ends can abort this process, in
+        Ray 2.61, so that is only for a connection of the caller's, which stays open."""
         connection, self._connection = self._connection, None
+        tasks, self._running = list(self._running), {}
         if connection:
-            with connection:
-                self._cancel()
+            connection.close()
+            if is_connected():
+                _cancel(tasks)
 
     def _as_completed(
         self, function: Callable[[Any], Any], items: Sequence[Any], tick: Tick
@@ -76,15 +79,12 @@ class RayExecutor(PoolExecutor):
             self._connection = connection
             log.info("the Ray cluster has %d CPUs", _cpus())
 
-    def _cancel(self) -> None:
-        """End the tasks of a run that failed, before its `_work/` is cleared."""
-        import ray
 
-        tasks, self._running = list(self._running), {}
-        for task in tasks:
-            ray.cancel(task, force=True)
-        if tasks:
-            ray.wait(tasks, num_returns=len(tasks), timeout=_LONGEST_CANCELLING)
+def _cancel(tasks: Sequence[Any]) -> None:
+    import ray
+
+    for task in tasks:
+        ray.cancel(task)
 
 
 def _call(function: Callable[[Any], Any], item: Any) -> Any:
