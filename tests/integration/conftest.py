@@ -4,7 +4,7 @@ import uuid
 import pytest
 import s3fs
 
-from benchmarks.servers import object_store, store_variables
+from benchmarks.servers import object_store, ray_cluster, store_variables
 from structsum.corpus.demo import write_demo_corpus
 
 BUCKET = "newsroom"
@@ -27,6 +27,13 @@ def s3(tmp_path_factory):
             store = s3fs.S3FileSystem(use_listings_cache=False)
             store.mkdir(BUCKET)
             yield store
+
+
+@pytest.fixture(scope="module")
+def cluster(s3):
+    """A Ray head and three nodes that can reach the store."""
+    with ray_cluster(3) as cluster:
+        yield cluster
 
 
 @pytest.fixture

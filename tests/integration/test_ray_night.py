@@ -7,7 +7,6 @@ import pytest
 
 import structsum
 from benchmarks.processes import busy_ray_workers, command, end_session, kill_node
-from benchmarks.servers import ray_cluster
 from tests.integration.commands import records, run
 from tests.support.runs import wait_for, write_articles
 
@@ -15,12 +14,6 @@ pytestmark = pytest.mark.integration
 
 DATE = "2026-12-24"
 DOCUMENTS = 12_000  # about twelve shares
-
-
-@pytest.fixture(scope="module")
-def cluster(s3):
-    with ray_cluster(3) as cluster:
-        yield cluster
 
 
 @pytest.fixture
