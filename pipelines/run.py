@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property, partial
 from itertools import count, groupby
 from typing import Any
@@ -34,6 +33,7 @@ from structsum.storage.manifest import (
     DocumentCounts,
     Input,
     Manifest,
+    finished_now,
     inputs_of,
     path_in,
     run_id_of,
@@ -94,7 +94,7 @@ class Run:
         shards = _shard_names(receipt.drafts, self.run_id, folder)
         manifest = Manifest(
             run_id=self.run_id,
-            finished_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            finished_at=finished_now(),
             settings=self.settings,
             limits_crossed=[check.name for check in checks if check.crossed],
             damaged_files=sorted(reject.file for reject in totals.damage),

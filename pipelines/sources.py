@@ -4,7 +4,6 @@ A source stays in the command, where it cuts the input into parts. Its `read` go
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -117,8 +116,7 @@ class CorpusSource:
         self.language = requirements.language
         by_theme = BY_THEME if THEME_FAMILY in requirements.families else None
         self.grouping = requirements.digests or by_theme
-        given = asdict(options).items() - asdict(ReadOptions()).items()
-        self.settings: dict[str, Any] = {"reading": dict(sorted(given))}
+        self.settings: dict[str, Any] = {"reading": options.without_defaults()}
 
     def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]:
         splits = plan_splits(self._documents, self._options, workers, map_in_workers)

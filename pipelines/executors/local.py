@@ -9,8 +9,6 @@ run the caller's script again.
 import os
 import re
 import signal
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from multiprocessing.connection import Connection
@@ -25,6 +23,7 @@ from pipelines.executors.base import PoolExecutor, Tick
 from pipelines.progress import connect_to_command
 from structsum.cli.command import set_up_logging
 from structsum.core.errors import StructsumError
+from structsum.core.orphans import exit_with_parent
 
 PROCESSES = get_context("loky")
 _POLL_SECONDS = 0.1
@@ -98,12 +97,6 @@ class LocalExecutor(PoolExecutor):
 def _start_worker(command: int, to_command: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the command, which ends us
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with, args=(command,), daemon=True).start()
+    exit_with_parent(command, _POLL_SECONDS)
     set_up_logging()
     connect_to_command(to_command)
-
-
-def _exit_with(command: int) -> None:
-    while os.getppid() == command:
-        time.sleep(_POLL_SECONDS)
-    os._exit(1)

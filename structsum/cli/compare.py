@@ -3,7 +3,6 @@
 import argparse
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from structsum.api import load
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
@@ -17,7 +16,6 @@ from structsum.cli.flags import (
 )
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.core.printable import printable
-from structsum.corpus.options import ReadOptions
 from structsum.evaluation.run_scores import Scoring, labels_to_score
 from structsum.experiment.folder import claim_folder, write_report
 from structsum.experiment.model_comparison import ModelComparison, contenders_of, shared_language
@@ -57,8 +55,7 @@ def _compare(argv: Sequence[str]) -> int:
 
     with claim_folder(args.output, "a comparison"):
         totals, samples = comparison.run(files, options)
-        reading = dict(sorted(asdict(options).items() - asdict(ReadOptions()).items()))
-        asked = {"input": args.input, "reading": reading, "labels": args.labels}
+        asked = {"input": args.input, "reading": options.without_defaults(), "labels": args.labels}
         report = build_report(comparison, totals, asked)
         write_report(args.output, report, report_files(report, samples))
     for warning in report["warnings"]:

@@ -13,7 +13,6 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Sized
 from contextlib import suppress
@@ -21,6 +20,7 @@ from typing import Any, TypeVar
 
 from structsum.core.document import InputError
 from structsum.core.errors import StructsumError
+from structsum.core.orphans import exit_with_parent
 from structsum.corpus.options import ReadOptions
 
 Content = TypeVar("Content", bound=Sized)
@@ -134,20 +134,13 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not be taken for an answer
-    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+    exit_with_parent(os.getppid(), poll_seconds=1)  # a busy child does not see its pipe close
     answers.write(b"\n")  # ready
     answers.flush()
     with suppress(EOFError):
         while True:
             answers.write(_answer(*pickle.load(sys.stdin.buffer)))
             answers.flush()
-
-
-def _exit_with_parent(parent: int) -> None:
-    """A busy child does not see its pipe close."""
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
 
 
 def _answer(

@@ -2,7 +2,8 @@
 
 import codecs
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import webencodings
 
@@ -69,6 +70,10 @@ class ReadOptions:
             if not isinstance(getattr(self, name), int) or getattr(self, name) < 1:
                 raise UsageError(f"--{name.replace('_', '-')} must be a whole number, 1 or more")
         _check_encoding(self.encoding)
+
+    def without_defaults(self) -> dict[str, Any]:
+        """The options that were changed, in order of name, as a run's settings record them."""
+        return dict(sorted(asdict(self).items() - asdict(ReadOptions()).items()))
 
 
 def _check_encoding(label: str) -> None:

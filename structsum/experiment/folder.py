@@ -3,14 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import Any
 
 from structsum.core.errors import StructsumError, UsageError
 from structsum.storage.files import exists, is_folder, open_file, read_bytes, remove, write_bytes
 from structsum.storage.folders import names_in
 from structsum.storage.lock import FolderLock
-from structsum.storage.manifest import MANIFEST, path_in
+from structsum.storage.manifest import MANIFEST, finished_now, path_in
 from structsum.storage.output import REPORT_HTML, REPORT_JSON
 from structsum.version import __version__
 
@@ -25,7 +24,7 @@ def heading(format_version: int) -> JsonObject:
     return {
         "format_version": format_version,
         "generator": f"structsum {__version__}",
-        "finished_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "finished_at": finished_now(),
     }
 
 

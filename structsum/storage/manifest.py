@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -88,6 +89,11 @@ def run_id_of(inputs: Sequence[Input], settings: Mapping[str, Any]) -> str:
     """A digest of all that decides a run's result."""
     described = json.dumps(msgspec.to_builtins([__version__, inputs, settings]), sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def finished_now() -> str:
+    """The `finished_at` of a manifest or a report whose work ends at this moment."""
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def path_in(folder: AnyPath, name: str) -> str:
