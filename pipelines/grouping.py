@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from structsum.core.document import Document
-from structsum.corpus.values import label_of
-from structsum.evaluation.groups import field_of
+from structsum.evaluation.groups import field_of, name_of_value
 from structsum.features.themes import MAX_THEME_DOCUMENTS
 
 # A worker holds a whole group and its features. This much text is also the limit on one record.
@@ -22,13 +21,12 @@ class Grouping:
     noun: str = "group"  # what messages and the codes of rejects call one
 
     def name_of(self, document: Document) -> str | None:
-        """The name of a document's group, in which `7`, `7.0` and `"7"` are one. None is none."""
-        match label_of(field_of(document, self.field)):
-            case str(name) if name.strip() or self == BY_THEME:
-                return name
-            case bool(value) | float(value):
-                return str(value).lower()
-        return None
+        """The name of a document's group. A null, a blank, a list or an object gives none."""
+        value = field_of(document, self.field)
+        if not isinstance(value, str | int | float):
+            return None
+        name = name_of_value(value)
+        return name if name.strip() or self == BY_THEME else None
 
     def groups_in(self, documents: Sequence[Document]) -> dict[str, list[Document]]:
         """The groups of a gathered chunk, in which each one's documents are side by side."""

@@ -11,7 +11,6 @@ from pipelines.grouping import BY_THEME, Grouping
 from structsum.core.document import Document, Reject
 from structsum.core.errors import StructsumError
 from structsum.corpus.conditions import PassedOver
-from structsum.corpus.delta import live_files
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Map, plan_splits
@@ -106,7 +105,7 @@ class CorpusSource:
     def __init__(
         self, files: Sequence[InputFile], options: ReadOptions, requirements: Requirements
     ) -> None:
-        self._documents = files = live_files(files)
+        self._documents = files
         self._options = requirements.with_fields(options)
         self.files = [*files, *list_files(options.references)]
         self.kept_fields = options.keep_fields

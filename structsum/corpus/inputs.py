@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from structsum.core.document import InputError
 from structsum.corpus.compression import split_compression
-from structsum.corpus.delta import live_files
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.zip_folder import is_zip, members
@@ -28,7 +27,7 @@ def find_inputs(
 
 
 def _data_files(files: Sequence[InputFile], options: ReadOptions) -> list[FileRange]:
-    found = [each for file in live_files(files) for each in _unzipped(file, options)]
+    found = [each for file in files for each in _unzipped(file, options)]
     if not any(_name(each) == "dataset_info.json" for each in found):
         return found
     # Hugging Face `datasets` keeps notes and cached copies beside its data.

@@ -17,6 +17,7 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.preflight import check_fields, check_references
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import References, load_references
+from structsum.corpus.scans import note_scans
 from structsum.corpus.splits import Split
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import InputFile, list_files
@@ -116,6 +117,7 @@ def _read_ranges(
 def _document(entry: Entry, references: References, options: ReadOptions) -> Document | Reject:
     try:
         values = entry.values() | references.get(entry.id, {})
+        values["kept"] |= note_scans(entry.record, entry.file_range.name)
         document = Document(id=entry.id, source=entry.source, **values)
         check_sentences(document, options)
     except InputError as error:

@@ -13,6 +13,7 @@ from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.readers import DOCUMENT_FORMATS, READERS
+from structsum.corpus.scans import note_scans
 from structsum.corpus.streams import checked, decode, lines, open_bytes
 from structsum.storage.files import readable
 
@@ -32,7 +33,13 @@ def read_document(path: str, options: ReadOptions) -> Document:
     reader = READERS[name if name in DOCUMENT_FORMATS else "txt"]
     with _open(path, options) as file:
         record = reader.load().record(file, options)
-        document = Document(id=readable(path), source=f"{readable(path)}:1", **record)
+        document = Document(
+            record["text"],
+            id=readable(path),
+            title=record.get("title"),
+            source=f"{readable(path)}:1",
+            kept=note_scans(record, readable(path)),
+        )
         check_sentences(document, options)
     return document
 

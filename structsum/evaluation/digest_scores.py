@@ -30,7 +30,7 @@ def cover_of(name: str, members: Sequence[Document]) -> Document:
         summaries=list(dict.fromkeys(text for each in members for text in each.summaries)),
         title=_shared([each.title for each in members]),
         theme=_shared([each.theme for each in members]),
-        kept={field: _shared([each.kept[field] for each in members]) for field in first.kept},
+        kept={field: _shared([each.kept.get(field) for each in members]) for field in first.kept},
     )
 
 

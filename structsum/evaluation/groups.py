@@ -10,6 +10,7 @@ import numpy as np
 
 from structsum.core.document import Document
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.values import label_of
 from structsum.evaluation.significance import Moments
 
 OWN_FIELDS = ("id", "title", "theme")  # a Document has these without being asked to keep them
@@ -35,10 +36,15 @@ def field_of(document: Document, field: str) -> object:
     return getattr(document, field) if field in OWN_FIELDS else document.kept[field]
 
 
+def name_of_value(value: object) -> str:
+    """A value as a text, in which `7`, `7.0` and `"7"` are one. Any other value is its JSON."""
+    label = label_of(value)
+    return label if isinstance(label, str) else json.dumps(label, ensure_ascii=False)
+
+
 def group_of(document: Document, field: str) -> str:
-    """The document's value of a field, as a short text. A value that is no string is its JSON."""
-    value = field_of(document, field)
-    name = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    """The name of the document's value of a field, cut short for a report."""
+    name = name_of_value(field_of(document, field))
     if len(name) > _LONGEST_NAME:  # the digest keeps apart values that start alike
         return f"{name[:_LONGEST_NAME]}… {blake2b(name.encode(), digest_size=4).hexdigest()}"
     return name if name.strip() else NO_VALUE

@@ -10,7 +10,6 @@ import msgspec
 from structsum.evaluation.run_totals import RunTotals
 
 Proportion = Annotated[float, msgspec.Meta(ge=0, le=1)]
-Count = Annotated[int, msgspec.Meta(ge=0)]
 Nights = Sequence[Mapping[str, Any]]  # each as `run_report.night_of` gives it
 
 
@@ -46,11 +45,11 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     """
 
     rejected_share: Proportion | None = None
-    min_documents: Count | None = None
+    min_documents: Annotated[int, msgspec.Meta(ge=0)] | None = None
     rouge1_over_lead: Annotated[float, msgspec.Meta(ge=-1, le=1)] | None = None
     empty_share: Proportion | None = None
     repeated_share: Proportion | None = None
-    missing_inputs: Count | None = None
+    missing_inputs: Annotated[int, msgspec.Meta(ge=0)] | None = None
     length_change: Annotated[float, msgspec.Meta(ge=0, le=1e6)] | None = None
 
     def check(

@@ -135,6 +135,11 @@ def warnings_of(
             f"{texts.with_markup:,} of the {texts.documents:,} texts hold HTML tags or entities; "
             "if they are markup, read them with --text-format html"
         )
+    if texts.with_scans:
+        yield (
+            f"{texts.with_scans:,} of the {texts.documents:,} documents are PDFs with scanned "
+            "pages, which gave no text; run OCR on them"
+        )
     if misfits := totals.statuses.get("nothing_fits"):
         yield f"no sentence fits the budget in {misfits:,} of the documents; raise it"
     if totals.digests == totals.written > 1:

@@ -7,6 +7,7 @@ import numpy as np
 
 from structsum.core.document import Document
 from structsum.corpus.markup import holds_markup
+from structsum.corpus.scans import SCANNED_PAGES
 from structsum.features.batch import Batch
 from structsum.text.hashing import scrambled
 
@@ -21,6 +22,7 @@ class TextTotals(msgspec.Struct, frozen=True):
     documents: int = 0
     empty: int = 0
     with_markup: int = 0  # that hold HTML tags or entities
+    with_scans: int = 0  # PDFs of which some pages are scans
     words: int = 0
     lowest_hashes: bytes = b""  # of the distinct texts that are not empty, in ascending order
 
@@ -32,6 +34,7 @@ class TextTotals(msgspec.Struct, frozen=True):
             documents=len(documents),
             empty=int((~has_text).sum()),
             with_markup=sum(holds_markup(document.text) for document in documents),
+            with_scans=sum(SCANNED_PAGES in document.kept for document in documents),
             words=int(batch.sentences.words.sum()),
             lowest_hashes=_lowest(scrambled(batch.digests[has_text])),
         )
@@ -43,6 +46,7 @@ class TextTotals(msgspec.Struct, frozen=True):
             documents=self.documents + other.documents,
             empty=self.empty + other.empty,
             with_markup=self.with_markup + other.with_markup,
+            with_scans=self.with_scans + other.with_scans,
             words=self.words + other.words,
             lowest_hashes=_lowest(np.frombuffer(self.lowest_hashes + other.lowest_hashes, _HASH)),
         )

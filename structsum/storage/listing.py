@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from structsum.core.printable import printable
+from structsum.storage import delta
 from structsum.storage.files import (
     AnyPath,
     StorageError,
@@ -48,10 +49,29 @@ def list_files(
     """The files that some files, folders and globs name, sorted within each path.
 
     Each comes once, however many paths and links lead to it, and has a name of its own. `date`
-    fills in `{date}`. A path that names no file is an error, unless `missing_ok`.
+    fills in `{date}`. A path that names no file is an error, unless `missing_ok`. Of a Delta
+    table's files, only those of its newest version come.
     """
+    paths = as_paths(paths)
+    live: dict[str, set[str]] = {}  # by table
+    # A commit's files are written before its log entry. So only a listing that follows the reading
+    # of the log is sure to hold them, and the first listing serves just to find the tables.
+    while True:
+        files = _all_files(paths, date, missing_ok)
+        tables = delta.tables_of({file.path: file.name for file in files})
+        if not (unread := set(tables.values()) - live.keys()):
+            break
+        live |= {table: delta.live_paths(table) for table in sorted(unread)}
+    for table, wanted in live.items():
+        delta.check_present(table, wanted - tables.keys())
+    return [
+        file for file in files if file.path not in tables or file.path in live[tables[file.path]]
+    ]
+
+
+def _all_files(paths: Sequence[str], date: str | None, missing_ok: bool) -> list[InputFile]:
     files: dict[str, InputFile] = {}  # by real path
-    for path in as_paths(paths):
+    for path in paths:
         with storage_errors("list", path):
             found = _list(path, date)
         if not found and not missing_ok:

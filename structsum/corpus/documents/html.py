@@ -1,7 +1,6 @@
 """A web page: its article, which trafilatura finds, or with --whole-page all of its prose."""
 
 import io
-import logging
 from io import BufferedReader
 
 from structsum.core.document import InputError
@@ -12,8 +11,6 @@ from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import decode, whole_bytes, whole_text
 
-log = logging.getLogger(__name__)
-
 
 def record(file: BufferedReader, options: ReadOptions) -> Record:
     return from_text(_page_text(whole_bytes(file, options), options), options)
@@ -21,14 +18,14 @@ def record(file: BufferedReader, options: ReadOptions) -> Record:
 
 def from_text(html: str, options: ReadOptions) -> Record:
     """The `text` and `title` of some HTML."""
-    if not options.whole_page:
-        try:
-            return parse_in_child(article_prose, html, options)
-        except InputError as error:
-            if error.code not in ("parser_failed", "parser_timeout"):
-                raise
-            log.warning("a page is read whole, since its article could not be found: %s", error)
-    return parse_in_child(html_prose, html, options)
+    if options.whole_page:
+        return parse_in_child(html_prose, html, options)
+    try:
+        return parse_in_child(article_prose, html, options)
+    except InputError as error:
+        if error.code not in ("parser_failed", "parser_timeout"):
+            raise
+        raise InputError(error.code, f"{error}; --whole-page may still read it") from None
 
 
 def _page_text(page: bytes, options: ReadOptions) -> str:

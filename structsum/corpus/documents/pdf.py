@@ -17,6 +17,7 @@ from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import check_expansion, damaged, needs_password, too_large
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.scans import SCANNED_PAGES
 from structsum.corpus.streams import whole_bytes, wrong_format
 
 _MARGIN = 1024  # bytes that viewers let stand before a PDF's first line, and after its last
@@ -44,13 +45,14 @@ def _parse(content: bytes, options: ReadOptions) -> Record:
     _check_streams(content, options)
     try:
         with pdfium.PdfDocument(content) as document:
-            pages = _pages(document, len(content), options)
+            pages, scans = _pages(document, len(content), options)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise needs_password() from None
         raise damaged("its pages cannot be read") from None
     _check_legible([line for page in pages for line in page])
-    return prose_of([[_cleaned(line) for line in page] for page in pages])
+    prose = prose_of([[_cleaned(line) for line in page] for page in pages])
+    return prose | {SCANNED_PAGES: scans} if scans else prose
 
 
 def _check_streams(content: bytes, options: ReadOptions) -> None:
@@ -69,7 +71,8 @@ def _check_streams(content: bytes, options: ReadOptions) -> None:
                     break
 
 
-def _pages(document: Any, stored: int, options: ReadOptions) -> list[list[Line]]:
+def _pages(document: Any, stored: int, options: ReadOptions) -> tuple[list[list[Line]], int]:
+    """The lines of each page, and how many of the pages are scans."""
     pages = []
     characters = scans = 0
     for page in document:
@@ -87,7 +90,7 @@ def _pages(document: Any, stored: int, options: ReadOptions) -> list[list[Line]]
             "no_text_layer",
             "the PDF is a scan: its pages are pictures, or hold no text; run OCR on it first",
         )
-    return pages
+    return pages, scans
 
 
 def _is_picture(page: Any) -> bool:

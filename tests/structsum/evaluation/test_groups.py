@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 
+from pipelines.grouping import Grouping
 from structsum.core.document import Document
 from structsum.evaluation.groups import MOST_GROUPS, add_groups, group_of, scores_by_group
 
@@ -12,10 +13,15 @@ def at_desk(value):
 
 
 @pytest.mark.parametrize(
-    "alike", [(3, "3"), (None, "", " "), (True, "true"), (["é"], '["é"]')], ids=repr
+    "alike", [(3, 3.0, "3"), (None, "", " "), (True, "true"), (["é"], '["é"]')], ids=repr
 )
 def test_a_value_has_one_group_whether_it_came_from_json_or_csv(alike):
     assert len({group_of(at_desk(value), "desk") for value in alike}) == 1
+
+
+@pytest.mark.parametrize("value", [7, 7.0, "7", 7.5, 1e20, True, "Sport"], ids=repr)
+def test_a_report_and_a_digest_give_a_value_one_name(value):
+    assert group_of(at_desk(value), "desk") == Grouping("desk").name_of(at_desk(value))
 
 
 def test_long_values_are_cut_and_stay_apart():

@@ -1,6 +1,11 @@
 import pytest
 
+from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read
+from structsum.corpus.single import read_document
+from structsum.evaluation.run_report import warnings_of
+from structsum.evaluation.run_totals import RunTotals, total
+from structsum.features.featurizer import featurize
 from tests.support.corpus_files import read_all, save
 from tests.support.document_files import column, docx, line, paragraph, pdf
 
@@ -142,6 +147,18 @@ def test_a_pdf_that_cannot_be_read_is_a_reject_that_names_the_cause(tmp_path, da
     documents, [reject] = read_all(save(tmp_path / "a.pdf", data))
     assert (documents, reject.code) == ([], code)
     assert cause in reject.message
+
+
+def test_scanned_pages_among_others_are_warned_of_in_the_log_and_the_report(tmp_path, caplog):
+    mixed = save(tmp_path / "mixed.pdf", pdf(column(FIRST), PICTURE, column(LAST)))
+    save(tmp_path / "whole.pdf", pdf(column(SECOND)))
+    documents = list(read(tmp_path))
+    assert read_document(str(mixed), ReadOptions()).text == documents[0].text
+    assert len(caplog.messages) == 2
+    assert all("mixed.pdf: no text was read from 1 of its" in each for each in caplog.messages)
+    totals = total(RunTotals.of_documents([each], featurize([each], ())) for each in documents)
+    [warning] = warnings_of(totals, {"reading": {}})
+    assert warning.startswith("1 of the 2 documents are PDFs with scanned pages")
 
 
 def test_a_scan_that_has_had_ocr_is_read(tmp_path):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
@@ -12,51 +12,54 @@ import msgspec
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
 from structsum.storage.files import StorageError, exists, is_folder, open_file, read_bytes
-from structsum.storage.listing import InputFile, list_files
+from structsum.storage.folders import names_in
 
 _LOG = "_delta_log"
 _LOG_FILE = re.compile(r"(\d{20})\.(json|checkpoint(?:\.\d{10}\.(\d{10}))?\.parquet)")
 
 
-def live_files(files: Sequence[InputFile]) -> list[InputFile]:
-    """The files, without those of a Delta table that are not in its newest version.
-
-    Raises:
-        StructsumError: A table's log is damaged, or needs more than a choice of files to follow.
-    """
+def tables_of(names: Mapping[str, str]) -> dict[str, str]:
+    """The table's folder, for each file that is in one. `names` has each path's `source` name."""
     is_table = cache(_is_table)
-    tables = {file: next(filter(is_table, _folders_above(file)), None) for file in files}
-    live = {table: _live_paths(table) for table in set(tables.values()) if table}
-    listed = {file.path for file in files}
-    for table, paths in live.items():
-        if lost := next((path for path in sorted(paths - listed) if not exists(path)), None):
-            raise _refusal(table, f"its log names {lost}, which is not there")
-    return [file for file, table in tables.items() if not table or file.path in live[table]]
+    return {
+        path: table
+        for path, name in names.items()
+        if (table := next(filter(is_table, _folders_above(path, name)), None))
+    }
+
+
+def check_present(table: str, paths: Iterable[str]) -> None:
+    """Refuse a table that lacks one of these files of its newest version."""
+    if lost := next((path for path in sorted(paths) if not exists(path)), None):
+        raise _refusal(table, f"its log names {lost}, which is not there")
 
 
 def _is_table(folder: str) -> bool:
     try:
         return is_folder(f"{folder}/{_LOG}")
     except StorageError as error:
-        if isinstance(
-            error.__cause__, PermissionError
-        ):  # a user may have rights to one object only
-            return False
+        if isinstance(error.__cause__, PermissionError):
+            return False  # a user may have rights to one object only
         raise
 
 
-def _folders_above(file: InputFile) -> Iterator[str]:
+def _folders_above(path: str, source_name: str) -> Iterator[str]:
     """Where a file's table may be: a folder in what the user named, or above its partitions."""
-    folder, name = posixpath.split(file.path)
+    folder, name = posixpath.split(path)
     if name.endswith(".parquet") or name.startswith("deletion_vector_"):
         yield folder
-        levels = file.name.count("/")
+        levels = source_name.count("/")
         while levels > 0 or "=" in posixpath.basename(folder):
             folder, levels = posixpath.dirname(folder), levels - 1
             yield folder
 
 
-def _live_paths(table: str) -> set[str]:
+def live_paths(table: str) -> set[str]:
+    """The files of a table's newest version.
+
+    Raises:
+        StructsumError: Its log is damaged, or needs more than a choice of files to follow.
+    """
     added: dict[str, dict] = {}
     settings: dict = {}
     try:
@@ -71,12 +74,7 @@ def _live_paths(table: str) -> set[str]:
                     settings = dict(action["metaData"].get("configuration") or {})
                 if action.get("sidecar"):
                     raise _refusal(table, "its checkpoint is of the second version")
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-    ):  # msgspec's and Arrow's are among them
+    except (ValueError, KeyError, TypeError, AttributeError):  # msgspec's and Arrow's too
         raise _refusal(table, "its log is damaged") from None
     if any(add.get("deletionVector") for add in added.values()):
         raise _refusal(table, "it marks rows as deleted with deletion vectors")
@@ -91,12 +89,12 @@ def _versions(table: str) -> Iterator[list[dict[str, Any]]]:
     """The actions of the last whole checkpoint, and then those of each later commit."""
     commits: dict[int, str] = {}
     checkpoints: dict[tuple[int, int], list[str]] = {}  # by version and number of parts
-    for file in list_files(f"{table}/{_LOG}", missing_ok=True):
-        if name := _LOG_FILE.fullmatch(file.name):
-            if name[2] == "json":
-                commits[int(name[1])] = file.path
-            else:
-                checkpoints.setdefault((int(name[1]), int(name[3] or 1)), []).append(file.path)
+    for name in filter(None, map(_LOG_FILE.fullmatch, names_in(f"{table}/{_LOG}"))):
+        path = f"{table}/{_LOG}/{name[0]}"
+        if name[2] == "json":
+            commits[int(name[1])] = path
+        else:
+            checkpoints.setdefault((int(name[1]), int(name[3] or 1)), []).append(path)
     whole = [key for key, parts in checkpoints.items() if len(parts) == key[1]]
     first = max(whole)[0] + 1 if whole else 0
     if whole:

@@ -8,6 +8,7 @@ from deltalake import DeltaTable, write_deltalake
 
 from structsum.core.errors import StructsumError
 from structsum.corpus.reading import read
+from structsum.storage import delta
 from tests.support.corpus_files import ids
 
 
@@ -34,6 +35,21 @@ def test_deleted_rows_are_not_read_however_the_table_is_named(table):
         assert ids(read(path)) == ["a", "c", "d"]
     [document] = read(next(table.glob("desk=city*")), keep_fields="desk")
     assert (document.id, document.kept) == ("a", {"desk": "city: north"})
+
+
+@pytest.mark.parametrize(
+    ("lands", "expected"), [("before", ["a", "d"]), ("after", ["a", "c", "d"])]
+)
+def test_a_commit_beside_the_reading_of_the_log_loses_no_row(table, monkeypatch, lands, expected):
+    live_paths = delta.live_paths
+
+    def with_a_commit(folder):
+        earlier = live_paths(folder)
+        DeltaTable(table).delete("id = 'c'")  # which moves `d` to a new file
+        return live_paths(folder) if lands == "before" else earlier
+
+    monkeypatch.setattr(delta, "live_paths", with_a_commit)
+    assert ids(read(table)) == expected
 
 
 def test_a_checkpoint_stands_for_the_commits_before_it(table):
