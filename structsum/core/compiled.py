@@ -4,12 +4,15 @@ import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
+from numba.core import config, event
 
+from structsum.core.compiler import InnerDispatcher, KernelDispatcher
 from structsum.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_IS_INTERPRETED = cast(Any, config).DISABLE_JIT  # NUMBA_DISABLE_JIT=1, for a debugger
+_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +21,8 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls.
 
     It may not allocate or return an array. In exchange numba counts no references to its
-    arguments, which would cost more than the work.
+    arguments, which would cost more than the work. It takes read-only arrays as if they were
+    writable, so it must write only to those that its caller made for that.
     """
     return _cached(function, _nrt=False)
 
@@ -35,16 +39,16 @@ def allocating_kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A `kernel` that only other kernels call."""
-    return _compiled(function, _nrt=False, no_cpython_wrapper=True)
-
-
-def _compiled(function: Function, **options: Any) -> Function:
-    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    if _IS_INTERPRETED:
+        return function
+    options = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True}
+    return cast(Function, InnerDispatcher(function, {}, options))
 
 
 def _cached(function: Function, **options: Any) -> Function:
-    dispatcher: Any = _compiled(function, nogil=True, **options)
+    if _IS_INTERPRETED:
+        return function
+    dispatcher: Any = KernelDispatcher(function, {}, _OPTIONS | {"nogil": True} | options)
     dispatcher._cache = KernelCache(function)  # what `cache=True` does, with our own cache
     return dispatcher
 
