@@ -1,7 +1,8 @@
 """Groups of unequal size in one flat array: group i is `values[offsets[i]:offsets[i + 1]]`.
 
 Nothing here lets one group's result depend on another's, down to the last bit. That is why a
-document gets the same summary in any batch.
+document gets the same summary in any batch. Some of these kernels do what numpy could: on one
+document's few values, numpy's set-up for a reduction takes far longer than the work.
 """
 
 import numpy as np
@@ -11,15 +12,27 @@ from structsum.core.compiled import inner, kernel
 
 
 def offsets_of(sizes: ArrayLike) -> np.ndarray:
-    sizes = np.asarray(sizes)
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    sizes.cumsum(dtype=np.int64, out=offsets[1:])
+    sizes = np.asarray(sizes, np.int64)
+    offsets = np.empty(len(sizes) + 1, np.int64)
+    _accumulate(sizes, offsets)
     return offsets
+
+
+def sizes_of(offsets: np.ndarray) -> np.ndarray:
+    """Each group's size. `np.diff` takes five times as long on a few."""
+    return offsets[1:] - offsets[:-1]
 
 
 def spread(by_group: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Each group's value, once for each of its members."""
-    return by_group.repeat(offsets[1:] - offsets[:-1])
+    return by_group.repeat(sizes_of(offsets))
+
+
+def shifted(values: np.ndarray, by_group: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """Each member's value plus its group's, in 32 bits."""
+    out = np.empty(len(values), np.int32)
+    _shift(values, by_group, offsets, out)
+    return out
 
 
 def owners(offsets: np.ndarray) -> np.ndarray:
@@ -39,16 +52,30 @@ def members(offsets: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    totals = np.empty(len(offsets) - 1, np.result_type(values, np.float32))
+    totals = np.empty(len(offsets) - 1, np.promote_types(values.dtype, np.float32))
     _sum(values.astype(totals.dtype, copy=False), offsets, totals)
     return totals
 
 
-def ranks(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """How many members of the same group have a higher value. No value may be negative."""
-    bits = values.astype(np.float32).view(np.int32)  # ordered as the floats are
-    keys = (owners(offsets).astype(np.int64) << 32) - bits
-    return np.searchsorted(np.sort(keys), keys) - spread(offsets[:-1], offsets)
+@inner
+def rank(values: np.ndarray, order: np.ndarray, out: np.ndarray) -> None:
+    """Set `out` to how many of one group's values are higher than each. `order` is room to sort."""
+    for member in range(len(values)):
+        order[member] = member
+    gap = len(values)
+    while gap > 1:  # Shell's sort, which needs no more room
+        gap = max(1, gap * 4 // 13)
+        for end in range(gap, len(values)):
+            member, place = order[end], end
+            while place >= gap and values[order[place - gap]] < values[member]:
+                order[place] = order[place - gap]
+                place -= gap
+            order[place] = member
+    higher = 0
+    for place in range(len(values)):
+        if values[order[place]] != values[order[higher]]:
+            higher = place
+        out[order[place]] = higher
 
 
 def number_distinct(keys: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,8 +99,36 @@ def find(
 
 def _table(offsets: np.ndarray) -> np.ndarray:
     """A hash table of positions. One from an earlier group counts as empty, so none is cleared."""
-    largest = int(np.diff(offsets).max(initial=0))
-    return np.full(4 << largest.bit_length(), -1, np.int32)
+    return filled(4 << largest_size(offsets).bit_length(), -1, np.int32)
+
+
+def filled(size: int, value: float, dtype: type) -> np.ndarray:
+    """`np.full`, without the checks that are most of its time on a small array."""
+    array: np.ndarray = np.empty(size, dtype)
+    array.fill(value)
+    return array
+
+
+@kernel
+def largest_size(offsets: np.ndarray) -> int:
+    largest = 0
+    for group in range(len(offsets) - 1):
+        largest = max(largest, offsets[group + 1] - offsets[group])
+    return largest
+
+
+@kernel
+def _accumulate(sizes: np.ndarray, out: np.ndarray) -> None:
+    out[0] = 0
+    for group in range(len(sizes)):
+        out[group + 1] = out[group] + sizes[group]
+
+
+@kernel
+def _shift(values: np.ndarray, by_group: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+    for group in range(len(offsets) - 1):
+        for member in range(np.uint64(offsets[group]), np.uint64(offsets[group + 1])):
+            out[member] = values[member] + by_group[group]
 
 
 @kernel

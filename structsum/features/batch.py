@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from structsum.core import ragged
+from structsum.core.compiled import kernel
+from structsum.core.derived import derived
 from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
 from structsum.text.tokens import CAPITAL, STOP_WORD
 
@@ -53,6 +54,10 @@ class References(NamedTuple):
     offsets: np.ndarray
     terms: np.ndarray  # (reference tokens,) as in Words, or ABSENT, or END_OF_REFERENCE
     opens_sentence: np.ndarray  # (reference tokens,)
+
+    @classmethod
+    def none(cls, documents: int) -> "References":
+        return cls(np.zeros(documents + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.bool_))
 
 
 Level = TypeVar("Level", Sentences, Words, Vocabulary, References)
@@ -103,7 +108,7 @@ class Batch:
         """The same arrays, without what has been derived from them."""
         return replace(self)
 
-    @cached_property
+    @derived
     def digests(self) -> np.ndarray:
         """(documents,) a hash of each document's text: samples are drawn by it."""
         sentences = self.sentences
@@ -113,67 +118,70 @@ class Batch:
         )
         return totals
 
-    @cached_property
+    @derived
     def extract_sizes(self) -> np.ndarray:
         """(documents,) how many sentences each one's extract has."""
         return ragged.sums(self.sentences.in_extract, self.sentences.offsets).astype(np.int64)
 
-    @cached_property
+    @derived
     def reference_counts(self) -> np.ndarray:
         """(documents,) how many written references each has."""
         ends = self.references.terms == END_OF_REFERENCE
         return ragged.sums(ends, self.references.offsets)
 
-    @cached_property
+    @derived
     def sentence_documents(self) -> np.ndarray:
         """(sentences,) each one's document."""
         return ragged.owners(self.sentences.offsets)
 
-    @cached_property
+    @derived
     def positions(self) -> np.ndarray:
         """(sentences,) each one's index in its document."""
         return ragged.places(self.sentences.offsets)
 
-    @cached_property
+    @derived
     def token_offsets(self) -> np.ndarray:
         """(sentences + 1,) into the tokens."""
         return ragged.offsets_of(self.sentences.lengths)
 
-    @cached_property
+    @derived
     def token_sentences(self) -> np.ndarray:
         """(tokens,) each one's sentence."""
         return ragged.owners(self.token_offsets)
 
-    @cached_property
+    @derived
     def is_content(self) -> np.ndarray:
         """(tokens,) whether each is no stop word."""
         return self.words.marks & STOP_WORD == 0
 
-    @cached_property
+    @derived
     def is_name(self) -> np.ndarray:
         """(tokens,) whether each is capitalized though it does not open a sentence."""
         capitalized = self.words.marks & CAPITAL > 0
         capitalized[self.token_offsets[:-1][self.sentences.lengths > 0]] = False
         return capitalized
 
-    @cached_property
+    @derived
     def unigrams(self) -> Ngrams:
-        before = self.vocabulary.offsets[:-1].astype(np.int32)
-        at = self.words.terms + ragged.spread(before, self.words.offsets)
-        return ngrams_of(at, self.token_sentences, self.vocabulary.offsets)
+        at = ragged.shifted(self.words.terms, self.vocabulary.offsets, self.words.offsets)
+        return ngrams_of(at, self.token_offsets, self.vocabulary.offsets)
 
-    @cached_property
+    @derived
     def bigrams(self) -> Ngrams:
         """Pairs of neighbouring words within a sentence."""
-        keys = pair_keys(self.words.terms)
-        keys[self.token_offsets[1:][self.sentences.lengths > 0] - 1] = -1
+        keys = pair_keys(self.words.terms, self.token_offsets)
         at, firsts = ragged.number_distinct(keys, self.words.offsets)
-        return ngrams_of(at, self.token_sentences, np.searchsorted(firsts, self.words.offsets))
+        return ngrams_of(at, self.token_offsets, firsts.searchsorted(self.words.offsets))
 
-    @cached_property
+    @derived
     def bags(self) -> Bags:
         """Each sentence's distinct stems, without stop words."""
-        return bags_of(np.where(self.is_content, self.unigrams.at, -1), self.token_offsets)
+        return bags_of(self.unigrams, self.token_offsets, self.words.marks, without=STOP_WORD)
+
+    @derived
+    def whole_bags(self) -> Bags:
+        """The same, with the stop words."""
+        return bags_of(self.unigrams, self.token_offsets, self.words.marks, without=0)
 
     def by_sentence(self, by_document: np.ndarray) -> np.ndarray:
         return by_document[self.sentence_documents]
@@ -187,12 +195,20 @@ class Batch:
         )
 
 
-def pair_keys(terms: np.ndarray) -> np.ndarray:
-    """One number for each term and the next, negative if either is."""
-    keys = terms.astype(np.int64) << 32
-    keys[:-1] |= terms[1:]
-    keys[-1:] = -1
+def pair_keys(terms: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """One number for each term and the next of its group. It is negative if either is, or none."""
+    keys = np.empty(len(terms), np.int64)
+    _fill_pair_keys(terms, offsets, keys)
     return keys
+
+
+@kernel
+def _fill_pair_keys(terms: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+    for token in range(len(terms) - 1):
+        out[token] = np.int64(terms[token]) << 32 | terms[token + 1]
+    for group in range(len(offsets) - 1):
+        if offsets[group + 1] > offsets[group]:
+            out[offsets[group + 1] - 1] = -1
 
 
 def _take(level: Level, documents: np.ndarray) -> Level:

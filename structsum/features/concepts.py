@@ -45,7 +45,7 @@ def _find_word_levels(batch: Batch) -> list[Concepts]:
     key_word = (
         (batch.positions[terms.first_sentence] == 0)
         | thematic_terms(batch)
-        | (terms.totals(batch.is_name) > 0)
+        | (np.bincount(terms.at, batch.is_name, len(terms.count)) > 0)
     )
     reached = [content, *(importance > level for level in IMPORTANCE_LEVELS), key_word[terms.at]]
     plain, *raised = (_only(batch, terms, content & here) for here in reached)
@@ -78,7 +78,7 @@ def _phrase_features() -> np.ndarray:
 
 
 def _only(batch: Batch, ngrams: Ngrams, kept: np.ndarray) -> Ngrams:
-    return ngrams_of(np.where(kept, ngrams.at, -1), batch.token_sentences, ngrams.offsets)
+    return ngrams_of(np.where(kept, ngrams.at, -1), batch.token_offsets, ngrams.offsets)
 
 
 def _extent(batch: Batch, ngrams: Ngrams) -> np.ndarray:

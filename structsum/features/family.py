@@ -1,7 +1,7 @@
 """A family is a group of sentence features that are computed, stored and versioned together."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from structsum.features.batch import Batch
 from structsum.text.characters import Characters
 from structsum.text.spans import Spans
 
-Values = dict[str, np.ndarray]
+Values = dict[str, np.ndarray]  # by feature, in the family's order: (sentences,) of float32
+Records = Any  # an array of `record_of`, whose fields numba reads and sets as attributes
 
 
 class SourceText(NamedTuple):
@@ -27,3 +28,15 @@ class Family(NamedTuple):
     name: str
     features: tuple[str, ...]
     compute: Callable[[Batch, SourceText], Values]
+
+
+def record_of(features: Sequence[str]) -> np.dtype:
+    """The type of one sentence's values, which a kernel sets by name."""
+    return np.dtype([(name, np.float32) for name in features])
+
+
+def columns_of(records: np.ndarray) -> Values:
+    """The values of (sentences,) records, by feature."""
+    names = records.dtype.names or ()
+    table = np.ndarray((len(records), len(names)), np.float32, records)
+    return dict(zip(names, table.T.copy(), strict=False))

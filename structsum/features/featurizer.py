@@ -60,23 +60,26 @@ def featurize(
     tokens = tokenize_in(language, characters, source.spans.starts, source.spans.ends)
     offsets = tokens.offsets[source.spans.offsets]
     terms, firsts = ragged.number_distinct(tokens.stems, offsets)
-    stems, term_offsets = tokens.stems[firsts], np.searchsorted(firsts, offsets)
-    terms -= ragged.spread(term_offsets[:-1].astype(np.int32), offsets)
-    vocabulary = Vocabulary(term_offsets, stems, *np.zeros((2, len(stems)), np.bool_))
+    stems, term_offsets = tokens.stems.take(firsts), firsts.searchsorted(offsets)
+    vocabulary = Vocabulary(
+        term_offsets, stems, np.zeros(len(stems), np.bool_), np.zeros(len(stems), np.bool_)
+    )
     _mark_titles(documents, vocabulary, language)
-    words = Words(offsets, terms, tokens.marks.copy())
+    words = Words(offsets, ragged.shifted(terms, -term_offsets, offsets), tokens.marks.copy())
     openings = opening_words(characters, source.spans.starts, source.spans.ends)
     references = _references(documents, vocabulary, language)
     batch = Batch(_sentences(source, tokens), words, vocabulary, references, openings, {})
-    batch = with_queries(batch, [document.query for document in documents], language)
-    for family in (FAMILIES[name] for name in families):
-        values = family.compute(batch, source)
-        batch.values.update({name: values[name].astype(np.float32) for name in family.features})
+    if any(queries := [document.query for document in documents]):
+        batch = with_queries(batch, queries, language)
+    for name in families:
+        batch.values.update(FAMILIES[name].compute(batch, source))
     return batch
 
 
 def _spans(documents: Sequence[Document], characters: Characters) -> Spans:
     """The given sentences where a document has them, and the splitter's elsewhere."""
+    if all(document.sentences is None for document in documents):
+        return sentence_spans(characters)
     is_given = np.array([document.sentences is not None for document in documents], np.bool_)
     given = joined_spans(characters, [document.sentences or () for document in documents])
     if is_given.all():
@@ -91,21 +94,23 @@ def _spans(documents: Sequence[Document], characters: Characters) -> Spans:
 def _sentences(source: SourceText, tokens: Tokens) -> Sentences:
     offsets, starts, ends = source.spans
     in_extract = np.zeros(len(starts), np.bool_)
-    for first, document in zip(offsets, source.documents, strict=False):
+    for row, document in enumerate(source.documents):
         if document.extract:
-            in_extract[first + np.array(document.extract)] = True
-    origins = ragged.spread(source.characters.offsets[:-1], offsets)
+            in_extract[offsets[row] + np.array(document.extract)] = True
+    origins = -source.characters.offsets
     return Sentences(
         offsets,
-        (starts - origins).astype(np.int32),
-        (ends - origins).astype(np.int32),
-        np.diff(tokens.offsets).astype(np.int32),
+        ragged.shifted(starts, origins, offsets),
+        ragged.shifted(ends, origins, offsets),
+        ragged.sizes_of(tokens.offsets).astype(np.int32),
         *measure(source.characters, starts, ends),
         in_extract,
     )
 
 
 def _mark_titles(documents: Sequence[Document], vocabulary: Vocabulary, language: str) -> None:
+    if not any(document.title for document in documents):
+        return
     characters = encode([document.title or "" for document in documents])
     titles = tokenize_in(language, characters, characters.offsets[:-1], characters.offsets[1:])
     found = ragged.find(vocabulary.stems, vocabulary.offsets, titles.stems, titles.offsets)
@@ -115,6 +120,8 @@ def _mark_titles(documents: Sequence[Document], vocabulary: Vocabulary, language
 def _references(documents: Sequence[Document], vocabulary: Vocabulary, language: str) -> References:
     # In a reference, the end of a line is the end of a sentence.
     texts = [text.replace("\n", "\n\n") for document in documents for text in document.summaries]
+    if not texts:
+        return References.none(len(documents))
     characters = encode(texts)
     spans = sentence_spans(characters, keep_datelines=True)
     tokens = tokenize_in(language, characters, spans.starts, spans.ends)

@@ -22,7 +22,7 @@ class Graph(NamedTuple):
     """Sentence i has the edges from `offsets[i]` to `offsets[i + 1]`, each to a later sentence."""
 
     offsets: np.ndarray  # (sentences + 1,)
-    targets: np.ndarray  # (edges,)
+    targets: np.ndarray  # (edges,) like the two below, with unused room at the end
     cosines: np.ndarray  # (edges,)
     overlaps: np.ndarray  # (edges,) Li's sim: shared words over the sum of the log lengths
 
@@ -34,25 +34,31 @@ class _Postings(NamedTuple):
     following: np.ndarray  # the next entry with the same term, or -1
 
 
-def link(bags: Bags, weights: np.ndarray, first: np.ndarray, stop: np.ndarray) -> Graph:
-    """Join sentence i to those in `range(first[i], stop[i])`. `weights` are unit vectors."""
-    sizes = np.diff(bags.offsets)
-    following = np.empty_like(bags.terms)
-    _chain(bags.terms, np.full(bags.terms.max(initial=0) + 1, -1, np.int32), following)
-    postings = _Postings(bags.offsets, ragged.owners(bags.offsets), weights, following)
-    room = np.minimum(stop - first, sizes * POSTINGS).sum()
-    offsets = np.zeros_like(bags.offsets)
-    graph = Graph(offsets, np.empty(room, np.int32), *np.empty((2, room), np.float32))
+def link(bags: Bags, terms: int, weights: np.ndarray, first: np.ndarray, stop: np.ndarray) -> Graph:
+    """Join sentence i to those in `range(first[i], stop[i])`.
+
+    Args:
+        bags: The sentences.
+        terms: More than any term's number.
+        weights: (entries of the bags,) their unit vectors.
+        first: (sentences,) as is `stop`.
+    """
+    sizes, entries = ragged.sizes_of(bags.offsets), len(bags.terms)
+    postings = _Postings(
+        bags.offsets, np.empty(entries, np.int32), weights, np.empty(entries, np.int32)
+    )
+    room = _chain(bags.terms, first, stop, ragged.filled(terms, -1, np.int32), postings)
+    offsets, targets = np.zeros(len(sizes) + 1, np.int64), np.empty(room, np.int32)
+    graph = Graph(offsets, targets, np.empty(room, np.float32), np.empty(room, np.float32))
     log_sizes = np.log(np.maximum(sizes, 1), dtype=np.float32)
-    _link(postings, first, stop, log_sizes, np.full(len(sizes), -1), graph)
-    return Graph(offsets, *(column[: offsets[-1]] for column in graph[1:]))
+    _link(postings, first, stop, log_sizes, ragged.filled(len(sizes), -1, np.int64), graph)
+    return graph
 
 
 def pagerank(graph: Graph, groups: np.ndarray) -> np.ndarray:
     """Li's Eq. 10 in each group of sentences, normalized by degree so that it converges."""
-    ranks = np.ones(groups[-1], np.float32)
-    degrees, shares, inflow = np.zeros((3, len(ranks)), np.float32)
-    _pagerank(graph, groups, degrees, shares, inflow, ranks)
+    ranks = ragged.filled(groups[-1], 1, np.float32)
+    _pagerank(graph, groups, np.zeros((3, len(ranks)), np.float32), ranks)
     return ranks
 
 
@@ -65,9 +71,18 @@ def authorities(graph: Graph, groups: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _chain(terms: np.ndarray, latest: np.ndarray, following: np.ndarray) -> None:
-    for entry in range(len(terms) - 1, -1, -1):
-        following[entry], latest[terms[entry]] = latest[terms[entry]], entry
+def _chain(
+    terms: np.ndarray, first: np.ndarray, stop: np.ndarray, latest: np.ndarray, out: _Postings
+) -> int:
+    """Fill in the postings, and return how many edges there can be."""
+    room = 0
+    for sentence in range(len(first) - 1, -1, -1):
+        start, end = out.offsets[sentence], out.offsets[sentence + 1]
+        for entry in range(end - 1, start - 1, -1):
+            out.sentences[entry], out.following[entry] = sentence, latest[terms[entry]]
+            latest[terms[entry]] = entry
+        room += min(stop[sentence] - first[sentence], (end - start) * POSTINGS)
+    return room
 
 
 @kernel
@@ -101,14 +116,8 @@ def _link(
 
 
 @kernel
-def _pagerank(
-    graph: Graph,
-    groups: np.ndarray,
-    degrees: np.ndarray,
-    shares: np.ndarray,
-    inflow: np.ndarray,
-    ranks: np.ndarray,
-) -> None:
+def _pagerank(graph: Graph, groups: np.ndarray, zeros: np.ndarray, ranks: np.ndarray) -> None:
+    degrees, shares, inflow = zeros[0], zeros[1], zeros[2]
     for group in range(len(groups) - 1):
         start, stop = groups[group], groups[group + 1]
         _push_back(graph, start, stop, ranks, degrees)
@@ -152,8 +161,8 @@ def _push_back(graph: Graph, start: int, stop: int, values: np.ndarray, out: np.
     """Add each sentence's value to its earlier neighbours, weighted by their overlap."""
     for node in range(start, stop):
         total = np.float32(0)
-        for edge in range(graph.offsets[node], graph.offsets[node + 1]):
-            total += graph.overlaps[edge] * values[graph.targets[edge]]
+        for edge in range(np.uint64(graph.offsets[node]), np.uint64(graph.offsets[node + 1])):
+            total += graph.overlaps[edge] * values[np.uint64(graph.targets[edge])]
         out[node] += total
 
 
@@ -161,5 +170,6 @@ def _push_back(graph: Graph, start: int, stop: int, values: np.ndarray, out: np.
 def _push_on(graph: Graph, start: int, stop: int, values: np.ndarray, out: np.ndarray) -> None:
     """Add each sentence's value to its later neighbours, weighted by their overlap."""
     for node in range(start, stop):
-        for edge in range(graph.offsets[node], graph.offsets[node + 1]):
-            out[graph.targets[edge]] += graph.overlaps[edge] * values[node]
+        value = values[node]
+        for edge in range(np.uint64(graph.offsets[node]), np.uint64(graph.offsets[node + 1])):
+            out[np.uint64(graph.targets[edge])] += graph.overlaps[edge] * value

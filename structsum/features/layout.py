@@ -1,11 +1,13 @@
 """Where a sentence stands in its document, and what it looks like."""
 
+from typing import Any
+
 import numpy as np
 
 from structsum.core import ragged
 from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch
-from structsum.features.family import Family, SourceText, Values
+from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
 from structsum.text import tokens
 from structsum.text.characters import DIGIT, QUOTE, WORD, Characters
 from structsum.text.punctuation import (
@@ -24,58 +26,106 @@ FINISHED, QUESTION, LEADS_ON, UNFINISHED = range(4)
 _COLONS = tuple(map(ord, ":："))
 
 
+_FEATURES = (
+    *("position", "relative_position", "sentences_after", "words_before"),
+    *("full_sentences_before", "preamble_sentences", "document_sentences"),
+    *("length", "length_rank", "content_length", "previous_length", "word_length", "ending"),
+    *("stop_word_share", "upper_case_words", "numbers"),
+    *("quoted_share", "open_quotation", "bracketed_share", "punctuation_share"),
+)
+_RECORD = record_of(_FEATURES)
+
+
 def _compute(batch: Batch, source: SourceText) -> Values:
-    sentences, marks, position = batch.sentences, batch.words.marks, batch.positions
-    count = batch.by_sentence(np.diff(sentences.offsets))
-    spans = source.spans
-    endings = np.empty(len(position), np.uint8)
-    _find_endings(source.characters, spans.starts, spans.ends, endings)
-    quotes = np.empty(len(position), np.int32)
-    _count_quotes(source.characters, spans.starts, spans.ends, quotes)
-    plain_words = batch.sentence_sums(marks & (tokens.STOP_WORD | tokens.NUMBER) == 0)
-    full = ragged.offsets_of(plain_words >= FULL_SENTENCE)
-    full_before = full[:-1] - batch.by_sentence(full[sentences.offsets])
-    preamble = ragged.sums((full_before == 0) & (plain_words < FULL_SENTENCE), sentences.offsets)
-    return {
-        "full_sentences_before": full_before,
-        "preamble_sentences": batch.by_sentence(preamble),
-        "position": position,
-        "relative_position": position / count,
-        "sentences_after": count - 1 - position,
-        "words_before": batch.token_offsets[:-1] - batch.by_sentence(batch.words.offsets),
-        "document_sentences": count,
-        "length": sentences.lengths,
-        "length_rank": ragged.ranks(sentences.lengths, sentences.offsets),
-        "content_length": batch.sentence_sums(batch.is_content),
-        "previous_length": np.where(position > 0, np.roll(sentences.lengths, 1), 0),
-        "word_length": sentences.characters / np.maximum(sentences.lengths, 1),
-        "ending": endings,
-        "stop_word_share": batch.sentence_means(~batch.is_content),
-        "upper_case_words": batch.sentence_sums(batch.is_name),
-        "numbers": batch.sentence_sums(marks & tokens.NUMBER > 0),
-        "quoted_share": batch.sentence_means(marks & tokens.QUOTED > 0),
-        "open_quotation": quotes % 2,
-        "bracketed_share": batch.sentence_means(marks & tokens.BRACKETED > 0),
-        "punctuation_share": batch.sentence_means(marks & tokens.AFTER_PUNCTUATION > 0),
-    }
+    sentences, spans = batch.sentences, source.spans
+    records = np.empty(len(sentences.lengths), _RECORD)
+    _describe_punctuation(source.characters, spans.starts, spans.ends, records)
+    _describe_words(
+        sentences.offsets,
+        sentences.characters,
+        batch.token_offsets,
+        batch.words.marks,
+        np.empty(len(records), np.int32),
+        records,
+    )
+    return columns_of(records)
 
 
 @kernel
-def _find_endings(text: Characters, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out`, of shape (sentences,), with how each ends: FINISHED, QUESTION and so on."""
+def _describe_words(
+    offsets: np.ndarray,
+    characters: np.ndarray,
+    token_offsets: np.ndarray,
+    marks: np.ndarray,
+    order: np.ndarray,
+    out: Records,
+) -> None:
+    for document in range(len(offsets) - 1):
+        first, stop = offsets[document], offsets[document + 1]
+        full = preamble = previous_length = 0
+        for sentence in range(first, stop):
+            own, position = out[sentence], sentence - first
+            own.position, own.relative_position = position, position / (stop - first)
+            own.sentences_after, own.document_sentences = stop - 1 - sentence, stop - first
+            own.words_before = token_offsets[sentence] - token_offsets[first]
+            own.full_sentences_before, own.previous_length = full, previous_length
+            own_marks = marks[token_offsets[sentence] : token_offsets[sentence + 1]]
+            own.length = previous_length = len(own_marks)
+            own.word_length = characters[sentence] / max(len(own_marks), 1)
+            full += _count_marks(own_marks, own) >= FULL_SENTENCE
+            preamble += full == 0
+        for sentence in range(first, stop):
+            out[sentence].preamble_sentences = preamble
+        ragged.rank(out[first:stop].length, order, out[first:stop].length_rank)
+
+
+@inner
+def _count_marks(marks: np.ndarray, out: Any) -> int:
+    """Set a sentence's counts and shares. Returns its words that are no stop word or number."""
+    stop_words = plain = names = numbers = quoted = bracketed = punctuated = 0
+    for token in range(len(marks)):
+        mark = marks[token]
+        stop_words += mark & tokens.STOP_WORD > 0
+        plain += mark & (tokens.STOP_WORD | tokens.NUMBER) == 0
+        names += (mark & tokens.CAPITAL > 0) & (token > 0)
+        numbers += mark & tokens.NUMBER > 0
+        quoted += mark & tokens.QUOTED > 0
+        bracketed += mark & tokens.BRACKETED > 0
+        punctuated += mark & tokens.AFTER_PUNCTUATION > 0
+    length = max(len(marks), 1)
+    out.content_length, out.stop_word_share = len(marks) - stop_words, stop_words / length
+    out.upper_case_words, out.numbers = names, numbers
+    out.quoted_share, out.bracketed_share = quoted / length, bracketed / length
+    out.punctuation_share = punctuated / length
+    return plain
+
+
+@kernel
+def _describe_punctuation(
+    text: Characters, starts: np.ndarray, ends: np.ndarray, out: Records
+) -> None:
     for sentence in range(len(starts)):
-        start = starts[sentence]
-        ending, position = UNFINISHED, _before_citation(text, start, ends[sentence]) - 1
-        while ending == UNFINISHED and position >= start and not kind_at(text, position) & WORD:
-            role = role_at(text, position)
-            if role & QUESTION_MARK or is_greek_question_mark(text, start, position):
-                ending = QUESTION
-            elif role & STOP:
-                ending = FINISHED
-            elif text.codes[position] in _COLONS:
-                ending = LEADS_ON
-            position -= 1
-        out[sentence] = ending
+        start, end, quotes = starts[sentence], ends[sentence], 0
+        for position in range(np.uint64(start), np.uint64(end)):
+            quotes ^= text.kinds[text.codes[position]]
+        out[sentence].open_quotation = quotes & QUOTE > 0  # an odd number of them
+        out[sentence].ending = _ending(text, start, end)
+
+
+@inner
+def _ending(text: Characters, start: int, end: int) -> int:
+    """FINISHED, QUESTION, LEADS_ON or UNFINISHED."""
+    position = _before_citation(text, start, end) - 1
+    while position >= start and not kind_at(text, position) & WORD:
+        role = role_at(text, position)
+        if role & QUESTION_MARK or is_greek_question_mark(text, start, position):
+            return QUESTION
+        if role & STOP:
+            return FINISHED
+        if text.codes[position] in _COLONS:
+            return LEADS_ON
+        position -= 1
+    return UNFINISHED
 
 
 @inner
@@ -93,24 +143,4 @@ def _before_citation(text: Characters, start: int, end: int) -> int:
     return end if is_decimal else numbers
 
 
-@kernel
-def _count_quotes(text: Characters, starts: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out`, of shape (sentences,), with the number of double quotation marks in each."""
-    for sentence in range(len(starts)):
-        count = 0
-        for code in text.codes[starts[sentence] : ends[sentence]]:
-            count += text.kinds[code] & QUOTE > 0
-        out[sentence] = count
-
-
-LAYOUT = Family(
-    "layout_v1",
-    (
-        *("position", "relative_position", "sentences_after", "words_before"),
-        *("full_sentences_before", "preamble_sentences", "document_sentences"),
-        *("length", "length_rank", "content_length", "previous_length", "word_length", "ending"),
-        *("stop_word_share", "upper_case_words", "numbers"),
-        *("quoted_share", "open_quotation", "bracketed_share", "punctuation_share"),
-    ),
-    _compute,
-)
+LAYOUT = Family("layout_v1", _FEATURES, _compute)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from structsum.core import ragged
 from structsum.core.compiled import kernel
 
 
@@ -19,12 +20,6 @@ class Ngrams(NamedTuple):
     second_sentence: np.ndarray  # the first, if it is in one only
     last_sentence: np.ndarray
 
-    def totals(self, by_token: np.ndarray) -> np.ndarray:
-        """The sum of a value over each n-gram's occurrences."""
-        totals = np.zeros(len(self.count) + 1, np.float32)  # the last takes the tokens at -1
-        _add_at(totals, self.at, by_token.astype(np.float32, copy=False))
-        return totals[:-1]
-
     def by_token(self, by_ngram: np.ndarray) -> np.ndarray:
         """The value of the n-gram that starts at each token, and 0 where none does."""
         return np.append(by_ngram, np.zeros(1, by_ngram.dtype)).take(self.at)
@@ -38,52 +33,60 @@ class Bags(NamedTuple):
     counts: np.ndarray
 
 
-def ngrams_of(at: np.ndarray, token_sentences: np.ndarray, offsets: np.ndarray) -> Ngrams:
-    ngrams = Ngrams(offsets, at, *(np.zeros(offsets[-1], np.int32) for _ in range(6)))
-    _describe(token_sentences, ngrams)
+def ngrams_of(at: np.ndarray, token_offsets: np.ndarray, offsets: np.ndarray) -> Ngrams:
+    """Describe the n-grams that start at the tokens. `token_offsets` divides those by sentence."""
+    ngrams = Ngrams(offsets, at, *np.zeros((len(Ngrams._fields) - 2, offsets[-1]), np.int32))
+    _describe(token_offsets, ngrams)
     return ngrams
 
 
-def bags_of(terms: np.ndarray, token_offsets: np.ndarray) -> Bags:
-    """Gather each sentence's terms, leaving out the negative ones."""
+def bags_of(unigrams: Ngrams, token_offsets: np.ndarray, marks: np.ndarray, without: int) -> Bags:
+    """Gather each sentence's terms, leaving out the tokens that have the mark `without`."""
     offsets = np.zeros(len(token_offsets), np.int64)
-    bags = Bags(offsets, np.empty_like(terms), np.zeros_like(terms))
-    _gather(terms, token_offsets, np.full(terms.max(initial=0) + 1, -1, np.int32), bags)
-    return Bags(offsets, bags.terms[: offsets[-1]].copy(), bags.counts[: offsets[-1]].copy())
+    terms, counts = np.zeros(len(marks), np.int32), np.zeros(len(marks), np.int32)
+    latest = ragged.filled(len(unigrams.count), -1, np.int32)
+    size = _gather(unigrams.at, token_offsets, marks, without, latest, Bags(offsets, terms, counts))
+    return Bags(offsets, terms[:size].copy(), counts[:size].copy())
 
 
 @kernel
-def _describe(token_sentences: np.ndarray, out: Ngrams) -> None:
-    for token in range(len(out.at)):
-        ngram, sentence = out.at[token], token_sentences[token]
-        if ngram < 0:
-            continue
-        if out.count[ngram] == 0:
-            out.first_token[ngram], out.first_sentence[ngram] = token, sentence
-        if out.count[ngram] == 0 or out.last_sentence[ngram] != sentence:
-            out.frequency[ngram] += 1
-            if out.frequency[ngram] <= 2:
-                out.second_sentence[ngram] = sentence
-        out.count[ngram] += 1
-        out.last_sentence[ngram] = sentence
+def _describe(token_offsets: np.ndarray, out: Ngrams) -> None:
+    for sentence in range(len(token_offsets) - 1):
+        for token in range(token_offsets[sentence], token_offsets[sentence + 1]):
+            if out.at[token] < 0:
+                continue
+            ngram = np.uint64(out.at[token])
+            if out.count[ngram] == 0:
+                out.first_token[ngram], out.first_sentence[ngram] = token, sentence
+                out.frequency[ngram], out.second_sentence[ngram] = 1, sentence
+            elif out.last_sentence[ngram] != sentence:
+                out.frequency[ngram] += 1
+                if out.frequency[ngram] == 2:
+                    out.second_sentence[ngram] = sentence
+            out.count[ngram] += 1
+            out.last_sentence[ngram] = sentence
 
 
 @kernel
-def _add_at(totals: np.ndarray, at: np.ndarray, values: np.ndarray) -> None:
-    for token in range(len(at)):
-        totals[at[token]] += values[token]
-
-
-@kernel
-def _gather(terms: np.ndarray, offsets: np.ndarray, latest: np.ndarray, out: Bags) -> None:
+def _gather(
+    at: np.ndarray,
+    offsets: np.ndarray,
+    marks: np.ndarray,
+    without: int,
+    latest: np.ndarray,
+    out: Bags,
+) -> int:
     size = 0
     for sentence in range(len(offsets) - 1):
-        for token in range(offsets[sentence], offsets[sentence + 1]):
-            term = terms[token]
-            if term < 0:
-                continue
-            if latest[term] < out.offsets[sentence]:
-                latest[term], out.terms[size] = size, term
-                size += 1
-            out.counts[latest[term]] += 1
+        first = size
+        for token in range(np.uint64(offsets[sentence]), np.uint64(offsets[sentence + 1])):
+            # Every token is written and only some are kept: a branch would be a coin toss.
+            term, counts = np.uint64(at[token]), marks[token] & without == 0
+            is_new = latest[term] < first
+            entry = size if is_new else latest[term]
+            out.terms[size] = term
+            out.counts[entry] += counts
+            latest[term] = entry if counts else latest[term]
+            size += counts & is_new
         out.offsets[sentence + 1] = size
+    return size

@@ -40,7 +40,7 @@ class Pool:
             sentences=batch.sentences._replace(offsets=batch.sentences.offsets[groups]),
             words=batch.words._replace(offsets=tokens, terms=pooled[batch.unigrams.at] - before),
             vocabulary=vocabulary,
-            references=References(0 * groups, np.zeros(0, np.int32), np.zeros(0, np.bool_)),
+            references=References.none(len(groups) - 1),
         )
         return with_queries(joined, self.queries, self.language)
 

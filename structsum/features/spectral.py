@@ -17,7 +17,7 @@ _LARGEST_DENSE = 400  # sentences
 def _compute(batch: Batch, source: SourceText) -> Values:
     bags, offsets = batch.bags, batch.sentences.offsets
     rows = ragged.owners(bags.offsets)
-    lsa = np.zeros(offsets[-1])
+    lsa = np.zeros(offsets[-1], np.float32)
     for document, (start, stop) in enumerate(pairwise(offsets)):
         entries = slice(bags.offsets[start], bags.offsets[stop])
         if entries.start < entries.stop:

@@ -23,7 +23,7 @@ def _compute(batch: Batch, source: SourceText) -> Values:
                 " need: name the column with --theme-field, or use li-all"
             )
         themes[document.theme].append(index)
-    ranks = np.zeros(len(batch.positions))
+    ranks = np.zeros(len(batch.positions), np.float32)
     for theme, indices in themes.items():
         if len(indices) > MAX_THEME_DOCUMENTS:
             raise StructsumError(
@@ -39,7 +39,8 @@ def _inter_pagerank(theme: Batch) -> np.ndarray:
     shared_terms, _ = ragged.number_distinct(stems, np.array([0, len(stems)]))
     bags = theme.bags._replace(terms=shared_terms[theme.bags.terms])
     next_document = theme.by_sentence(theme.sentences.offsets[1:])
-    graph = link(bags, np.zeros(len(bags.terms), np.float32), next_document, np.full(count, count))
+    no_weights = np.zeros(len(bags.terms), np.float32)
+    graph = link(bags, len(stems), no_weights, next_document, np.full(count, count))
     return pagerank(graph, np.array([0, count]))
 
 

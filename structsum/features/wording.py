@@ -1,12 +1,16 @@
 """How a sentence's words are used in the rest of its document."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from structsum.core import ragged
 from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
-from structsum.features.family import Family, SourceText, Values
-from structsum.features.phrases import holds_phrase
+from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
+from structsum.features.ngrams import Ngrams
+from structsum.features.phrases import cues_in
+from structsum.text.tokens import STOP_WORD
 
 THEMATIC_WORDS = 10
 INDICATOR_PHRASES = (
@@ -17,63 +21,102 @@ INDICATOR_PHRASES = (
 )
 
 
+_FEATURES = (
+    *("log_likelihood", "word_frequency", "thematic_words", "thematic_share"),
+    *("single_use_share", "new_word_share", "later_frequency", "later_frequency_rank"),
+    *("repeated_bigram_share", "indicator_phrase"),
+)
+_RECORD = record_of(_FEATURES)
+
+
+class _Terms(NamedTuple):
+    """Each array has the shape (unigrams,). Stored models' bins depend on numpy's own logs."""
+
+    is_thematic: np.ndarray
+    log_count: np.ndarray
+    log_frequency: np.ndarray
+
+
 def thematic_terms(batch: Batch) -> np.ndarray:
     """Which terms are among their document's most frequent. Ties go to the earlier."""
-    terms = batch.unigrams
-    counts = terms.count * batch.is_content[terms.first_token]
-    thematic = np.zeros(len(counts), np.bool_)
-    _mark_highest(counts, terms.offsets, thematic)
+    thematic = np.zeros(len(batch.vocabulary.stems), np.bool_)
+    _mark_thematic(batch.unigrams, batch.words.marks, np.empty(THEMATIC_WORDS, np.int64), thematic)
     return thematic
 
 
 def _compute(batch: Batch, source: SourceText) -> Values:
-    terms, pairs, content = batch.unigrams, batch.bigrams, batch.is_content
-    content_length = np.maximum(batch.sentence_sums(content), 1)
-    document_length = batch.by_sentence(ragged.sums(content, batch.words.offsets))
-
-    def total(by_term: np.ndarray) -> np.ndarray:
-        return batch.sentence_sums(by_term.take(terms.at) * content)
-
-    def introduced(by_term: np.ndarray) -> np.ndarray:
-        weights = by_term * content[terms.first_token]
-        return np.bincount(terms.first_sentence, weights, len(content_length))
-
-    log_frequency = np.log(terms.frequency, dtype=np.float32)
-    later_frequency = introduced(log_frequency)
-    log_count = total(np.log(terms.count, dtype=np.float32)) / content_length
-    thematic = total(thematic_terms(batch))
-    return {
-        "log_likelihood": log_count - np.log(np.maximum(document_length, 1)),
-        "word_frequency": log_count,
-        "thematic_words": thematic,
-        "thematic_share": thematic / content_length,
-        "single_use_share": total(terms.count == 1) / content_length,
-        "new_word_share": introduced(np.ones(1)) / content_length,
-        "later_frequency": later_frequency,
-        "later_frequency_rank": ragged.ranks(later_frequency, batch.sentences.offsets),
-        "repeated_bigram_share": batch.sentence_means(pairs.by_token(pairs.frequency > 1)),
-        "indicator_phrase": holds_phrase(batch, INDICATOR_PHRASES),
-    }
+    unigrams, pairs, offsets = batch.unigrams, batch.bigrams, batch.sentences.offsets
+    logs = (np.log(counts, dtype=np.float32) for counts in (unigrams.count, unigrams.frequency))
+    terms, size = _Terms(thematic_terms(batch), *logs), len(batch.sentences.lengths)
+    records, order = np.zeros(size, _RECORD), np.empty(size, np.int32)
+    document_words = np.empty(size, np.float32)
+    tokens = batch.token_offsets, batch.words.marks, pairs.at, pairs.frequency
+    _describe(offsets, *tokens, unigrams, terms, order, document_words, records)
+    values = columns_of(records)
+    values["log_likelihood"] = values["word_frequency"] - np.log(document_words)
+    values["indicator_phrase"][:] = cues_in(batch, phrases=(INDICATOR_PHRASES,))[0]
+    return values
 
 
 @kernel
-def _mark_highest(counts: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
+def _describe(
+    offsets: np.ndarray,
+    token_offsets: np.ndarray,
+    marks: np.ndarray,
+    pair_at: np.ndarray,
+    pair_frequency: np.ndarray,
+    unigrams: Ngrams,
+    terms: _Terms,
+    order: np.ndarray,
+    document_words: np.ndarray,
+    out: Records,
+) -> None:
+    """Fill `out`, and `document_words` with the content words of each sentence's document."""
     for document in range(len(offsets) - 1):
-        for _ in range(THEMATIC_WORDS):
-            best, highest = -1, 0
-            for term in range(offsets[document], offsets[document + 1]):
-                if counts[term] > highest and not out[term]:
-                    best, highest = term, counts[term]
-            if best >= 0:
-                out[best] = True
+        first, stop, all_words = offsets[document], offsets[document + 1], 0
+        for sentence in range(first, stop):
+            start, end = token_offsets[sentence], token_offsets[sentence + 1]
+            words = thematic = single_use = new = repeated_pairs = 0
+            log_count = later_frequency = 0.0
+            for token in range(start, end):
+                term, is_content = np.uint64(unigrams.at[token]), marks[token] & STOP_WORD == 0
+                is_new = is_content & (unigrams.first_token[term] == token)
+                words += is_content
+                thematic += is_content & terms.is_thematic[term]
+                single_use += is_content & (unigrams.count[term] == 1)
+                log_count += is_content * terms.log_count[term]
+                new += is_new
+                later_frequency += is_new * terms.log_frequency[term]
+            for token in range(start, end - 1):
+                repeated_pairs += pair_frequency[pair_at[token]] > 1
+            own, length = out[sentence], max(words, 1)
+            own.word_frequency = np.float32(log_count) / length
+            own.thematic_words, own.thematic_share = thematic, thematic / length
+            own.single_use_share, own.new_word_share = single_use / length, new / length
+            own.later_frequency = later_frequency
+            own.repeated_bigram_share = repeated_pairs / max(end - start, 1)
+            all_words += words
+        for sentence in range(first, stop):
+            document_words[sentence] = max(all_words, 1)
+        ragged.rank(out[first:stop].later_frequency, order, out[first:stop].later_frequency_rank)
 
 
-WORDING = Family(
-    "wording_v1",
-    (
-        *("log_likelihood", "word_frequency", "thematic_words", "thematic_share"),
-        *("single_use_share", "new_word_share", "later_frequency", "later_frequency_rank"),
-        *("repeated_bigram_share", "indicator_phrase"),
-    ),
-    _compute,
-)
+@kernel
+def _mark_thematic(terms: Ngrams, marks: np.ndarray, best: np.ndarray, out: np.ndarray) -> None:
+    """`best` keeps a document's most frequent content words so far, in descending order."""
+    for document in range(len(terms.offsets) - 1):
+        found = 0
+        for term in range(terms.offsets[document], terms.offsets[document + 1]):
+            place = found
+            while place and terms.count[best[place - 1]] < terms.count[term]:
+                place -= 1
+            if place < len(best) and not marks[terms.first_token[term]] & STOP_WORD:
+                found = min(found + 1, len(best))
+                for later in range(found - 1, place, -1):
+                    best[later] = best[later - 1]
+                best[place] = term
+        for place in range(found):
+            out[best[place]] = True
+
+
+WORDING = Family("wording_v1", _FEATURES, _compute)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +40,8 @@ class Choice(NamedTuple):
 
     def query_matches(self, asked: Iterable[bool]) -> list[bool | None]:
         """Each summary's `query_matched`, given whether it had a query."""
-        matches = (ragged.sums(self.by_query, self.candidates.offsets) > 0).tolist()
-        return [match if had else None for match, had in zip(matches, asked, strict=True)]
+        totals = ragged.sums(self.by_query, self.candidates.offsets).tolist()
+        return [total > 0 if had else None for total, had in zip(totals, asked, strict=True)]
 
 
 def choose(
@@ -122,19 +123,23 @@ def sentences_of(
     documents: Sequence[Document], batch: Batch, picks: Picks, scores: np.ndarray
 ) -> list[Sentence]:
     """The picks with their text, in order of choice. `scores` has the shape (picks,)."""
-    chosen = picks.sentences
+    chosen, (offsets, starts, ends, *_) = picks.sentences, batch.sentences
     columns = (
-        batch.sentence_documents[chosen],
-        batch.positions[chosen],
-        batch.sentences.starts[chosen],
-        batch.sentences.ends[chosen],
+        chosen,
+        offsets[1:].searchsorted(chosen, "right"),
+        starts[chosen],
+        ends[chosen],
         scores,
-        ragged.places(picks.offsets) + 1,
     )
-    rows = zip(*(column.tolist() for column in columns), strict=True)
+    ranks = (rank for size in ragged.sizes_of(picks.offsets).tolist() for rank in range(size))
+    firsts = offsets.tolist()
     return [
-        Sentence(index, start, end, documents[document].text[start:end], score, rank)
-        for document, index, start, end, score, rank in rows
+        Sentence(
+            sentence - firsts[row], start, end, documents[row].text[start:end], score, rank + 1
+        )
+        for sentence, row, start, end, score, rank in zip(
+            *(column.tolist() for column in columns), ranks, strict=True
+        )
     ]
 
 
@@ -145,11 +150,9 @@ def _summaries(
     scores: np.ndarray,
     query_matches: Iterable[bool | None] = (),
 ) -> list[Summary]:
-    sentences = sentences_of(documents, batch, picks, scores)
-    sentences = [sentences[pick] for pick in np.argsort(picks.sentences).tolist()]
-    summaries = []
+    sentences, summaries = sentences_of(documents, batch, picks, scores), []
     bounds = pairwise(picks.offsets.tolist())
     for document, (first, stop), matched in zip_longest(documents, bounds, query_matches):
-        own = tuple(sentences[first:stop])
+        own = tuple(sorted(sentences[first:stop], key=attrgetter("index")))
         summaries.append(Summary(own, status_of(own, [document]), None, matched))
     return summaries

@@ -8,7 +8,7 @@ from structsum.learning.held_out import advice
 from structsum.model.model import Model
 from structsum.model.parts import Scores, TrainingRecord
 from structsum.reports.grids import TITLES
-from structsum.scoring.encoder import word_buckets
+from structsum.scoring.encoder import word_bucket
 from structsum.scoring.query import QUERY_WEIGHT
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import BINS, EXPECTED, FIRST_BIN, UNUSED_EDGE
@@ -99,7 +99,8 @@ def _other_lines(scorer: LinearScorer, language: str) -> Iterator[str]:
         yield f"  it knows {len(expected.counts.buckets):,} common n-grams"
     if space.features.words and language == ENGLISH:
         # Words are stored by their hashes, so only those that we can name can be looked up.
-        scores = scores_by_feature[space.first_word :][word_buckets(stem_ids(" ".join(STOP_WORDS)))]
+        buckets = [word_bucket(stem) for stem in stem_ids(" ".join(STOP_WORDS))]
+        scores = scores_by_feature[space.first_word :][buckets]
         ranked = [STOP_WORDS[index] for index in np.argsort(-scores)]
         yield f"function words that raise a score: {', '.join(ranked[:_SHOWN])}"
         yield f"function words that lower it: {', '.join(ranked[::-1][:_SHOWN])}"

@@ -61,9 +61,9 @@ class Encoded:
 
     def terms(self, scores_by_feature: np.ndarray) -> list[Term]:
         """What depends on the rest of the summary: the concepts, then the expected reference."""
-        nothing, ones = np.zeros(len(self.bins), np.float32), np.ones(len(self.offsets) - 1)
         terms = []
         for occurrences, indices in self.concepts:
+            nothing, ones = np.zeros(len(self.bins), np.float32), np.ones(len(self.offsets) - 1)
             gains = scores_by_feature.astype(np.float32).take(indices)
             terms.append(Term(Coverage(occurrences, gains, nothing), 1.0, ones, 0.0))
         weights = zip(self.expected, scores_by_feature[EXPECTED], strict=False)

@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
-from structsum.features.ngrams import bags_of
 from structsum.scoring.encoded import Encoded, FeatureLists, SharedConcepts
 from structsum.scoring.expected.reference import ExpectedReference
 from structsum.scoring.space import BINS, NOTHING, WORD_BUCKETS, Space
@@ -25,7 +23,7 @@ class Encoder:
 
     def encode(self, batch: Batch) -> Encoded:
         features = self.space.features
-        bins = np.empty((len(batch.positions), len(features.values)), np.uint8)
+        bins = np.empty((len(batch.openings), len(features.values)), np.uint8)
         _bin(np.array([batch.values[name] for name in features.values]), self.edges, bins)
         lists, shared = [self._words(batch)], []
         for scheme in features.concepts:
@@ -50,16 +48,33 @@ class Encoder:
             return FeatureLists(
                 np.zeros_like(batch.token_offsets), np.zeros(0, self.space.index_type)
             )
-        offsets, terms, _ = bags_of(batch.unigrams.at, batch.token_offsets)
-        stems, filled = batch.vocabulary.stems.take(terms), batch.sentences.lengths > 0
-        firsts = offsets[:-1][filled]
-        buckets = np.insert(word_buckets(stems), firsts, word_buckets(stems[firsts] >> 16))
-        indices = (buckets + self.space.first_word).astype(self.space.index_type)
-        return FeatureLists(offsets + ragged.offsets_of(filled), indices)
+        offsets, terms, _ = batch.whole_bags
+        indices = np.empty(len(terms) + len(offsets), self.space.index_type)
+        lists = FeatureLists(np.zeros(len(offsets), np.int64), indices)
+        size = _list_words(offsets, terms, batch.vocabulary.stems, self.space.first_word, lists)
+        return FeatureLists(lists.offsets, indices[:size])
 
 
-def word_buckets(stems: np.ndarray) -> np.ndarray:
-    return (stems ^ stems >> 29) & WORD_BUCKETS - 1
+@kernel
+def word_bucket(stem: int) -> int:
+    return (stem ^ stem >> 29) & WORD_BUCKETS - 1
+
+
+@kernel
+def _list_words(
+    offsets: np.ndarray, terms: np.ndarray, stems: np.ndarray, first_word: int, out: FeatureLists
+) -> int:
+    size = 0
+    for sentence in range(len(offsets) - 1):
+        start, stop = offsets[sentence], offsets[sentence + 1]
+        if start < stop:
+            out.feature_indices[size] = first_word + word_bucket(stems[terms[start]] >> 16)
+            size += 1
+        for entry in range(start, stop):
+            out.feature_indices[size] = first_word + word_bucket(stems[terms[entry]])
+            size += 1
+        out.offsets[sentence + 1] = size
+    return size
 
 
 @kernel

@@ -8,11 +8,13 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
+from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.layout import FINISHED
-from structsum.features.phrases import PhraseList, holds_phrase, opens_with
+from structsum.features.phrases import PhraseList, cues_in
 
 Penalty = Annotated[float, msgspec.Meta(ge=0, le=10)]
+_VALUES = ("full_sentences_before", "open_quotation", "content_length", "ending")
 
 
 class Penalties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,13 +42,31 @@ class Penalties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def of(self, batch: Batch) -> np.ndarray:
         """(sentences,) the sum of each one's penalties."""
         values = batch.values
-        past_the_lead = values["full_sentences_before"] > 1  # the lead itself is usually chosen
-        is_boilerplate = opens_with(batch, self.boilerplate_openings)
-        is_boilerplate |= holds_phrase(batch, self.boilerplate_phrases)
-        return (
-            self.refers_back * (opens_with(batch, self.refers_back_openings) & past_the_lead)
-            + self.open_quotation * (values["open_quotation"] > 0)
-            + self.thin * (values["content_length"] <= self.thin_words)
-            + self.not_a_statement * (values["ending"] != FINISHED)
-            + self.boilerplate * is_boilerplate
+        openings = self.refers_back_openings, self.boilerplate_openings
+        flaws = self.refers_back, self.open_quotation, self.thin, self.not_a_statement
+        penalties = np.empty(len(batch.openings))
+        _add_up(
+            np.array([*flaws, self.boilerplate], np.float64),
+            self.thin_words,
+            cues_in(batch, openings, (self.boilerplate_phrases,)),
+            np.array([values[name] for name in _VALUES]),
+            penalties,
+        )
+        return penalties
+
+
+@kernel
+def _add_up(
+    amounts: np.ndarray, thin_words: int, cues: np.ndarray, values: np.ndarray, out: np.ndarray
+) -> None:
+    refers_back, open_quotation, thin, not_a_statement, boilerplate = amounts
+    for sentence in range(len(out)):
+        points_back, opens_as_boilerplate, holds_boilerplate = cues[:, sentence]
+        full_before, is_half_quoted, content_length, ending = values[:, sentence]
+        out[sentence] = (
+            refers_back * (points_back and full_before > 1)  # the lead itself is usually chosen
+            + open_quotation * (is_half_quoted > 0)
+            + thin * (content_length <= thin_words)
+            + not_a_statement * (ending != FINISHED)
+            + boilerplate * (opens_as_boilerplate or holds_boilerplate)
         )

@@ -34,7 +34,7 @@ def query_scores(
     It is the weight, times a sentence's relevance from 0 to 1, times its document's `_unit`.
     """
     batch, own = (scored.joined, scored.documents) if isinstance(scored, Pool) else (scored, scored)
-    if not batch.vocabulary.in_query.any():
+    if not np.count_nonzero(batch.vocabulary.in_query):
         return np.zeros(len(objective.scores))
     matches = _over_largest(bm25(batch) * (candidates.eligibility != NEVER), batch)
     nearby = _over_largest(_spread_to_neighbours(matches, own), batch)

@@ -56,7 +56,7 @@ class LinearScorer:
         """
         if self.encoder.expected is None or self.penalties is None:
             return np.zeros(len(batch.positions))
-        return self.penalties.of(batch) * max(0, self.scores_by_feature[EXPECTED].sum())
+        return self.penalties.of(batch) * max(0, sum(self.scores_by_feature[EXPECTED]))
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ class Budget:
     def allowance(self, batch: Batch, full_share: float) -> Allowance:
         """Costs and limits for a batch. A limit never exceeds the cost of the whole document."""
         costs = self.costs(batch)
-        whole = ragged.sums(costs, batch.sentences.offsets)
+        whole = ragged.sums(costs, batch.sentences.offsets).astype(np.int64)
         if self.unit == "gold":
             if not batch.extract_sizes.all():
                 raise StructsumError(
@@ -90,13 +90,13 @@ class Budget:
         elif self.unit == "auto":  # the selector then chooses within this
             limits = whole
         elif self.unit == "ratio":
-            limits = np.floor(whole * self.amount + 1e-9)  # 0.29 × 100 is not quite 29
+            limits = (whole * self.amount + 1e-9).astype(np.int64)  # 0.29 × 100 is not quite 29
         else:
-            limits = np.full(len(batch), self.amount + (self.unit == "characters"))
-        enough = np.where(
-            self.counts_sentences | (limits >= whole), limits, np.ceil(full_share * limits)
-        )
-        return Allowance(costs, *(np.minimum(x, whole).astype(np.int64) for x in (limits, enough)))
+            limits = np.minimum(whole, int(self.amount) + (self.unit == "characters"))
+        if self.counts_sentences:
+            return Allowance(costs, limits, limits)
+        enough = np.where(limits == whole, limits, np.ceil(full_share * limits).astype(np.int64))
+        return Allowance(costs, limits, enough)
 
     def costs(self, batch: Batch) -> np.ndarray:
         """(sentences,) what each one spends of the budget."""
@@ -105,7 +105,7 @@ class Budget:
             return batch.sentences.characters + 1
         if self.unit in ("words", "ratio"):
             return batch.sentences.words
-        return np.ones_like(batch.sentences.words)
+        return ragged.filled(len(batch.sentences.words), 1, np.int32)
 
 
 GOLD, AUTO = Budget("gold"), Budget("auto")

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
+from structsum.core.compiled import inner, kernel
 
 _HIGHEST_ORDINAL = 255  # an ordinal is one byte
 
@@ -41,20 +40,17 @@ class Arrangement(NamedTuple):
 
     def coverage(self, gains: np.ndarray) -> Coverage:
         """Fill in the caller's gains, which are read in C order."""
-        padded = np.zeros(gains.size + 1, np.float32)
-        padded[:-1].reshape(gains.shape)[:] = gains
-        own = ragged.sums(padded.take(self.own_indices), self.own_offsets)
-        return Coverage(self.occurrences, padded.take(self.gain_indices), own)
+        out = Coverage(
+            self.occurrences,
+            np.empty(len(self.gain_indices), np.float32),
+            np.empty(len(self.own_offsets) - 1, np.float32),
+        )
+        flat = gains.astype(np.float32, copy=False).ravel()
+        _fill_gains(flat, self.gain_indices, self.own_offsets, self.own_indices, *out[1:])
+        return out
 
 
-class _Items(NamedTuple):
-    """Each is of the shape (items,), but for the offsets."""
-
-    gain_offsets: np.ndarray
-    shared: np.ndarray
-    sentence: np.ndarray  # the last that held it
-    ordinal: np.ndarray
-    room: np.ndarray  # first its number of occurrences, and then where its gains start
+_LAST_SENTENCE, _ORDINAL, _ROOM = range(3)  # the room is first a count, and then where gains start
 
 
 def arrange(
@@ -69,50 +65,76 @@ def arrange(
         shared: (items,) whether an item is counted across sentences.
     """
     size = len(at)
-    found = Occurrences(np.zeros_like(offsets), np.empty(size, np.int32), np.empty(size, np.uint8))
-    out = Arrangement(found, np.full(size, -1, np.int32), np.zeros_like(offsets), np.empty_like(at))
-    items = _Items(gain_offsets, shared, *np.zeros((3, len(shared)), np.int32))
-    _sort_occurrences(at, offsets, items, out)
-    _place_gains(items, out)
-    used = found.offsets[-1]
-    return Arrangement(
-        Occurrences(found.offsets, found.items[:used].copy(), found.ordinals[:used].copy()),
-        out.gain_indices[:used],
-        out.own_offsets,
-        out.own_indices[: out.own_offsets[-1]],
-    )
+    shared_offsets, own_offsets = np.zeros(len(offsets), np.int64), np.zeros(len(offsets), np.int64)
+    items, ordinals = np.empty(size, np.int32), np.empty(size, np.uint8)
+    gain_indices, own_indices = np.empty(size, np.int32), np.empty(size, np.int32)
+    found = Occurrences(shared_offsets, items, ordinals)
+    out = Arrangement(found, gain_indices, own_offsets, own_indices)
+    by_item = np.zeros((len(shared), 3), np.int32)
+    used, owned = _sort_occurrences(at, offsets, gain_offsets, shared, by_item, out)
+    found = Occurrences(shared_offsets, items[:used].copy(), ordinals[:used].copy())
+    return Arrangement(found, gain_indices[:used], own_offsets, own_indices[:owned])
 
 
 @kernel
-def _sort_occurrences(at: np.ndarray, offsets: np.ndarray, items: _Items, out: Arrangement) -> None:
+def _sort_occurrences(
+    at: np.ndarray,
+    offsets: np.ndarray,
+    gain_offsets: np.ndarray,
+    is_shared: np.ndarray,
+    by_item: np.ndarray,
+    out: Arrangement,
+) -> tuple[int, int]:
     shared, own = 0, 0
     for sentence in range(len(offsets) - 1):
-        for position in range(offsets[sentence], offsets[sentence + 1]):
-            item = at[position]
-            if item < 0:
+        for position in range(np.uint64(offsets[sentence]), np.uint64(offsets[sentence + 1])):
+            if at[position] < 0:
                 continue
-            ordinal = items.ordinal[item] * (items.sentence[item] == sentence)
-            items.sentence[item], items.ordinal[item] = sentence, ordinal + 1
-            index = items.gain_offsets[item] + ordinal
-            earns = index < items.gain_offsets[item + 1] and ordinal <= _HIGHEST_ORDINAL
+            item = np.uint32(at[position])
+            state = by_item[item]
+            ordinal = state[_ORDINAL] * (state[_LAST_SENTENCE] == sentence)
+            state[_LAST_SENTENCE], state[_ORDINAL] = sentence, ordinal + 1
+            index = gain_offsets[item] + ordinal
+            earns = index < gain_offsets[item + 1] and ordinal <= _HIGHEST_ORDINAL
             # Both are written and at most one is kept: a branch here would be a coin toss.
             out.own_indices[own] = index
             out.occurrences.items[shared], out.occurrences.ordinals[shared] = item, ordinal
-            counted = earns & items.shared[item]
+            counted = earns & is_shared[item]
             own += earns & ~counted
             shared += counted
-            items.room[item] += counted
+            state[_ROOM] += counted
         out.occurrences.offsets[sentence + 1], out.own_offsets[sentence + 1] = shared, own
+    _place_gains(gain_offsets, by_item, out)
+    return shared, own
+
+
+@inner
+def _place_gains(gain_offsets: np.ndarray, by_item: np.ndarray, out: Arrangement) -> None:
+    start = 0
+    for item in range(len(by_item)):
+        room, first = by_item[item, _ROOM], gain_offsets[item]
+        for ordinal in range(room):
+            earns = first + ordinal < gain_offsets[item + 1]
+            out.gain_indices[start + ordinal] = first + ordinal if earns else -1
+        by_item[item, _ROOM] = start
+        start += room
+    for occurrence in range(start):
+        out.occurrences.items[occurrence] = by_item[out.occurrences.items[occurrence], _ROOM]
 
 
 @kernel
-def _place_gains(items: _Items, out: Arrangement) -> None:
-    start = 0
-    for item in range(len(items.room)):
-        room, first = items.room[item], items.gain_offsets[item]
-        for ordinal in range(min(room, items.gain_offsets[item + 1] - first)):
-            out.gain_indices[start + ordinal] = first + ordinal
-        items.room[item] = start
-        start += room
-    for occurrence in range(start):
-        out.occurrences.items[occurrence] = items.room[out.occurrences.items[occurrence]]
+def _fill_gains(
+    gains: np.ndarray,
+    gain_indices: np.ndarray,
+    own_offsets: np.ndarray,
+    own_indices: np.ndarray,
+    occurrence_gains: np.ndarray,
+    own: np.ndarray,
+) -> None:
+    for place, index in enumerate(gain_indices):
+        occurrence_gains[place] = gains[index] * (index >= 0)
+    for sentence in range(len(own)):
+        total = 0.0
+        for place in range(np.uint64(own_offsets[sentence]), np.uint64(own_offsets[sentence + 1])):
+            total += gains[np.uint32(own_indices[place])]
+        own[sentence] = total

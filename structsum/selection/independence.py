@@ -9,6 +9,7 @@ import numpy as np
 
 from structsum.core import ragged
 from structsum.core.compiled import inner
+from structsum.features.batch import Batch
 
 OFF, PATH, CLIQUE, NEAR_COPIES, SAME_FACT = range(5)  # not even a last resort breaks SAME_FACT
 GRAPHS = {"off": OFF, "path": PATH, "clique": CLIQUE, "near-copies": NEAR_COPIES}
@@ -21,20 +22,18 @@ class Independence(NamedTuple):
     rule: int
     threshold: float
     offsets: np.ndarray  # (sentences + 1,) into `terms`
-    terms: np.ndarray  # each sentence's distinct terms, in ascending order
+    terms: np.ndarray  # each sentence's distinct terms
+    held_by: np.ndarray  # (terms,) room to compare in: a sentence that holds the term, or -1
 
 
-UNRESTRICTED = Independence(OFF, 0.0, np.zeros(0, np.int64), np.zeros(0, np.int32))
+UNRESTRICTED = Independence(OFF, 0.0, np.zeros(0, np.int64), *np.zeros((2, 0), np.int32))
 
 
-def independence(
-    rule: int, threshold: float, terms: np.ndarray, offsets: np.ndarray
-) -> Independence:
-    """The rule over sentences whose tokens are `terms`, of which the negative do not count."""
-    keys = np.sort((ragged.owners(offsets).astype(np.int64) << 32) | terms)
-    keys = keys[(keys >= 0) & (np.diff(keys, prepend=-1) > 0)]
-    starts = np.searchsorted(keys, np.arange(len(offsets)) << 32)
-    return Independence(rule, float(threshold), starts, keys.astype(np.int32))
+def independence(rule: int, threshold: float, batch: Batch) -> Independence:
+    """The rule over a batch's sentences. Stop words count for near-copies only."""
+    offsets, terms, _ = batch.whole_bags if rule == NEAR_COPIES else batch.bags
+    held_by = ragged.filled(len(batch.vocabulary.stems), -1, np.int32)
+    return Independence(rule, float(threshold), offsets, terms, held_by)
 
 
 @inner
@@ -61,14 +60,13 @@ def admits(graph: Independence, sentence: int, picks: np.ndarray, start: int, st
 
 @inner
 def _too_alike(graph: Independence, one: int, other: int) -> bool:
-    here, there = graph.offsets[one], graph.offsets[other]
-    size, other_size = graph.offsets[one + 1] - here, graph.offsets[other + 1] - there
+    size = graph.offsets[one + 1] - graph.offsets[one]
+    other_size = graph.offsets[other + 1] - graph.offsets[other]
+    for entry in range(graph.offsets[one], graph.offsets[one + 1]):
+        graph.held_by[graph.terms[entry]] = one
     shared = 0
-    while here < graph.offsets[one + 1] and there < graph.offsets[other + 1]:
-        difference = graph.terms[here] - graph.terms[there]
-        shared += difference == 0
-        here += difference <= 0
-        there += difference >= 0
+    for entry in range(graph.offsets[other], graph.offsets[other + 1]):
+        shared += graph.held_by[graph.terms[entry]] == one
     if shared == 0:
         return False
     if graph.rule == NEAR_COPIES:

@@ -15,7 +15,7 @@ import numpy as np
 from structsum.core import ragged
 from structsum.core.compiled import inner
 from structsum.selection.budget import Allowance
-from structsum.selection.coverage import Coverage
+from structsum.selection.coverage import Coverage, Occurrences
 from structsum.selection.independence import Independence
 from structsum.selection.subtopics import NO_LOSS, NO_SUBTOPICS, Subtopics, add_cover, loss_with
 
@@ -69,42 +69,42 @@ class Progress(NamedTuple):
 COST, LENGTH, COUNT = range(3)
 ADD, REMOVE = np.array([1, -1])  # for each plain int, numba would compile `change` anew
 
+_NOTHING_COVERED = Coverage(  # it gives the arrays of an objective with no terms their types
+    Occurrences(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.uint8)),
+    np.zeros(0, np.float32),
+    np.zeros(0, np.float32),
+)
+
 
 def build_objective(
     scores: np.ndarray, terms: Sequence[Term] = (), subtopics: Subtopics = NO_SUBTOPICS
 ) -> Objective:
     """Stack sentence scores, of the shape (sentences,), and terms into an objective."""
-    occurrences = [term.coverage.occurrences for term in terms]
-    bases = ragged.offsets_of([len(each.items) for each in occurrences])
-
-    def rows(arrays: list[np.ndarray], dtype: type) -> np.ndarray:
-        return np.array(arrays, dtype, ndmin=2)
-
-    def joined(arrays: list[np.ndarray], dtype: type) -> np.ndarray:
-        return np.concatenate([np.zeros(0, dtype), *arrays], dtype=dtype)
-
+    coverages = [term.coverage for term in terms] or [_NOTHING_COVERED]
+    occurrences, gains, own = zip(*coverages, strict=True)
+    offsets, items, ordinals = zip(*occurrences, strict=True)
+    stacked = np.array(offsets, np.int64)
+    for row in range(1, len(offsets)):
+        stacked[row] += stacked[row - 1, -1]
     return Objective(
         scores.astype(np.float64, copy=False),
         np.array([term.weight for term in terms], np.float64),
         np.array([term.per_token for term in terms], np.float64),
-        rows([term.norms for term in terms], np.float64),
-        rows([term.coverage.own for term in terms], np.float32),
-        rows(
-            [each.offsets + base for each, base in zip(occurrences, bases, strict=False)], np.int64
-        ),
-        joined([each.items for each in occurrences], np.int32),
-        joined([each.ordinals for each in occurrences], np.uint8),
-        joined([term.coverage.occurrence_gains for term in terms], np.float32),
+        np.array([term.norms for term in terms], np.float64, ndmin=2),
+        np.array(own, np.float32),
+        stacked,
+        np.concatenate(items),
+        np.concatenate(ordinals),
+        np.concatenate(gains),
         subtopics,
     )
 
 
 def new_progress(objective: Objective) -> Progress:
-    subtopics = np.diff(objective.subtopics.offsets).max(initial=0)
     return Progress(
         np.zeros(len(objective.occurrence_gains), np.int32),
         np.zeros(len(objective.weights)),
-        np.zeros(subtopics),
+        np.zeros(ragged.largest_size(objective.subtopics.offsets)),
         np.zeros(3, np.int64),
     )
 

@@ -17,7 +17,7 @@ def pooled_candidates(rules: Rules, pool: Pool, budget: Budget) -> Candidates:
     own, joined = rules.candidates(pool.documents, budget), pool.joined
     offsets, eligibility = joined.sentences.offsets, own.eligibility
     if rules.stand_alone:  # a document of nothing else is spared, but here others can speak
-        is_boilerplate = rules.stand_alone.is_boilerplate(pool.documents)
+        is_boilerplate = rules.stand_alone.cues(pool.documents).is_boilerplate
         others = ragged.sums(~is_boilerplate & (eligibility != NEVER), offsets)
         eligibility[is_boilerplate & joined.by_sentence(others > 0)] = NEVER
         # Beside another source's sentence, a bare quotation would seem to be that one's speaker's.
@@ -27,9 +27,8 @@ def pooled_candidates(rules: Rules, pool: Pool, budget: Budget) -> Candidates:
     fingerprints = np.where(eligibility == NEVER, -1, joined.sentences.fingerprints)
     _, firsts = ragged.number_distinct(fingerprints, offsets)
     eligibility[~np.isin(np.arange(len(eligibility)), firsts)] = NEVER
-    content = np.where(joined.is_content, joined.words.terms, -1)
     return own._replace(
         offsets=offsets,
         allowance=budget.allowance(joined, rules.full_share),
-        graph=independence(SAME_FACT, SAME_FACT_SHARE, content, joined.token_offsets),
+        graph=independence(SAME_FACT, SAME_FACT_SHARE, joined),
     )

@@ -48,8 +48,8 @@ def reference_ngrams(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
     offsets, terms, _ = batch.references
     before = ragged.spread(batch.vocabulary.offsets[:-1], offsets)
     pairs = batch.bigrams
-    keys = pair_keys(batch.words.terms)[pairs.first_token]
-    bigrams = ragged.find(keys, pairs.offsets, pair_keys(terms), offsets)
+    keys = pair_keys(batch.words.terms, batch.token_offsets)[pairs.first_token]
+    bigrams = ragged.find(keys, pairs.offsets, pair_keys(terms, offsets), offsets)
     return np.where(terms < 0, -1, terms + before), bigrams
 
 

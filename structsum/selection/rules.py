@@ -6,13 +6,14 @@ import msgspec
 import numpy as np
 
 from structsum.core import ragged
+from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.layout import UNFINISHED
 from structsum.selection.budget import Allowance, Budget
 from structsum.selection.independence import GRAPHS, UNRESTRICTED, Independence, independence
-from structsum.selection.objective import ELIGIBLE, LAST_RESORT, NEVER, Candidates
+from structsum.selection.objective import NEVER, Candidates
 from structsum.selection.search import Effort
-from structsum.selection.standing_alone import StandAlone
+from structsum.selection.standing_alone import Cues, StandAlone
 
 Tokens = Annotated[int, msgspec.Meta(ge=0, le=1000)]
 
@@ -57,20 +58,17 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def candidates_within(self, batch: Batch, allowance: Allowance) -> Candidates:
         sentences = batch.sentences
-        eligibility = np.where(self._is_scrap(batch), LAST_RESORT, ELIGIBLE).astype(np.uint8)
-        leans_on = np.full(len(eligibility), -1)
+        eligibility = self._is_scrap(batch).astype(np.uint8)  # LAST_RESORT, or else ELIGIBLE
         eligibility[sentences.words == 0] = NEVER
+        leans_on = ragged.filled(len(eligibility), -1, np.int64)
         if self.stand_alone:
-            is_left_out = self.stand_alone.is_boilerplate(batch) | (eligibility == NEVER)
-            # A document of nothing else may have been misjudged, and still gets a summary.
-            is_left_out &= batch.by_sentence(ragged.sums(~is_left_out, sentences.offsets) > 0)
-            eligibility[is_left_out] = NEVER
-            leans_on = self.stand_alone.leans_on(batch, is_left_out)
+            _stand_alone(sentences.offsets, self.stand_alone.cues(batch), eligibility, leans_on)
         if self.no_repeats:
             copies, firsts = ragged.number_distinct(sentences.fingerprints, sentences.offsets)
-            first_copies = firsts[copies]
-            eligibility[first_copies != np.arange(len(copies))] = NEVER
-            leans_on = np.where(leans_on < 0, -1, first_copies[leans_on]).astype(np.int64)
+            if len(firsts) < len(copies):
+                first_copies = firsts[copies]
+                eligibility[first_copies != np.arange(len(copies))] = NEVER
+                leans_on[leans_on >= 0] = first_copies[leans_on[leans_on >= 0]]
         graph = self._independence(batch)
         return Candidates(
             sentences.offsets, sentences.lengths, eligibility, leans_on, allowance, graph
@@ -86,6 +84,24 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def _independence(self, batch: Batch) -> Independence:
         if self.graph == "off":
             return UNRESTRICTED
-        counted = batch.is_content | (self.graph == "near-copies")
-        terms = np.where(counted, batch.words.terms, -1)
-        return independence(GRAPHS[self.graph], self.threshold, terms, batch.token_offsets)
+        return independence(GRAPHS[self.graph], self.threshold, batch)
+
+
+@kernel
+def _stand_alone(
+    offsets: np.ndarray, cues: Cues, eligibility: np.ndarray, leans_on: np.ndarray
+) -> None:
+    """Leave out boilerplate, and let a sentence that points back lean on the last one kept."""
+    for document in range(len(offsets) - 1):
+        first, stop, has_others = offsets[document], offsets[document + 1], False
+        for sentence in range(first, stop):
+            has_others |= not cues.is_boilerplate[sentence] and eligibility[sentence] != NEVER
+        kept = -1  # the lead has nothing to point back to
+        for sentence in range(first, stop):
+            if cues.points_back[sentence]:
+                leans_on[sentence] = kept
+            # A document of nothing else may have been misjudged, and still gets a summary.
+            if has_others and (cues.is_boilerplate[sentence] or eligibility[sentence] == NEVER):
+                eligibility[sentence] = NEVER
+            else:
+                kept = sentence

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.compiled import inner, kernel
 from structsum.selection.independence import SAME_FACT, admits
 from structsum.selection.objective import (
@@ -67,20 +66,24 @@ class _Work(NamedTuple):
 def search(objective: Objective, candidates: Candidates, effort: Effort) -> Picks:
     """A summary of each document that has a high value and never exceeds its limit."""
     size = len(candidates.lengths)
-    picks = np.full(size, -1)
-    work = _Work(
-        np.empty(size), np.empty_like(picks), picks, candidates.eligibility, effort.per_cost
-    )
+    heap, picks = np.empty(size, np.int64), np.empty(size, np.int64)
+    work = _Work(np.empty(size), heap, picks, candidates.eligibility, effort.per_cost)
     marked = candidates._replace(eligibility=candidates.eligibility.copy())
-    _search(objective, marked, new_progress(objective), work, effort.sweeps)
-    picked = picks >= 0
-    return Picks(ragged.offsets_of(picked)[candidates.offsets], picks[picked])
+    offsets = np.zeros(len(candidates.offsets), np.int64)
+    count = _search(objective, marked, new_progress(objective), work, effort.sweeps, offsets)
+    return Picks(offsets, picks[:count].copy())
 
 
 @kernel
 def _search(
-    objective: Objective, candidates: Candidates, state: Progress, work: _Work, sweeps: int
-) -> None:
+    objective: Objective,
+    candidates: Candidates,
+    state: Progress,
+    work: _Work,
+    sweeps: int,
+    offsets: np.ndarray,
+) -> int:
+    """Leave the picks end to end in `work.picks`, fill their `offsets`, and return how many."""
     for document in range(len(candidates.offsets) - 1):
         start_document(state)
         for sweep in range(sweeps + 1):
@@ -90,6 +93,10 @@ def _search(
             ):
                 break
             _fill(objective, candidates, state, work, document)
+        for pick in range(state.spent[COUNT]):
+            work.picks[offsets[document] + pick] = work.picks[candidates.offsets[document] + pick]
+        offsets[document + 1] = offsets[document] + state.spent[COUNT]
+    return offsets[-1]
 
 
 @inner

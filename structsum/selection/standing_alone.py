@@ -1,20 +1,27 @@
 """What keeps a summary readable by itself: no boilerplate, and no dangling sentence."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
 
-from structsum.core import ragged
-from structsum.features.batch import Batch
+from structsum.core.compiled import inner, kernel
+from structsum.features.batch import Batch, Sentences
 from structsum.features.layout import UNFINISHED
-from structsum.features.phrases import PhraseList, holds_phrase, opens_with
+from structsum.features.phrases import PhraseList, cues_in
 from structsum.text.tokens import CAPITAL, NUMBER, STOP_WORD
 
 # Like the cues, these decide stored models' summaries: to change one, make it a field.
 _LONGEST_BYLINE = 20  # tokens
 _LONGEST_CREDIT = 12
 _WORDS_OF_A_JOB_TITLE = 2  # as in "By Ada Quill, health correspondent"
+
+
+class Cues(NamedTuple):
+    """Each array has the shape (sentences,)."""
+
+    is_boilerplate: np.ndarray  # a caption, a byline, a credit or a call to the reader
+    points_back: np.ndarray
 
 
 class StandAlone(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,41 +46,53 @@ class StandAlone(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     credit_phrases: PhraseList
     filler_share: Annotated[float, msgspec.Meta(ge=0, lt=1)]
 
-    def is_boilerplate(self, batch: Batch) -> np.ndarray:
-        """(sentences,) whether each is a caption, a byline, a credit or a call to the reader."""
-        return (
-            opens_with(batch, self.boilerplate_openings)
-            | holds_phrase(batch, self.boilerplate_phrases)
-            | self._is_byline(batch)
-            | self._is_credit_or_caption(batch)
+    def cues(self, batch: Batch) -> Cues:
+        """What the cues say of each sentence."""
+        openings = self.boilerplate_openings, self.byline_openings, self.credit_openings
+        phrases = self.boilerplate_phrases, self.credit_phrases
+        found = cues_in(batch, (self.points_back, *openings), phrases)
+        is_boilerplate, values = np.empty(len(batch.openings), np.bool_), batch.values
+        _mark_boilerplate(
+            found[1:],
+            batch.sentences,
+            batch.token_offsets,
+            batch.words.marks,
+            np.array([values["position"], values["ending"], values["bracketed_share"]]),
+            is_boilerplate,
         )
+        return Cues(is_boilerplate, found[0])
 
-    def leans_on(self, batch: Batch, is_left_out: np.ndarray) -> np.ndarray:
-        """(sentences,) the sentence that each points back to, or -1.
 
-        That is the one before it, but for those left out. The lead has nothing to point back to.
-        """
-        kept = np.where(is_left_out, -1, np.arange(len(is_left_out)))
-        before = np.append(-1, np.maximum.accumulate(kept))[:-1]
-        first = ragged.spread(batch.sentences.offsets[:-1], batch.sentences.offsets)
-        return np.where(opens_with(batch, self.points_back) & (before >= first), before, -1)
+@kernel
+def _mark_boilerplate(
+    found: np.ndarray,
+    sentences: Sentences,
+    token_offsets: np.ndarray,
+    marks: np.ndarray,
+    values: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for sentence in range(len(out)):
+        opens_so, opens_byline, opens_credit, holds_phrase, holds_credit = found[:, sentence]
+        position, ending, bracketed_share = values[:, sentence]
+        own = marks[token_offsets[sentence] : token_offsets[sentence + 1]]
+        is_byline = opens_byline and _is_mostly_names(own, ending == UNFINISHED)
+        is_credit = opens_credit or (holds_credit and (bracketed_share > 0 or ending == UNFINISHED))
+        out[sentence] = opens_so or holds_phrase or is_byline or is_credit
+        if (
+            is_credit and len(own) <= _LONGEST_CREDIT and position > 0
+        ):  # so a caption may precede it
+            out[sentence - 1] |= sentences.starts[sentence] - sentences.ends[sentence - 1] <= 1
 
-    def _is_byline(self, batch: Batch) -> np.ndarray:
-        found = opens_with(batch, self.byline_openings)
-        found &= batch.sentences.lengths <= _LONGEST_BYLINE
-        for sentence in np.flatnonzero(found):
-            marks = batch.words.marks[slice(*batch.token_offsets[sentence : sentence + 2])]
-            names = np.sum((marks & (CAPITAL | NUMBER) > 0) & (marks & STOP_WORD == 0))
-            plain = np.sum(marks & (CAPITAL | NUMBER | STOP_WORD) == 0)
-            allowed = _WORDS_OF_A_JOB_TITLE * (batch.values["ending"][sentence] == UNFINISHED)
-            found[sentence] = plain <= allowed and 2 * names >= len(marks) - plain
-        return found
 
-    def _is_credit_or_caption(self, batch: Batch) -> np.ndarray:
-        sentences, values = batch.sentences, batch.values
-        is_set_apart = (values["bracketed_share"] > 0) | (values["ending"] == UNFINISHED)
-        found = opens_with(batch, self.credit_openings)
-        found |= holds_phrase(batch, self.credit_phrases) & is_set_apart
-        is_bare_credit = found & (sentences.lengths <= _LONGEST_CREDIT) & (batch.positions > 0)
-        found[:-1] |= is_bare_credit[1:] & (sentences.starts[1:] - sentences.ends[:-1] <= 1)
-        return found
+@inner
+def _is_mostly_names(marks: np.ndarray, is_unfinished: bool) -> bool:
+    names = plain = 0
+    for mark in marks:
+        names += mark & (CAPITAL | NUMBER) > 0 and mark & STOP_WORD == 0
+        plain += mark & (CAPITAL | NUMBER | STOP_WORD) == 0
+    return (
+        len(marks) <= _LONGEST_BYLINE
+        and plain <= _WORDS_OF_A_JOB_TITLE * is_unfinished
+        and 2 * names >= len(marks) - plain
+    )

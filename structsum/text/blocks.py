@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
+from structsum.core.compiled import inner
 from structsum.text.characters import DIGIT, LOWER, SPACE, UPPER, Characters
 from structsum.text.lexicon import (
     CONNECTIVE,
@@ -37,7 +37,7 @@ class _Layout(NamedTuple):
     stops: int
 
 
-@kernel
+@inner
 def cut_lines(text: Characters, cuts: np.ndarray) -> None:
     """Set `cuts`, of shape (characters + 1,), at every line end."""
     for position in range(len(text.codes)):
@@ -45,7 +45,7 @@ def cut_lines(text: Characters, cuts: np.ndarray) -> None:
             cuts[position] = True
 
 
-@kernel
+@inner
 def cut_blocks(text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.ndarray) -> None:
     """Cut after each line that is not wrapped onto the next.
 

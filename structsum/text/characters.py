@@ -3,6 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ _SPELLINGS = _LIGATURES | dict.fromkeys(map(ord, _INVISIBLE), "") | {0x200B: THI
 # Filled as characters are met: classifying all of Unicode would cost a second at every start.
 _kinds = np.zeros(sys.maxunicode + 1, np.uint16)
 _lower = np.zeros(sys.maxunicode + 1, np.uint32)
+_NOWHERE = np.zeros(0, np.int64)
 
 
 class Characters(NamedTuple):
@@ -57,14 +59,20 @@ class Characters(NamedTuple):
 
 def encode(texts: Sequence[str]) -> Characters:
     """Lay strings out for the kernels. Positions count code points, as Python's own do."""
-    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    places = np.flatnonzero(codes > 127)
+    joined = "".join(texts)
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    offsets = np.array([0, *accumulate(map(len, texts))], np.int64)
+    variants = _NOWHERE if joined.isascii() else _learn_beyond_ascii(codes)
+    return Characters(codes, offsets, _kinds, _lower, variants)
+
+
+def _learn_beyond_ascii(codes: np.ndarray) -> np.ndarray:
+    """Classify the characters that are new, and return `Characters.variants`."""
+    [places] = (codes > 127).nonzero()
     beyond_ascii = codes[places]
     for code in set(beyond_ascii[_kinds.take(beyond_ascii) == 0].tolist()):
         _learn(code)
-    offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
-    variants = places[_kinds.take(beyond_ascii) & (ATTACHED | _RESPELT) > 0]
-    return Characters(codes, offsets, _kinds, _lower, variants)
+    return places[_kinds.take(beyond_ascii) & (ATTACHED | _RESPELT) > 0]
 
 
 def decode(codes: np.ndarray) -> str:

@@ -51,7 +51,7 @@ def without_datelines(characters: Characters, sentences: Spans) -> Spans:
     _pass_datelines(characters, sentences, starts)
     kept = starts < sentences.ends
     starts = starts[kept]
-    return Spans(np.searchsorted(starts, characters.offsets), starts, sentences.ends[kept])
+    return Spans(starts.searchsorted(characters.offsets), starts, sentences.ends[kept])
 
 
 @kernel

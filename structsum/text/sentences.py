@@ -43,37 +43,51 @@ def sentence_spans(characters: Characters, keep_datelines: bool = False) -> Span
 
 
 def _split(characters: Characters) -> Spans:
-    cuts = np.zeros(len(characters.codes) + 1, np.bool_)
-    cuts[characters.offsets] = True
-    line_cuts = cuts.copy()
-    cut_lines(characters, line_cuts)
-    cut_blocks(characters, *_pieces(characters, line_cuts), cuts)
-    cut_sentences(characters, *_pieces(characters, cuts), cuts)
-    starts, ends = _pieces(characters, cuts)
-    if _cut_long_runs(characters, starts, ends, cuts):
-        starts, ends = _pieces(characters, cuts)
-    return Spans(np.searchsorted(starts, characters.offsets), starts, ends)
-
-
-def _pieces(characters: Characters, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The starts and ends of what lies between the cuts, without white space around it."""
-    places = np.flatnonzero(cuts)
-    starts, ends = places[:-1].copy(), places[1:].copy()
-    _trim(characters, starts, ends)
-    kept = starts < ends
-    return starts[kept], ends[kept]
+    cuts = np.zeros((2, len(characters.codes) + 1), np.bool_)
+    bounds = np.empty((2, len(characters.codes)), np.int64)
+    starts, ends = bounds[0], bounds[1]
+    count = _find_sentences(characters, cuts[0], cuts[1], starts, ends)
+    return Spans(starts[:count].searchsorted(characters.offsets), starts[:count], ends[:count])
 
 
 @kernel
-def _trim(text: Characters, starts: np.ndarray, ends: np.ndarray) -> None:
-    for i in range(len(starts)):
-        while starts[i] < ends[i] and kind_at(text, starts[i]) & SPACE:
-            starts[i] += 1
-        while starts[i] < ends[i] and kind_at(text, ends[i] - 1) & SPACE:
-            ends[i] -= 1
+def _find_sentences(
+    text: Characters, line_cuts: np.ndarray, cuts: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> int:
+    """Fill `starts` and `ends`, with lines, then blocks, then sentences. Returns how many."""
+    for offset in text.offsets:
+        cuts[offset] = line_cuts[offset] = True
+    cut_lines(text, line_cuts)
+    count = _find_pieces(text, line_cuts, starts, ends)
+    cut_blocks(text, starts[:count], ends[:count], cuts)
+    count = _find_pieces(text, cuts, starts, ends)
+    cut_sentences(text, starts[:count], ends[:count], cuts)
+    count = _find_pieces(text, cuts, starts, ends)
+    if _cut_long_runs(text, starts[:count], ends[:count], cuts):
+        count = _find_pieces(text, cuts, starts, ends)
+    return count
 
 
-@kernel
+@inner
+def _find_pieces(text: Characters, cuts: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> int:
+    """Note what lies between the cuts, without white space around it. Returns how many."""
+    count = start = 0
+    while start < len(text.codes):
+        cut = start + 1
+        while not cuts[np.uint64(cut)]:
+            cut += 1
+        end = cut
+        while start < end and kind_at(text, start) & SPACE:
+            start += 1
+        while start < end and kind_at(text, end - 1) & SPACE:
+            end -= 1
+        starts[count], ends[count] = start, end
+        count += start < end
+        start = cut
+    return count
+
+
+@inner
 def _cut_long_runs(
     text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.ndarray
 ) -> bool:

@@ -66,13 +66,15 @@ def _measure(text: Characters, starts: np.ndarray, ends: np.ndarray, out: Sizes)
     for span in range(len(starts)):
         words, characters, fingerprint = 0, 0, EMPTY_HASH
         previous = SPACE
-        for position in range(starts[span], ends[span]):
+        for position in range(np.uint64(starts[span]), np.uint64(ends[span])):
             code = text.codes[position]
-            kind = text.kinds[code]
-            if not kind & SPACE:
-                words += (previous | kind) & (SPACE | IDEOGRAPH) > 0
-                characters += 1 + (previous & SPACE > 0 and characters > 0)
-                fingerprint = extended(fingerprint, text.lower[code])
+            kind = int(text.kinds[code])
+            # Sums and masks, since a branch would be guessed wrong at every space.
+            is_visible = kind & SPACE == 0
+            words += is_visible & ((previous | kind) & (SPACE | IDEOGRAPH) > 0)
+            characters += is_visible * (1 + ((previous & SPACE > 0) & (characters > 0)))
+            change = fingerprint ^ extended(fingerprint, text.lower[code])
+            fingerprint ^= change & -int(is_visible)
             previous = kind
         out.words[span], out.characters[span] = words, characters
         out.fingerprints[span] = fingerprint

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
+from structsum.core.compiled import inner
 from structsum.text.characters import (
     DIGIT,
     IDEOGRAPH,
@@ -95,7 +95,7 @@ class _NextWord(NamedTuple):
     starter: bool  # as a rule, has a capital only where it opens a sentence
 
 
-@kernel
+@inner
 def cut_sentences(text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.ndarray) -> None:
     """Cut each block after every sentence.
 

@@ -4,10 +4,12 @@ A token is a run of letters and digits, or one Han or kana character. Its id is 
 lower-cased stem in normal form, so it is the same in every process and needs no vocabulary.
 """
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
 
+from structsum.core import ragged
 from structsum.core.compiled import inner, kernel
 from structsum.text import characters as kind
 from structsum.text import porter
@@ -48,12 +50,23 @@ class Tokens(NamedTuple):
 
 
 class _Memo(NamedTuple):
-    """The words seen lately in one call, so that most are stemmed once."""
+    """The words seen lately, so that most are stemmed once."""
 
-    words: np.ndarray  # (slots,) the hash of a word in lower case
-    stems: np.ndarray  # (slots,) the id of its stem
-    marks: np.ndarray  # (slots,) STOP_WORD or 0
+    slots: np.ndarray  # (_MEMO_SIZE, 2) a word's hash; its stem's id, inverted for a stop word
     letters: np.ndarray  # (letters,) room to stem one word in
+
+
+class _Memos(threading.local):
+    """Kernels run without the interpreter's lock, so each thread has its own."""
+
+    def __init__(self) -> None:
+        self.stemmed, self.unstemmed = (
+            _Memo(np.full((_MEMO_SIZE, 2), -1), np.empty(longest, np.int64))
+            for longest in (_LONGEST_STEMMED, 0)
+        )
+
+
+_memos = _Memos()
 
 
 def tokenize(
@@ -69,21 +82,12 @@ def tokenize(
     """
     normal = normalize(characters)
     starts, ends = normal.from_original(starts), normal.from_original(ends)
-    room = int((ends - starts).sum())
-    size = min(_MEMO_SIZE, 1 << room.bit_length())
-    memo = _Memo(
-        np.full(size, -1),
-        np.empty(size, np.int64),
-        np.empty(size, np.uint8),
-        np.empty(_LONGEST_STEMMED if stem else 0, np.int64),
-    )
+    room = ragged.offsets_of(ends - starts)[-1]
     offsets = np.zeros(len(starts) + 1, np.int64)
     out = Tokens(offsets, np.empty(room, np.int64), np.empty(room, np.uint8))
-    _scan_spans(normal.characters, starts, ends, _STOP_IDS, memo, out)
-    tokens = Tokens(offsets, out.stems[: offsets[-1]], out.marks[: offsets[-1]])
-    capitalized = np.flatnonzero(tokens.marks & (STOP_WORD | CAPITAL) == STOP_WORD | CAPITAL)
-    _unmark_names(tokens, capitalized)
-    return tokens
+    memo = _memos.stemmed if stem else _memos.unstemmed
+    count = _scan_spans(normal.characters, starts, ends, _STOP_IDS, memo, out)
+    return Tokens(offsets, out.stems[:count], out.marks[:count])
 
 
 def stem_ids(text: str) -> np.ndarray:
@@ -103,6 +107,25 @@ def words_of(text: str) -> list[str]:
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
+@inner
+def read_word(text: Characters, position: int, end: int) -> tuple[int, int, int, int]:
+    """The token that starts here: its end, its hash, and the kinds of all and of any letter."""
+    code = text.codes[np.uint64(position)]
+    word, every, some = EMPTY_HASH, 255, 0
+    alone = text.kinds[code] & kind.IDEOGRAPH
+    while True:
+        word = extended(word, text.lower[code])
+        every &= text.kinds[code]
+        some |= text.kinds[code]
+        position += 1
+        if alone or position == end:
+            break
+        code = text.codes[np.uint64(position)]
+        if text.kinds[code] & _WORD_OR_IDEOGRAPH != kind.WORD:
+            break
+    return position, word, every, some
+
+
 @kernel
 def _scan_spans(
     text: Characters,
@@ -111,61 +134,49 @@ def _scan_spans(
     stops: np.ndarray,
     memo: _Memo,
     out: Tokens,
-) -> None:
+) -> int:
     count = 0
     for span in range(len(starts)):
         position, end, context = starts[span], ends[span], 0
         while position < end:
-            code = text.codes[np.uint64(position)]
-            if not text.kinds[code] & kind.WORD:
-                if not text.kinds[code] & kind.SPACE:
+            first = text.kinds[text.codes[np.uint64(position)]]
+            if not first & kind.WORD:
+                if not first & kind.SPACE:
                     context = _after_punctuation(text, position, context)
                 position += 1
                 continue
             start = position
-            word, every, some = EMPTY_HASH, 255, 0
-            alone = text.kinds[code] & kind.IDEOGRAPH
-            while True:
-                word = extended(word, text.lower[code])
-                every &= text.kinds[code]
-                some |= text.kinds[code]
-                position += 1
-                if alone or position == end:
-                    break
-                code = text.codes[np.uint64(position)]
-                if text.kinds[code] & _WORD_OR_IDEOGRAPH != kind.WORD:
-                    break
-            slot = (word ^ word >> 36) & len(memo.words) - 1
-            if memo.words[slot] != word:
-                memo.words[slot] = word
-                memo.stems[slot] = _stem_id(text, start, position, word, memo.letters)
-                memo.marks[slot] = STOP_WORD * _contains(stops, word)
-            out.stems[count] = memo.stems[slot]
+            position, word, every, some = read_word(text, start, end)
+            slot = memo.slots[np.uint64((word ^ word >> 36) & _MEMO_SIZE - 1)]
+            if slot[0] != word:
+                stem = _stem_id(text, start, position, word, memo.letters)
+                slot[0], slot[1] = word, ~stem if _contains(stops, word) else stem
+            out.stems[count] = max(slot[1], ~slot[1])
             out.marks[count] = (
                 context
-                | memo.marks[slot]
-                | CAPITAL * (text.kinds[text.codes[start]] & kind.UPPER > 0)
-                | ALL_CAPITALS * (every & kind.UPPER > 0 and position - start > 1)
+                | STOP_WORD * (slot[1] < 0)
+                | CAPITAL * (first & kind.UPPER > 0)
+                | ALL_CAPITALS * ((every & kind.UPPER > 0) & (position - start > 1))
                 | NUMBER * (some & kind.DIGIT > 0)
             )
             context &= QUOTED | BRACKETED
             count += 1
         out.offsets[span + 1] = count
+        _unmark_names(out, out.offsets[span], count)
+    return count
 
 
-@kernel
-def _unmark_names(tokens: Tokens, capitalized: np.ndarray) -> None:
-    """Take STOP_WORD off those of the given tokens that are names: "the US", "in May"."""
-    span, judged = 0, -1
-    in_capitals = in_title_case = False
-    for token in capitalized:
+@inner
+def _unmark_names(tokens: Tokens, first: int, stop: int) -> None:
+    """Take STOP_WORD off those of a span's tokens that are names: "the US", "in May"."""
+    is_judged = in_capitals = in_title_case = False
+    for token in range(first, stop):
+        if tokens.marks[token] & (STOP_WORD | CAPITAL) != STOP_WORD | CAPITAL:
+            continue
         if not (tokens.marks[token] & ALL_CAPITALS or tokens.stems[token] in _NAMES):
             continue
-        while tokens.offsets[span + 1] <= token:
-            span += 1
-        first, stop = tokens.offsets[span], tokens.offsets[span + 1]
-        if span != judged:
-            judged = span
+        if not is_judged:
+            is_judged = True
             in_capitals, in_title_case = _letter_case(tokens.marks[first:stop])
         if tokens.marks[token] & ALL_CAPITALS:
             is_name = not in_capitals and _is_acronym(tokens, first, token, stop)

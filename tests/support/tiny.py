@@ -1,6 +1,7 @@
 """Tiny made-up documents, and the plain Python view of them that the kernels' twins work on."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,12 @@ from tests.support.runs import article
 CONTENT = ["ant", "bee", "cow", "dog", "elk", "fox", "gnu", "hen", "jay", "koi", "owl", "pig"]
 WORDS = [*CONTENT, "the", "of"]
 FAMILIES = families_of(["rich", "wu-all"])
+MARKED = Document(  # it has every mark that a token can have
+    "Flood in Denby\n\nThe river Arle flooded 400 homes in Denby on Monday, the council said. "
+    '"The river rose, and we ran," said Ada Quill (the mayor of Denby). The council will pay. '
+    "Crews pumped out 90 homes in Denby by night, and the river Arle fell. Will the council pay?",
+    title="River floods homes",
+)
 
 
 def tiny_documents(seed, count=8, sentences=(1, 7), extract=2):
@@ -40,6 +47,12 @@ def articles(count, start=0, **fields):
 
 def batch_of(documents):
     return featurize(documents, FAMILIES)
+
+
+def sentences_of_tokens(batch):
+    """A batch's sentences, each a list of (term, marks)."""
+    pairs = list(zip(batch.unigrams.at.tolist(), batch.words.marks.tolist(), strict=True))
+    return [pairs[start:stop] for start, stop in pairwise(batch.token_offsets)]
 
 
 def content(sentence):

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from structsum.core import ragged
+from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams
 from structsum.selection.reference import reference_ngrams
@@ -22,6 +23,7 @@ MOST_KEPT = 150_000
 HELD, REPEATED, EXPECTED = range(3)  # documents that hold it; whose reference does; would by chance
 _CLASSES = 8 * 8
 _UNIT = 1024  # fixed point
+_MIX, _SCATTER, _KEYS_A_BUCKET = np.array([0x85EBCA6B, 0x9E3779B1, 2**32 // BUCKETS], np.uint32)
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,13 @@ class NgramCounts:
 
     def look_up(self, batch: Batch) -> list[np.ndarray]:
         """(3, n-grams) for each order: the logs of the count, the rate, and that over chance."""
-        views = folds(batch) % len(self.tables) * (len(self.buckets) + 1)
-        return [
-            self._statistics.take(
-                self._rows.take(buckets) + ragged.spread(views, ngrams.offsets), 0
-            ).T
-            for ngrams, buckets in _orders(batch)
-        ]
+        statistics = []
+        for ngrams, buckets in _orders(batch):
+            rows = self._rows.take(buckets)
+            if len(self.tables) > 1:
+                rows = ragged.shifted(rows, folds(batch) * (len(self.buckets) + 1), ngrams.offsets)
+            statistics.append(self._statistics.take(rows, 0).T)
+        return statistics
 
     @cached_property
     def _rows(self) -> np.ndarray:
@@ -144,15 +146,26 @@ def log_loss(batch: Batch, probabilities: Iterable[np.ndarray]) -> float:
 
 def _orders(batch: Batch) -> list[tuple[Ngrams, np.ndarray]]:
     """The unigrams and the bigrams, each with their buckets."""
-    words = (batch.vocabulary.stems >> 24).astype(np.uint32)
-    terms, first = batch.unigrams.at, batch.bigrams.first_token
-    pairs = words.take(terms.take(first)) * np.uint32(0x85EBCA6B) + words.take(
-        terms.take(first + 1)
-    )
-    return [
-        (ngrams, keys * np.uint32(0x9E3779B1) // np.uint32(2**32 // BUCKETS))
-        for ngrams, keys in ((batch.unigrams, words), (batch.bigrams, pairs))
-    ]
+    unigrams, bigrams = batch.unigrams, batch.bigrams
+    words, pairs = np.empty(len(unigrams.count), np.int64), np.empty(len(bigrams.count), np.int64)
+    _find_buckets(batch.vocabulary.stems, unigrams.at, bigrams.first_token, words, pairs)
+    return [(unigrams, words), (bigrams, pairs)]
+
+
+@kernel
+def _find_buckets(
+    stems: np.ndarray, at: np.ndarray, first_token: np.ndarray, words: np.ndarray, pairs: np.ndarray
+) -> None:
+    for word in range(len(words)):
+        words[word] = _bucket(np.uint32(stems[word] >> 24))
+    for pair in range(len(pairs)):
+        left, right = stems[at[first_token[pair]]], stems[at[first_token[pair] + 1]]
+        pairs[pair] = _bucket(np.uint32(np.uint32(left >> 24) * _MIX + np.uint32(right >> 24)))
+
+
+@inner
+def _bucket(key: np.uint32) -> int:
+    return np.uint32(key * _SCATTER) // _KEYS_A_BUCKET
 
 
 def _hits(batch: Batch) -> Iterable[tuple[Ngrams, np.ndarray]]:

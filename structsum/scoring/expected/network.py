@@ -1,8 +1,10 @@
 """A small network that gives P(the reference holds an n-gram at least k times)."""
 
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ _PENALTY = 30.0
 _FINE_RATES = (0.003, 0.001, 0.0003)  # from another model's weights
 _FEWEST_UPDATES = 400  # in a pass
 _BLOCK = 160  # items; their inputs stay in the first-level cache
+_ONE, _LARGEST_LOGIT = np.float32(1), np.float32(30)
 
 
 class Network(NamedTuple):
@@ -29,24 +32,41 @@ class Network(NamedTuple):
 
         BLAS would be simpler, but it rounds an item differently by its place in the batch.
         """
-        logits = np.empty((OCCURRENCES, inputs.shape[1]), np.float32)
-        hidden, output = map(_in_fours, self)
-        # Rows that nothing is written to stay 1: the first is the bias's input.
-        rows = (hidden.shape[1], output.shape[1], OCCURRENCES)
-        _forward(
-            hidden, output, inputs, tuple(np.ones((n, _BLOCK), np.float32) for n in rows), logits
-        )
-        odds_against = np.exp(logits.clip(-30, 30, out=logits) * -1, out=logits)
-        return 1 / (1 + odds_against)
+        out = np.empty((inputs.shape[1], OCCURRENCES), np.float32)
+        _forward(self.hidden, self.output, inputs, _rooms.of(len(inputs)), out)
+        np.exp(out, out=out)  # the odds against
+        out += _ONE
+        return np.reciprocal(out, out=out).T
 
     def towards(self, other: "Network", share: float) -> "Network":
         """The network that lies this share of the way to one that was fine-tuned from it."""
         return Network(*(a + np.float32(share) * (b - a) for a, b in zip(self, other, strict=True)))
 
 
-def _in_fours(layer: np.ndarray) -> np.ndarray:
-    """The layer, with zeros for as many more inputs as `_layer` needs."""
-    return np.hstack([layer, np.zeros((len(layer), -layer.shape[1] % 4), np.float32)])
+class _Room(NamedTuple):
+    """One block of each layer's values. A layer's inputs are followed by a row of ones, for the
+    bias, and by rows of zeros up to a multiple of four."""
+
+    inputs: np.ndarray  # (rows, _BLOCK)
+    units: np.ndarray
+    logits: np.ndarray
+
+
+class _Rooms(threading.local):
+    """Kernels run without the interpreter's lock, so each thread has its own."""
+
+    def __init__(self) -> None:
+        self.of = cache(_new_room)
+
+
+def _new_room(inputs: int) -> _Room:
+    sizes = inputs, HIDDEN, OCCURRENCES
+    room = _Room(*(np.zeros((size // 4 * 4 + 4, _BLOCK), np.float32) for size in sizes))
+    room.inputs[inputs] = room.units[HIDDEN] = 1
+    return room
+
+
+_rooms = _Rooms()
 
 
 def fit_network(
@@ -119,33 +139,35 @@ def _interruptible() -> Iterator[None]:
 
 @fused_kernel
 def _forward(
-    hidden: np.ndarray, output: np.ndarray, inputs: np.ndarray, blocks: tuple, out: np.ndarray
+    hidden: np.ndarray, output: np.ndarray, inputs: np.ndarray, room: _Room, out: np.ndarray
 ) -> None:
-    given, units, logits = blocks
+    """Fill `out`, of the shape (n-grams, OCCURRENCES), with the log odds against."""
     for start in range(0, inputs.shape[1], _BLOCK):
         size = min(_BLOCK, inputs.shape[1] - start)
         for row in range(len(inputs)):
-            source, target = inputs[row, start:], given[row]
+            source, target = inputs[row, start:], room.inputs[row]
             for item in range(size):
                 target[item] = source[item]
-        _layer(hidden, given, np.float32(0), units)
-        _layer(output, units, np.float32(-np.inf), logits)
-        for row in range(len(out)):
-            source, target = logits[row], out[row, start:]
-            for item in range(size):
-                target[item] = source[item]
+        _layer(hidden, room.inputs, np.float32(0), room.units)
+        _layer(output, room.units, -_LARGEST_LOGIT, room.logits)
+        targets = out[start:]
+        for item in range(size):
+            for times in range(OCCURRENCES):
+                targets[item, times] = -min(room.logits[times, item], _LARGEST_LOGIT)
 
 
 @fused_kernel
 def _layer(weights: np.ndarray, inputs: np.ndarray, floor: np.float32, out: np.ndarray) -> None:
     """Whole blocks only, so that every item meets the very same instructions."""
+    last = weights.shape[1] - 1  # past it the inputs are 0, so any weight will do
     for unit in range(0, len(weights), 2):  # two units by four inputs fill the registers
-        one, other = out[unit], out[unit + 1]
+        one, other, u, v = out[unit], out[unit + 1], weights[unit], weights[unit + 1]
         for item in range(_BLOCK):
             one[item] = other[item] = 0
-        for row in range(0, weights.shape[1], 4):
-            u, v = weights[unit, row:], weights[unit + 1, row:]
-            u0, u1, u2, u3, v0, v1, v2, v3 = u[0], u[1], u[2], u[3], v[0], v[1], v[2], v[3]
+        for row in range(0, len(inputs), 4):
+            second, third, fourth = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+            u0, u1, u2, u3 = u[row], u[second], u[third], u[fourth]
+            v0, v1, v2, v3 = v[row], v[second], v[third], v[fourth]
             x0, x1, x2, x3 = inputs[row], inputs[row + 1], inputs[row + 2], inputs[row + 3]
             for item in range(_BLOCK):
                 a, b, c, d = x0[item], x1[item], x2[item], x3[item]

@@ -50,7 +50,7 @@ class ExpectedReference:
         return self._terms(pool.joined, self.pooled_probabilities(pool))
 
     def _terms(self, batch: Batch, by_order: Sequence[np.ndarray]) -> list[Term]:
-        norms = np.full(len(batch), max(self.length, 1))
+        norms = ragged.filled(len(batch), max(self.length, 1), np.float64)
         terms = []
         orders = (batch.unigrams, batch.bigrams)
         for ngrams, probabilities in zip(orders, by_order, strict=True):

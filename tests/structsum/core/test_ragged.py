@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,11 +15,13 @@ def flat(groups):
 
 @settings(derandomize=True, deadline=None)
 @given(groups_of_numbers)
-def test_sums_ranks_and_numbers_agree_with_loops(groups):
+def test_sums_shifts_and_numbers_agree_with_loops(groups):
     values, offsets = flat(groups)
     assert ragged.sums(values, offsets).tolist() == [sum(group) for group in groups]
-    higher = [sum(other > value for other in group) for group in groups for value in group]
-    assert ragged.ranks(values, offsets).tolist() == higher
+    shifts = np.arange(len(groups)) * 10
+    moved = [value + shift for group, shift in zip(groups, shifts, strict=True) for value in group]
+    assert ragged.shifted(values, shifts, offsets).tolist() == moved
+    assert ragged.largest_size(offsets) == max(map(len, groups), default=0)
     keys = [(index, value) for index, group in enumerate(groups) for value in group]
     distinct = list(dict.fromkeys(keys))
     numbers, firsts = ragged.number_distinct(values, offsets)
@@ -34,3 +37,11 @@ def test_find_looks_in_its_own_group_only(groups):
     found = ragged.find(*flat(groups), *flat([range(7)] * len(groups)))
     wanted = [(index, value) for index in range(len(groups)) for value in range(7)]
     assert found.tolist() == [keys.index(key) if key in keys else -1 for key in wanted]
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 7, 300])
+def test_a_rank_counts_the_higher_values(size):
+    values = np.random.default_rng(size).integers(0, 40, size)
+    ranks = np.empty_like(values)
+    ragged.rank.py_func(values, np.empty_like(values), ranks)
+    assert ranks.tolist() == [(values > value).sum() for value in values]

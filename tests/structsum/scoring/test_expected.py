@@ -1,3 +1,4 @@
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 import numpy as np
@@ -7,7 +8,8 @@ from structsum.scoring.expected import counts
 from structsum.scoring.expected.inputs import NEARBY, Inputs
 from structsum.scoring.expected.network import HIDDEN, OCCURRENCES, Network
 from structsum.scoring.expected.reference import fit_expected_reference
-from tests.support.tiny import batch_of, tiny_documents
+from structsum.text import tokens
+from tests.support.tiny import MARKED, batch_of, sentences_of_tokens, tiny_documents
 
 DOCUMENTS = tiny_documents(0, count=120, sentences=(3, 7))
 
@@ -52,30 +54,81 @@ def test_the_network_is_two_plain_layers():
     )
 
 
-def test_word_inputs_agree_with_loops(corpus_counts):
-    lines = [line.split() for line in DOCUMENTS[1].sentences]
-    batch = batch_of(DOCUMENTS[1:2])
+def plain_inputs(batch, corpus, order, expected):
+    """What the networks are told of each of one document's n-grams, by loops."""
+    text, values = sentences_of_tokens(batch), batch.values
+    terms = [[term for term, _ in sentence] for sentence in text]
+    counts = Counter(term for each in terms for term in each)
+    holders = Counter(term for each in terms for term in set(each))
+    pair_counts = Counter(pair for each in terms for pair in pairwise(each))
+    first_marks = dict(token for sentence in text[::-1] for token in sentence[::-1])
+    ratio, places = corpus[0][2], defaultdict(list)
+    for s, each in enumerate(terms):
+        for t in range(len(each) + 1 - order):
+            places[tuple(each[t : t + order])].append((s, t))
+
+    def is_content(mark):
+        return not mark & tokens.STOP_WORD
+
+    def likely(term, mark):
+        return expected[term] * is_content(mark)
+
+    def nearby(s, t, value):
+        window = text[s][max(0, t - NEARBY) : t + NEARBY + 1]
+        return sum(value(*token) for token in window) - value(*text[s][t])
+
+    def context(s, t):
+        marks = [mark for _, mark in text[s]] + [tokens.AFTER_PUNCTUATION]
+        flags = (tokens.QUOTED, tokens.BRACKETED, tokens.NUMBER)
+        return [
+            t > 0 and marks[t] & tokens.CAPITAL > 0,
+            *(marks[t] & flag > 0 for flag in flags),
+            t == 0 or marks[t] & tokens.AFTER_PUNCTUATION > 0,
+            marks[t + 1] & tokens.AFTER_PUNCTUATION > 0,
+            nearby(s, t, lambda term, mark: np.log(holders[term]) * is_content(mark)),
+            nearby(s, t, lambda term, _: ratio[term]),
+        ]
+
+    def pair_at(s, t):
+        return pair_counts[tuple(terms[s][t : t + 2])] if t >= 0 else 0
+
+    for (ngram, found), statistics in zip(places.items(), corpus[order - 1].T, strict=True):
+        (first, within), held = found[0], sorted({s for s, _ in found})
+        own = [len(found), len(held), within, sum(map(len, text[:first])) + within]
+        own += [[*held, len(text)][1], len(text) - 1 - held[-1]]
+        sizes = [values[name][first] for name in ("full_sentences_before", "preamble_sentences")]
+        names = ("centroid_similarity", "highest_later_similarity", "repeated_bigram_share")
+        row = [
+            *np.log1p(own),
+            *statistics,
+            *np.log1p([*sizes, len(text[first]), counts.total()]),
+            *(first / len(text), ratio[terms[first]].mean()),
+            *(values[name][first] for name in (*names, "title_similarity")),
+            *np.mean([context(*place) for place in found], axis=0),
+            *np.log1p([max(pair_at(s, t + step) for s, t in found) for step in (-1, order - 1)]),
+        ]
+        if order == 1:
+            yield [*row, is_content(first_marks[ngram[0]]), batch.vocabulary.in_title[ngram[0]]]
+            continue
+        for term in ngram:
+            row += [np.log1p(counts[term]), ratio[term], np.log(expected[term])]
+            row += [is_content(first_marks[term])]
+        densities = [
+            sum(likely(*token) for token in text[s]) / (1 + values["content_length"][s])
+            for s, _ in found
+        ]
+        yield [*row, np.mean(densities), np.mean([nearby(*place, likely) for place in found])]
+
+
+@pytest.mark.parametrize("document", [MARKED, *DOCUMENTS[1:3]])
+def test_the_inputs_agree_with_loops(corpus_counts, document):
+    batch = batch_of([document])
     corpus = corpus_counts.look_up(batch)
-    words = ngrams_in(DOCUMENTS[1].sentences)[0]
-    ratio = dict(zip(words, corpus[0][2], strict=True))
-    for word, inputs in zip(words, Inputs(batch, corpus).of_words().T, strict=True):
-        places = [
-            (s, t) for s, line in enumerate(lines) for t, each in enumerate(line) if each == word
-        ]
-        holders = sorted({s for s, _ in places})
-        own = [
-            *(
-                len(places),
-                len(holders),
-                places[0][1],
-                [w for line in lines for w in line].index(word),
-            ),
-            *([*holders, len(lines)][1], len(lines) - 1 - holders[-1]),
-        ]
-        assert inputs[:6] == pytest.approx(np.log1p(own), abs=1e-5)
-        windows = [lines[s][max(0, t - NEARBY) : t + NEARBY + 1] for s, t in places]
-        nearby = np.mean([sum(map(ratio.get, window)) - ratio[word] for window in windows])
-        assert inputs[-5] == pytest.approx(nearby, abs=1e-4)
+    expected = np.random.default_rng(0).uniform(0.01, 1, corpus[0].shape[1]).astype(np.float32)
+    inputs = Inputs(batch, corpus)
+    for order, ours in ((1, inputs.of_words()), (2, inputs.of_pairs(expected))):
+        plain = np.array(list(plain_inputs(batch, corpus, order, expected)))
+        np.testing.assert_allclose(ours.T, plain, atol=1e-4)
 
 
 def test_probabilities_have_the_same_bits_in_any_batch(corpus_counts):

@@ -30,7 +30,7 @@ def picks(lines, scores, budget):
 
 def boilerplate_in(text):
     batch = batch_of([Document(text)])
-    return np.flatnonzero(STAND_ALONE.is_boilerplate(batch)).tolist()
+    return np.flatnonzero(STAND_ALONE.cues(batch).is_boilerplate).tolist()
 
 
 @pytest.mark.parametrize(
