@@ -17,7 +17,7 @@ _RATES = (0.01, 0.003, 0.0005)  # one pass at each
 _PENALTY = 30.0
 _FINE_RATES = (0.003, 0.001, 0.0003)  # from another model's weights
 _FEWEST_UPDATES = 400  # in a pass
-_BLOCK = 160  # items; their inputs stay in the first-level cache
+_BLOCK = 96  # items; their inputs stay in the first-level cache
 _ONE, _LARGEST_LOGIT = np.float32(1), np.float32(30)
 
 
