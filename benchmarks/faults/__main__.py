@@ -1,4 +1,4 @@
-"""Strike the batch jobs with 100 seeded faults, and training with 9 more.
+"""Strike the batch jobs with 110 seeded faults, and training with 9 more.
 
     python -m benchmarks.faults [SCENARIO...] [--seed 0] [--warm]
 
@@ -44,6 +44,11 @@ SCENARIOS = {
         partial(BatchTarget, job="featurize"),
         {KILL: (1, 3), INTERRUPT: (1, 0), KILL_WORKER: (1, 0)}
         | {REPLACE_INPUT: (2, 0), REMOVE_INPUT: (2, 0)},
+    ),
+    "predict-groups": (
+        partial(BatchTarget, job="predict", workers=2, in_groups=True),
+        {KILL: (3, 2), INTERRUPT: (1, 0), KILL_WORKER: (2, 0)}
+        | {REPLACE_INPUT: (1, 0), REMOVE_INPUT: (1, 0)},
     ),
     "nightly-s3": (
         partial(BatchTarget, job="nightly", workers=2, on_store=True),

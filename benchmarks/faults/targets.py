@@ -49,8 +49,15 @@ class BatchTarget:
     poll_seconds = 0.002
 
     def __init__(
-        self, site: Site, job: str, workers: int = 1, on_ray: bool = False, on_store: bool = False
+        self,
+        site: Site,
+        job: str,
+        workers: int = 1,
+        on_ray: bool = False,
+        on_store: bool = False,
+        in_groups: bool = False,  # of one document each, which still pass through the shuffle
     ) -> None:
+        self._in_groups = in_groups
         self.site, self.on_ray, self._on_store = site, on_ray, on_store
         self._store = site.store if on_store else fsspec.filesystem("file", auto_mkdir=True)
         self._root = f"{f's3://{BUCKET}' if on_store else site.folder}/{uuid.uuid4().hex}"
@@ -69,6 +76,7 @@ class BatchTarget:
         keys = {"input": f"{self._root}/in/{date}", "output": f"{self._root}/out/{date}"}
         keys |= {"feature-set": "li-basic"} if job == "featurize" else {"model": "lead"}
         keys |= {"ray-address": self.site.cluster.address} if self.on_ray else {}
+        keys |= {"group-by": "id"} if self._in_groups else {}
         keys["workers"] = str(workers)
         if job != "nightly":
             return command(job, "--overwrite", *(f"--{key}={keys[key]}" for key in keys))
@@ -127,10 +135,12 @@ class BatchTarget:
             for row, identity in enumerate(self._versions[file["path"], file["size"]], 1)
         ]
         found = [
-            (row["id"], row["source"].rpartition("/")[2], row.get("summary") or row["text"])
+            (row["id"], _source(row).rpartition("/")[2], row.get("summary") or row["text"])
             for name in _shards(manifest)
             for row in self._rows(f"{self._root}/out/{date}/{name}")
         ]
+        if self._in_groups:  # which come in the order of their keys' hashes
+            found, expected = sorted(found), sorted(expected)
         assert found == expected, f"documents of {date} were lost or doubled"
 
     def _check_tidy(self, date: str, manifest: dict) -> None:
@@ -172,6 +182,10 @@ class BatchTarget:
 
 def _text(identity: str) -> str:
     return f"The river rose at gauge {identity} today."
+
+
+def _source(row: dict) -> str:
+    return row["source"] if "source" in row else row["sentences"][0]["source"]
 
 
 def _shards(manifest: dict) -> list[str]:
