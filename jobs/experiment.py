@@ -17,8 +17,9 @@ from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.core.document import Document, Reject
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
+from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_files
-from structsum.evaluation.groups import OWN_FIELDS
+from structsum.evaluation.groups import keeping
 from structsum.evaluation.summary_files import candidates_for, read_summaries
 from structsum.experiment.comparisons import System
 from structsum.experiment.folder import claim_folder, write_experiment
@@ -29,6 +30,7 @@ from structsum.methods import parse_method
 from structsum.reports.experiment import report_files
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
+from structsum.storage.output import REPORT_HTML
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +58,7 @@ def _run(argv: Sequence[str]) -> int:
         results: FoldResults = {**methods, **tools}
         report = build_report(plan, results)
         write_experiment(args.output, report, report_files(report), record_files(plan, results))
-    print(printable(path_in(args.output, "report.html")))
+    print(printable(path_in(args.output, REPORT_HTML)))
     return PUBLISHED_WITH_PROBLEMS if any(reject.row is None for reject in rejects) else DONE
 
 
@@ -106,19 +108,18 @@ def _named_path(text: str) -> tuple[str, str]:
 
 def _request(args: argparse.Namespace, rejects: list[Reject]) -> Request:
     methods = [str(parse_method(method)) for method in args.methods or ()]
-    budget, options = budget_from(args), read_options(args)
-    needed = {args.group_field, args.report_by} - {None, *OWN_FIELDS}
+    budget, options = budget_from(args), replace(read_options(args), keep_fields=())
+    with_groups = keeping(keeping(options, args.group_field), args.report_by)
 
-    def read(paths: Sequence[str] | None, kept: Sequence[str] = ()) -> list[Document]:
+    def read(paths: Sequence[str] | None, reading: ReadOptions = options) -> list[Document]:
         if not paths:
             return []
-        reading = replace(options, keep_fields=tuple(kept))
         documents = list(read_files(list_files(paths), reading, rejects.append))
         if not documents:
             raise StructsumError(f"no document could be read: {rejects[-1]}")
         return documents
 
-    tested = read(args.test or args.input, sorted(needed))
+    tested = read(args.test or args.input, with_groups)
     ids = [document.id for document in tested]
     return Request(
         documents=read(args.input) if args.test else tested,

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from structsum.core.errors import StructsumError, UsageError
-from structsum.storage.files import exists, is_folder, open_file, read_bytes, remove, write_bytes
+from structsum.core.errors import StructsumError
+from structsum.storage.files import open_file, read_bytes, remove, write_bytes
 from structsum.storage.folders import names_in
 from structsum.storage.lock import FolderLock
 from structsum.storage.manifest import MANIFEST, finished_now, path_in
@@ -36,8 +36,6 @@ def claim_folder(folder: str, kind: str = "an experiment") -> Iterator[None]:
         folder: A path or a URL.
         kind: `"an experiment"` or `"a comparison"`.
     """
-    if exists(folder) and not is_folder(folder):
-        raise UsageError(f"{folder} is a file; name a folder for the output")
     with FolderLock(folder):
         names = {name for name in names_in(folder) if not name.startswith(".")}
         if names and _kind_of(folder, names) != kind:

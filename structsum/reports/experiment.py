@@ -12,6 +12,7 @@ from structsum.reports.experiment_figures import is_figure, plot, title_of
 from structsum.reports.grids import ABSENT, Cell, Grid, GridRow, number
 from structsum.reports.pages import moment, render
 from structsum.selection.budget import Budget
+from structsum.storage.output import REPORT_HTML
 
 
 class Section(NamedTuple):
@@ -40,7 +41,7 @@ def report_files(report: JsonObject) -> dict[str, bytes]:
     )
     remarks = [*(f"Warning: {warning}" for warning in warnings), *notes]
     markdown = "\n".join(_markdown(title, remarks, sections)) + "\n"
-    return pictures | {"report.md": markdown.encode(), "report.html": page}
+    return pictures | {"report.md": markdown.encode(), REPORT_HTML: page}
 
 
 def _notes(report: JsonObject) -> Iterator[str]:

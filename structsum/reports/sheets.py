@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 CellValue = str | int | float | bool | None
 
 
-class Column(NamedTuple):
+class SheetColumn(NamedTuple):
     heading: str
     width: int = 16  # characters
     number_format: str = "General"
@@ -36,7 +36,7 @@ class Column(NamedTuple):
 class Worksheet:
     """Rows of values that JSON can hold, to be read once. Messages name one by its first value."""
 
-    columns: Sequence[Column]
+    columns: Sequence[SheetColumn]
     rows: Iterable[Sequence[Any]]
     row_count: int
 

@@ -10,11 +10,16 @@ import pyarrow.parquet as pq
 from structsum.core.errors import StructsumError
 from structsum.evaluation.run_report import read_report
 from structsum.evaluation.run_scores import MEASURES
-from structsum.reports.sheets import Column, Worksheet
+from structsum.reports.sheets import SheetColumn, Worksheet
 from structsum.storage.files import open_file
 from structsum.storage.manifest import Manifest, path_in
 
-_OWN_COLUMNS = (Column("id"), Column("summary", 100), Column("status"), Column("source", 30))
+_OWN_COLUMNS = (
+    SheetColumn("id"),
+    SheetColumn("summary", 100),
+    SheetColumn("status"),
+    SheetColumn("source", 30),
+)
 
 SummaryRecord = dict[str, Any]
 
@@ -28,7 +33,7 @@ def summary_sheet(folder: str, manifest: Manifest) -> Worksheet:
         raise StructsumError(f"{folder} holds no summaries; give an output folder of `predict`")
     kept = dict.fromkeys(manifest.settings["reading"].get("keep_fields", []))
     are_digests = manifest.groups is not None
-    fields = [*_OWN_COLUMNS, *map(Column, ["documents", *kept] if are_digests else kept)]
+    fields = [*_OWN_COLUMNS, *map(SheetColumn, ["documents", *kept] if are_digests else kept)]
     measures = MEASURES if read_report(folder)["evaluation"] else ()
 
     def row_of(record: SummaryRecord) -> list[Any]:
@@ -40,7 +45,7 @@ def summary_sheet(folder: str, manifest: Manifest) -> Worksheet:
 
     count = manifest.groups or manifest.counts.written
     return Worksheet(
-        [*fields, *(Column(measure, 12, "0.000") for measure in measures)],
+        [*fields, *(SheetColumn(measure, 12, "0.000") for measure in measures)],
         map(row_of, _records(folder, manifest.files["summaries"], count)),
         count,
     )

@@ -19,8 +19,16 @@ from typing import Self
 
 import psutil
 
-from structsum.core.errors import StructsumError
-from structsum.storage.files import StorageError, exists, locate, open_file, remove, storage_errors
+from structsum.core.errors import StructsumError, UsageError
+from structsum.storage.files import (
+    StorageError,
+    exists,
+    is_folder,
+    locate,
+    open_file,
+    remove,
+    storage_errors,
+)
 from structsum.storage.folders import names_in
 from structsum.storage.manifest import path_in
 
@@ -43,6 +51,8 @@ class FolderLock:
         self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
 
     def __enter__(self) -> Self:
+        if exists(self._folder) and not is_folder(self._folder):
+            raise UsageError(f"{self._folder} is a file; name a folder for the output")
         holder = self._try_to_claim()
         for _ in range(_RETRIES):
             if holder:

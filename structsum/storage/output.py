@@ -18,7 +18,6 @@ from structsum.core.errors import StructsumError, UsageError
 from structsum.storage.files import (
     StorageError,
     exists,
-    is_folder,
     is_url,
     read_bytes,
     remove,
@@ -176,8 +175,6 @@ def refuse_overlap(output: str, paths: Sequence[str], files: Sequence[InputFile]
 @contextmanager
 def open_output(path: str) -> Iterator[OutputFolder]:
     """Lock a folder, and clear what killed runs left in it. It is left tidy, whatever happens."""
-    if exists(path) and not is_folder(path):
-        raise UsageError(f"{path} is a file; name a folder for the output")
     with FolderLock(path) as lock:
         folder = OutputFolder(path, lock)
         folder.refuse_links([_WORK])

@@ -7,7 +7,7 @@ rest. It gives up on short pages and on lists, and then all the prose that is le
 import re
 from typing import Any
 
-from structsum.corpus.documents.prose import parse_html, prose_blocks, select
+from structsum.corpus.documents.prose import folded, parse_html, prose_blocks, select
 from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
 
@@ -64,14 +64,14 @@ def article_prose(html: str, options: ReadOptions) -> Record:
 
 def _title(tree: Any) -> tuple[str, set[str]]:
     """The title without the site's name, and the texts that may stand above the article."""
-    title = _folded(tree.title or "")
+    title = folded(tree.title or "")
     shared = tree.document.query_selector('meta[property="og:title"][content]')
-    names = [title, _folded(shared["content"])] if shared else [title]
-    headings = [_folded(each.text) for each in select(tree.document, "h1, h2")]
+    names = [title, folded(shared["content"])] if shared else [title]
+    headings = [folded(each.text) for each in select(tree.document, "h1, h2")]
     # The site's own name may be a heading and in the title too, but it is the shorter part.
     headlines = [each for each in headings if any(_is_most_of(each, name) for name in names)]
-    first = [_folded(each.text) for each in select(tree.document, "h1")]
-    under = [_folded(each.text) for each in select(tree.document, "h1 + h2, header h2")]
+    first = [folded(each.text) for each in select(tree.document, "h1")]
+    under = [folded(each.text) for each in select(tree.document, "h1 + h2, header h2")]
     best = max(headlines, key=len, default="") or names[-1] or title or "".join(first[:1])
     return best, {*names, *headlines, *first, *under}
 
@@ -97,7 +97,7 @@ def _remove_boxes(tree: Any) -> None:
 
 def _is_masthead(header: Any) -> bool:
     """Whether a header holds just the headline and what goes with it: standfirst, byline, date."""
-    return len(_folded(header.text)) <= _LONGEST_BOX and not select(header, _ARTICLE)
+    return len(folded(header.text)) <= _LONGEST_BOX and not select(header, _ARTICLE)
 
 
 def _is_box(element: Any) -> bool:
@@ -109,7 +109,7 @@ def _is_box(element: Any) -> bool:
         return False  # it is part of a sentence
     if element.query_selector(f"h1, {_ARTICLE}") is not None:
         return False
-    return bool(_COMMENTS.search(names)) or len(_folded(element.text)) <= _LONGEST_BOX
+    return bool(_COMMENTS.search(names)) or len(folded(element.text)) <= _LONGEST_BOX
 
 
 def _has_own_text(element: Any) -> bool:
@@ -118,14 +118,14 @@ def _has_own_text(element: Any) -> bool:
 
 def _is_mostly_links(element: Any) -> bool:
     """Whether a list is one of other pages."""
-    linked = sum(len(_folded(link.text)) for link in select(element, "a[href]"))
-    return linked > _MOST_LINKED * len(_folded(element.text))
+    linked = sum(len(folded(link.text)) for link in select(element, "a[href]"))
+    return linked > _MOST_LINKED * len(folded(element.text))
 
 
 def _is_pointer(block: Any) -> bool:
     """Whether a block is a label and a link to another page, as "Related: …" is."""
-    linked = _folded(" ".join(link.text for link in select(block, "a[href]")))
-    label, link, rest = _folded(block.text).partition(linked) if linked else ("", "", "")
+    linked = folded(" ".join(link.text for link in select(block, "a[href]")))
+    label, link, rest = folded(block.text).partition(linked) if linked else ("", "", "")
     return bool(link and _LINK_LABEL.fullmatch(label) and len(rest) < 2)
 
 
@@ -156,7 +156,7 @@ def _gather_parts(tree: Any, found: list[str]) -> bool:
     for article in select(tree.document, "article"):
         parts: dict[str, dict[Any, bool]] = {}  # by class, each box and whether it was found
         for paragraph in select(article, "div[class] > p"):
-            if len(text := _folded(paragraph.text)) >= _SHORTEST_PARAGRAPH:
+            if len(text := folded(paragraph.text)) >= _SHORTEST_PARAGRAPH:
                 alike = parts.setdefault(paragraph.parent["class"], {})
                 alike[paragraph.parent] = alike.get(paragraph.parent) or text in known
         for alike in parts.values():
@@ -172,7 +172,7 @@ def _below_headline(blocks: list[str], headlines: set[str]) -> list[str]:
     """Leave out the headline, and the section's name or a date above it."""
     start = 0
     for position, block in enumerate(blocks[:_MOST_ABOVE_ARTICLE]):
-        if _folded(block) in headlines:
+        if folded(block) in headlines:
             start = position + 1
         elif len(block) >= _SHORTEST_PARAGRAPH or block.endswith("."):
             break
@@ -188,7 +188,3 @@ def _marked_article(tree: Any, options: ReadOptions) -> list[str]:
 
 def _length(blocks: list[str]) -> int:
     return sum(map(len, blocks))
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.split())

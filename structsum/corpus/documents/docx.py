@@ -8,7 +8,7 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 
 from structsum.corpus.documents.bibliography import bibliography
-from structsum.corpus.documents.prose import parse_html, prose_blocks, select
+from structsum.corpus.documents.prose import folded, parse_html, prose_blocks, select
 from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import damaged, too_large
@@ -42,7 +42,7 @@ def record(file: io.BufferedReader, options: ReadOptions) -> Record:
 def _parse(content: bytes, options: ReadOptions) -> Record:
     tree = parse_html(_as_html(content), options)
     titles = select(tree.document, "h1.title")[:1]
-    title = " ".join(titles[0].text.split()) if titles else None
+    title = folded(titles[0].text) if titles else None
     has_prose = select(tree.document, "body > p, body > ul")  # or else the tables are all there is
     data_tables = filter(_holds_data, select(tree.document, "table") if has_prose else [])
     for element in (*titles, *select(tree.document, _NOTES), *data_tables):

@@ -61,6 +61,11 @@ def select(node: Any, selector: str) -> Sequence[Any]:
     return node.query_selector_all(selector)[:]  # unsliced, it is built anew for each item
 
 
+def folded(text: str) -> str:
+    """The text with each run of white space as one space."""
+    return " ".join(text.split())
+
+
 def _is_all_links(block: Any) -> bool:
     """Whether this is part of a menu, on a page that does not mark its menus as such."""
     linked = "".join(link.text for link in select(block, "a[href]"))
@@ -79,7 +84,7 @@ def _blocks(text: str) -> list[str]:
     text = re.sub(f"{_LINE_BREAK}\n?", _LINE_BREAK, text)
     blocks = []
     for block in text.split("\n"):
-        lines = "\n".join(" ".join(line.split()) for line in block.split(_LINE_BREAK))
+        lines = "\n".join(map(folded, block.split(_LINE_BREAK)))
         blocks += [part.strip() for part in lines.split("\n\n") if part.strip()]
     return blocks
 
