@@ -13,17 +13,13 @@ import structsum
 from structsum import cli
 from structsum.corpus.demo import write_demo_corpus
 from tests.support.corpus_files import RECORDS, WRITERS
+from tests.support.manual import ROOT, blocks
 from tests.support.runs import article, write_articles, write_lines
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a store, a cluster, a corpus or many minutes, so only their flags are checked.
 ELSEWHERE = re.compile(r"^make |s3://|DUC2001|--output papers$|^structsum demo")
 BEAM_FLAGS = {"--job_endpoint", "--environment_type", "--environment_config"}
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def commands(page):
@@ -50,21 +46,32 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/library.md", "docs/input.md", "docs/queries.md", "docs/languages.md"],
+    ["docs/library.md", "docs/input.md", "docs/queries.md", "docs/languages.md"],
 )
 def test_python_examples(page, folder, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out.strip()
 
 
+def test_the_readme_shows_what_its_example_prints(capsys):
+    exec(*blocks("README.md", "python"), {})
+    assert [capsys.readouterr().out] == blocks("README.md", "text")
+
+
 @pytest.mark.parametrize(
     "pages",
     [
-        "README.md",
         "docs/library.md docs/queries.md",
-        "docs/training.md",
-        "docs/languages.md",
-        "docs/commands.md docs/evaluation.md",
+        # These start Ray or many Beam pipelines, which `make test` has no time for.
+        *(
+            pytest.param(pages, marks=pytest.mark.integration)
+            for pages in (
+                "README.md",
+                "docs/training.md",
+                "docs/languages.md",
+                "docs/commands.md docs/evaluation.md",
+            )
+        ),
     ],
 )
 def test_command_examples(pages, folder):

@@ -15,6 +15,7 @@ from pipelines import featurize, predict
 from structsum import StructsumError
 from structsum.corpus.options import ReadOptions
 from structsum.storage.manifest import read_manifest
+from tests.support.manual import blocks
 from tests.support.runs import write_articles, write_lines
 
 CONFIGS = {
@@ -61,8 +62,7 @@ def test_the_docstrings_example_runs(public):
 def test_the_manuals_example_runs(capsys):
     write_articles("train.jsonl", range(30))
     write_articles("articles/2026-12-24/a.jsonl", range(30, 40))
-    page = (Path(__file__).parents[2] / "docs/jobs.md").read_text()
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    exec(*blocks("docs/jobs.md", "python"), {})
     assert capsys.readouterr().out.startswith("10 ")
 
 

@@ -30,18 +30,32 @@ def run(**values):
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
-def test_the_model_is_the_same_in_process_and_with_one_or_two_workers(corpus, tmp_path):
-    expected = structsum.train(structsum.read(corpus / "train.jsonl"), METHOD).model_id
-    stored, raw = {"features": corpus / "features"}, {"input": corpus / "train.jsonl"}
-    for workers, source in ((1, stored), (2, stored), (2, raw)):
-        result = run(**source, output=tmp_path / "model", method=METHOD, workers=workers)
-        assert result.returncode == 0, result.stderr
-        assert structsum.load(tmp_path / "model").model_id == expected
+@pytest.fixture(scope="module")
+def model_id_in_process(corpus):
+    return structsum.train(structsum.read(corpus / "train.jsonl"), METHOD).model_id
+
+
+@pytest.mark.parametrize(
+    ("workers", "flag", "name"),
+    [
+        (2, "features", "features"),
+        pytest.param(1, "features", "features", marks=pytest.mark.integration),
+        pytest.param(2, "input", "train.jsonl", marks=pytest.mark.integration),
+    ],
+)
+def test_the_model_is_the_same_in_process_and_with_one_or_two_workers(
+    corpus, model_id_in_process, tmp_path, workers, flag, name
+):
+    structsum.load("lead").save(tmp_path / "model")  # to be replaced
+    result = run(**{flag: corpus / name}, output=tmp_path / "model", method=METHOD, workers=workers)
+    assert result.returncode == 0, result.stderr
+    assert structsum.load(tmp_path / "model").model_id == model_id_in_process
     assert "pass 2, round 1: " in result.stderr
     assert "LEAD" in result.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
+@pytest.mark.integration
 def test_fine_tuning_on_two_workers_gives_the_model_of_the_library(tmp_path):
     first = structsum.train(structsum.read(write_articles(tmp_path / "old.jsonl", range(9))))
     first.save(tmp_path / "old.model")
@@ -124,6 +138,7 @@ def test_a_corpus_is_cut_for_the_workers_that_ray_gives(corpus, tmp_path, monkey
         train.train(train.TrainConfig(input=corpus / "train.jsonl", output=tmp_path / "model"))
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("moment", ["as Ray starts", "with workers"])
 def test_sigterm_exits_143_and_leaves_no_process(corpus, tmp_path, moment):
     arguments = flags(features=corpus / "features", output=tmp_path / "model", workers=1)
