@@ -14,6 +14,7 @@ from pipelines.ray_cluster import add_ray_flags, ray_session
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
+from structsum.cli.progress import counted, heartbeat
 from structsum.core.document import Document, Reject
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
@@ -43,7 +44,8 @@ def _run(argv: Sequence[str]) -> int:
     args = _parse(argv)
     rejects: list[Reject] = []
     request = _request(args, rejects)
-    with claim_folder(args.output):
+    with claim_folder(args.output), heartbeat():
+        log.info("featurizing %s documents", f"{len(request.documents) + len(request.test):,}")
         plan = plan_experiment(request)
         if rejects:
             unread = f"{len(rejects):,} rows or files could not be read, such as {rejects[0]}"
@@ -114,7 +116,8 @@ def _request(args: argparse.Namespace, rejects: list[Reject]) -> Request:
     def read(paths: Sequence[str] | None, reading: ReadOptions = options) -> list[Document]:
         if not paths:
             return []
-        documents = list(read_files(list_files(paths), reading, rejects.append))
+        found = read_files(list_files(paths), reading, rejects.append)
+        documents = list(counted(found, "documents"))
         if not documents:
             raise StructsumError(f"no document could be read: {rejects[-1]}")
         return documents

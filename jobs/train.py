@@ -14,6 +14,7 @@ from structsum.api import recipe_for
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, at_least
 from structsum.cli.input_flags import SEVERAL, add_input_flags
+from structsum.cli.progress import heartbeat
 from structsum.core.errors import UsageError
 from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions
@@ -207,7 +208,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _command(argv: Sequence[str]) -> int:
     config = config_from(TrainConfig, _parser().parse_args(argv))
-    result = train(config)
+    with heartbeat():
+        result = train(config)
     print(*map(printable, held_out_lines(result.model.record)), sep="\n")
     print(printable(f"model {result.model.model_id}: {config.output}"))
     return PUBLISHED_WITH_PROBLEMS if result.damaged_files else DONE

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from structsum.core.document import Document, as_document
 from structsum.core.errors import StructsumError, UsageError
+from structsum.core.optional import require
 from structsum.core.printable import printable
 from structsum.core.summary import Summary
 from structsum.learning.recipe import Recipe
@@ -22,6 +23,7 @@ BUNDLED = ("general", "news", "science")
 DEFAULT_MODEL = "general"
 BUILT_IN = BUNDLED + UNTRAINED
 BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")
+TRAINING_MODULES = ("cvxpy", "sklearn", "pycrfsuite")
 
 
 def summarize(
@@ -147,6 +149,7 @@ def train(
         >>> model.summarize(" ".join(lines)).text
         'The river flooded the town.'
     """
+    require("training", *TRAINING_MODULES)
     from structsum.learning.shard import LocalCorpus
     from structsum.learning.training import train_corpus
 

@@ -22,6 +22,7 @@ from loky.process_executor import TerminatedWorkerError
 from pipelines.executors.base import PoolExecutor, Tick
 from pipelines.progress import connect_to_command
 from structsum.cli.command import set_up_logging
+from structsum.core import compile_notice
 from structsum.core.errors import StructsumError
 from structsum.core.orphans import exit_with_parent
 
@@ -82,7 +83,7 @@ class LocalExecutor(PoolExecutor):
                 size,
                 context=PROCESSES,
                 initializer=_start_worker,
-                initargs=(os.getpid(), self._to_command),
+                initargs=(os.getpid(), self._to_command, compile_notice.log.getEffectiveLevel()),
                 env={"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"},  # it takes a first compilation for a leak
             )
         return self._pool
@@ -94,9 +95,10 @@ class LocalExecutor(PoolExecutor):
         return documents
 
 
-def _start_worker(command: int, to_command: Connection) -> None:
+def _start_worker(command: int, to_command: Connection, notice_level: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the command, which ends us
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     exit_with_parent(command, _POLL_SECONDS)
     set_up_logging()
+    compile_notice.log.setLevel(notice_level)
     connect_to_command(to_command)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from structsum.cli.command import DONE, run_command
 from structsum.core.errors import StructsumError, UsageError
+from structsum.core.optional import FULL_INSTALL
 from structsum.version import __version__
 
 ENTRY_POINTS = "structsum.commands"
@@ -67,6 +68,11 @@ COMMANDS = {
         "desk.model",
         module="structsum.cli.inspect",
     ),
+    "compile": Command(
+        "compile ahead what a first run would, for an image or a server",
+        "--portable",
+        module="structsum.cli.compile",
+    ),
 }
 
 
@@ -94,9 +100,7 @@ def _main_of(name: str) -> Callable[[Sequence[str]], int]:
 
     for entry_point in entry_points(group=ENTRY_POINTS, name=name):
         return entry_point.load()
-    raise StructsumError(
-        f"`structsum {name}` needs Beam and Ray, and is not installed; install all of structsum"
-    )
+    raise StructsumError(f"`structsum {name}` needs Beam and Ray; {FULL_INSTALL}")
 
 
 def _help() -> str:

@@ -10,7 +10,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from structsum.core import compile_notice
 from structsum.core.errors import StructsumError, UsageError
+from structsum.core.optional import naming_what_to_install
 from structsum.core.printable import printable
 
 DONE = 0
@@ -36,7 +38,7 @@ def run_command(command: Callable[[Sequence[str]], int], argv: Sequence[str] | N
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            with _unwinding_on_sigterm():
+            with _unwinding_on_sigterm(), naming_what_to_install("this"):
                 return command(sys.argv[1:] if argv is None else argv)
         finally:
             sys.stdout.flush()
@@ -81,7 +83,8 @@ class _StandardError(logging.Handler):
     """One harmless line a message, to whatever standard error is at that moment."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        level = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        is_trouble = record.levelno >= logging.WARNING and record.name != compile_notice.log.name
+        level = f"{record.levelname.lower()}: " if is_trouble else ""
         with suppress(OSError):  # a log on a full disk must not stop the work
             print(level + printable(record.getMessage()), file=sys.stderr, flush=True)
 

@@ -3,6 +3,7 @@
 import argparse
 import logging
 from collections.abc import Sequence
+from functools import partial
 
 from structsum.api import load
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
@@ -15,6 +16,7 @@ from structsum.cli.flags import (
     budget_from,
 )
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
+from structsum.cli.progress import counted
 from structsum.core.printable import printable
 from structsum.evaluation.run_scores import Scoring, labels_to_score
 from structsum.experiment.folder import claim_folder, write_report
@@ -54,7 +56,7 @@ def _compare(argv: Sequence[str]) -> int:
     refuse_overlap(args.output, args.input, files)
 
     with claim_folder(args.output, "a comparison"):
-        totals, samples = comparison.run(files, options)
+        totals, samples = comparison.run(files, options, partial(counted, noun="documents"))
         asked = {"input": args.input, "reading": options.without_defaults(), "labels": args.labels}
         report = build_report(comparison, totals, asked)
         write_report(args.output, report, report_files(report, samples))

@@ -3,9 +3,11 @@
 import logging
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from structsum.cli.command import DONE, run_command
 from structsum.cli.flags import Parser
+from structsum.cli.progress import counted
 from structsum.core.errors import UsageError
 from structsum.core.printable import printable
 from structsum.reports.sheets import to_csv, to_xlsx
@@ -33,7 +35,8 @@ def _export(argv: Sequence[str]) -> int:
     if os.path.realpath(absolute(args.file)) in {os.path.realpath(i.path) for i in manifest.inputs}:
         raise UsageError(f"{args.file} is an input of that run; name another file")
     sheet = summary_sheet(args.folder, manifest)
-    write_bytes(args.file, write(sheet))
+    rows = counted(sheet.rows, "summaries", sheet.row_count)
+    write_bytes(args.file, write(replace(sheet, rows=rows)))
     if rejected := manifest.counts.rejected:
         rejects = path_in(args.folder, "rejects")
         log.warning("the sheet lacks the run's %d rejected; each is in %s", rejected, rejects)

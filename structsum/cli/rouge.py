@@ -6,12 +6,14 @@ Records with `id` and `summary` are paired by id. Plain lines are paired by posi
 import json
 import logging
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from structsum.cli.command import DONE, run_command
 from structsum.cli.flags import Parser, add_language_flag, add_rouge_flags
+from structsum.cli.progress import counted
 from structsum.core.errors import StructsumError
 from structsum.evaluation.rouge import (
     MEASURES,
@@ -26,6 +28,7 @@ from structsum.reports.grids import TITLES
 from structsum.text.languages import checked_language
 
 FORMAT_VERSION = 1
+_AT_ONCE = 4096  # summaries; under a second's work
 
 log = logging.getLogger(__name__)
 
@@ -72,13 +75,15 @@ def _run(argv: Sequence[str]) -> int:
             unsplit,
             len(texts),
         )
-    scores = rouge_scores(
-        candidates,
-        references,
-        stem=args.stem,
-        split_summaries=args.split_summaries,
-        language=language,
+    score = partial(
+        rouge_scores, stem=args.stem, split_summaries=args.split_summaries, language=language
     )
+    rows = (
+        row
+        for start in range(0, len(candidates), _AT_ONCE)
+        for row in score(candidates[start : start + _AT_ONCE], references[start : start + _AT_ONCE])
+    )
+    scores = np.array(list(counted(rows, "summaries", len(candidates))))
     show = _as_json if args.json else _as_table
     print(show(scores, signature(args.stem, args.split_summaries, language)))
     return DONE

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, budget_from
 from structsum.cli.input_flags import add_document_flags, read_options
+from structsum.cli.progress import counted
 from structsum.core.document import Document, asking
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
@@ -60,7 +61,10 @@ def _summarize(argv: Sequence[str]) -> int:
 def _documents(args: argparse.Namespace, unread: list[str]) -> Iterator[Document]:
     """A file that cannot be read is reported and added to `unread`, and the others go on."""
     options = read_options(args)
-    for path in args.files or [STANDARD_INPUT]:
+    paths = args.files or [STANDARD_INPUT]
+    # On a terminal, the summaries show how far it is.
+    is_silent = args.together or not sys.stdout.isatty()
+    for path in counted(paths, "files", len(paths)) if is_silent else paths:
         try:
             yield read_document(path, options)
         except StructsumError as error:

@@ -1,10 +1,9 @@
 """The decorators that compile kernels with numba."""
 
-import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba.core import config, event
+from numba.core import config
 
 from structsum.core.compiler import InnerDispatcher, KernelDispatcher
 from structsum.core.kernel_cache import KernelCache
@@ -13,8 +12,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _IS_INTERPRETED = cast(Any, config).DISABLE_JIT  # NUMBA_DISABLE_JIT=1, for a debugger
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-log = logging.getLogger(__name__)
 
 
 def kernel(function: Function) -> Function:
@@ -51,20 +48,3 @@ def _cached(function: Function, **options: Any) -> Function:
     dispatcher: Any = KernelDispatcher(function, {}, _OPTIONS | {"nogil": True} | options)
     dispatcher._cache = KernelCache(function)  # what `cache=True` does, with our own cache
     return dispatcher
-
-
-class _Announcer(event.Listener):
-    """Says once why a first run is slow."""
-
-    said = False
-
-    def on_start(self, started: event.Event) -> None:
-        if not self.said and started.data["dispatcher"].__module__.startswith("structsum."):
-            self.said = True
-            log.info("compiling for this processor, which takes up to half a minute, once")
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())

@@ -18,6 +18,8 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typed_passes import NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
+from structsum.core.compile_notice import announce_compiling
+
 _PYTHON_WRAPPER = "_ZN7cpython"  # how numba names the function that unpacks Python's arguments
 
 
@@ -70,6 +72,7 @@ class _Compiler(compiler.Compiler):
 
 class _KernelCompiler(_Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
+        announce_compiling()
         self.state.library = _KernelCode(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         with _collector_paused():

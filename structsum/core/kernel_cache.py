@@ -7,10 +7,8 @@ private classes, which is why pyproject.toml caps numba's version.
 
 import hashlib
 import inspect
-import os
 import pickle
 import re
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -18,10 +16,9 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-from structsum.core.errors import StructsumError
+from structsum.core.cache_folders import INSTALLED_CACHE, cache_root, portable_processor
 
 _PACKAGES = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (structsum[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
@@ -40,6 +37,16 @@ class KernelCache(FunctionCache):
             config.CACHE_DIR = configured
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+        installed = INSTALLED_CACHE / folder.name / Path(self.cache_path).name
+        self._installed = _CheckedFiles(str(installed), self._impl.filename_base, stamp)
+
+    def _load_overload(self, sig: Any, target_context: Any) -> Any:
+        """The code for this very processor, or else the installation's, if it can run here."""
+        if (own := super()._load_overload(sig, target_context)) is not None:
+            return own
+        _, (system, _, _), hashes = self._index_key(sig, target_context.codegen())
+        data = self._installed.load((sig, (system, portable_processor(), ""), hashes))
+        return None if data is None else self._impl.rebuild(target_context, data)
 
 
 class _CheckedFiles(IndexDataCacheFile):
@@ -95,21 +102,3 @@ def _named_in_imports(module: Path) -> Iterator[Path]:
             yield from (place / f"{name}.py" for name in re.findall(r"\w+", names.decode()))
         else:
             yield place.with_suffix(".py")
-
-
-@cache
-def cache_root() -> Path:
-    """The first folder that is ours to write in. It holds code, so nobody else's will do."""
-    if preferred := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(preferred)
-    # Windows has no user ids, and gives each user a temporary folder of their own.
-    user = os.getuid() if hasattr(os, "getuid") else None
-    temporary = Path(tempfile.gettempdir(), f"structsum-{user}")
-    for folder in (platformdirs.user_cache_path("structsum"), temporary):
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError:
-            continue
-        if user in (None, folder.lstat().st_uid) and os.access(folder, os.W_OK):
-            return folder
-    raise StructsumError("no folder for compiled code is writable: set NUMBA_CACHE_DIR to one")

@@ -4,7 +4,7 @@ The first model is the one to beat. All get one budget, since ROUGE changes with
 pass through in batches, and only their totals and a few samples are kept.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -104,9 +104,14 @@ class ModelComparison:
     scoring: Scoring
 
     def run(
-        self, files: list[InputFile], options: ReadOptions
+        self,
+        files: list[InputFile],
+        options: ReadOptions,
+        watched: Callable[[Iterator[Document]], Iterator[Document]] = iter,
     ) -> tuple[RunTotals, list[SideBySide]]:
         """Read the documents, and summarize and score them with every contender.
+
+        They pass through `watched`, which may show how far it is.
 
         Raises:
             StructsumError: No document can be read, or a model cannot work at its budget.
@@ -120,7 +125,7 @@ class ModelComparison:
             totals += RunTotals.of_rejects([reject])
 
         documents = read_files(files, keeping(options, self.scoring.report_by), count_reject)
-        for part in batches_for(families, documents):
+        for part in batches_for(families, watched(documents)):
             batch = featurize(part, families, self.scoring.language)
             systems = self._summarize(part, batch)
             totals += RunTotals.of_documents(part, batch)

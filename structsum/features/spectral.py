@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from structsum.core import ragged
+from structsum.core.optional import require
 from structsum.features.batch import Batch
 from structsum.features.family import Family, SourceText, Values
 from structsum.features.graph import authorities
@@ -29,15 +30,16 @@ def _compute(batch: Batch, source: SourceText) -> Values:
 
 def _topics(rows: np.ndarray, terms: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:
     """The leading singular vectors of the sentence × term counts, one a row, the largest first."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.linalg import aslinearoperator, eigsh
-
     shape = (size, terms.max() + 1)
     if size <= _LARGEST_DENSE:
         dense = np.zeros(shape)
         dense[rows, terms] = counts
         strengths, vectors = np.linalg.eigh(dense @ dense.T)
     else:
+        require(f"LSA of over {_LARGEST_DENSE} sentences", "scipy")
+        from scipy.sparse import csr_array
+        from scipy.sparse.linalg import aslinearoperator, eigsh
+
         matrix = aslinearoperator(csr_array((counts.astype(float), (rows, terms)), shape))
         strengths, vectors = eigsh(matrix @ matrix.T, TOPICS, rng=0)
     return vectors.T[strengths > 1e-6][::-1][:TOPICS]

@@ -8,11 +8,13 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from structsum.core.errors import StructsumError, UsageError
+from structsum.core.optional import require
 from structsum.core.printable import printable
 
 AnyPath = str | os.PathLike[str]
 
 _URL = re.compile(r"([a-z][a-z0-9]*)://")
+_STORE_LIBRARIES = {"s3": "s3fs", "s3a": "s3fs", "gs": "gcsfs", "gcs": "gcsfs"}
 _STORE_CLIENTS = ("aiobotocore", "aiohttp", "botocore", "fsspec", "gcsfs", "google", "s3fs")
 
 # fsspec forgets its stores in a forked worker. Collecting one there would close the parent's
@@ -45,6 +47,8 @@ def locate(path: AnyPath) -> tuple[Any, str]:
     import fsspec
 
     url = _URL.match(os.fspath(path))
+    if url and url[1] in _STORE_LIBRARIES:
+        require(url[0], _STORE_LIBRARIES[url[1]])
     try:
         store = fsspec.filesystem(url[1] if url else "file", use_listings_cache=False)
     except (ImportError, ValueError) as error:

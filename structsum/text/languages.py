@@ -10,6 +10,7 @@ import numpy as np
 
 from structsum.core import ragged
 from structsum.core.errors import UsageError
+from structsum.core.optional import require
 from structsum.text import characters as kind
 from structsum.text.characters import Characters, decode, encode
 from structsum.text.content_words import CONTENT_WORDS
@@ -121,6 +122,7 @@ def _stem_id(word: str, language: str) -> int:
 
 @cache
 def _stemmer_class(language: str) -> type:
+    require(f"stemming {SNOWBALL[language]}", "nltk")
     from nltk.stem import snowball  # only now, as that takes seconds
 
     return getattr(snowball, f"{SNOWBALL[language]}Stemmer")

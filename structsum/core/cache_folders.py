@@ -1,0 +1,47 @@
+"""The two places where compiled code is kept: the user's own folder, and the installation."""
+
+import os
+import platform
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+from structsum.core.errors import StructsumError
+
+# `structsum compile --portable` fills it. It is only read otherwise, so it may be read-only.
+INSTALLED_CACHE = Path(sys.prefix, "share", "structsum", "kernels")
+
+# Level 3 of the x86-64 psABI, in LLVM's names: Haswell and Excavator, and what came after them.
+_LEVEL_3 = "cx16 sahf popcnt sse3 sse4.1 sse4.2 ssse3 avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave"
+
+
+@cache
+def cache_root() -> Path:
+    """The first folder that is ours to write in. It holds code, so nobody else's will do."""
+    if preferred := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(preferred)
+    # Windows has no user ids, and gives each user a temporary folder of their own.
+    user = os.getuid() if hasattr(os, "getuid") else None
+    temporary = Path(tempfile.gettempdir(), f"structsum-{user}")
+    for folder in (platformdirs.user_cache_path("structsum"), temporary):
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError:
+            continue
+        if user in (None, folder.lstat().st_uid) and os.access(folder, os.W_OK):
+            return folder
+    raise StructsumError("no folder for compiled code is writable: set NUMBA_CACHE_DIR to one")
+
+
+@cache
+def portable_processor() -> str | None:
+    """LLVM's name for what the installation's code is for, or None if this one cannot run that."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return "generic"
+    from numba.core.codegen import get_host_cpu_features
+
+    present = set(get_host_cpu_features().split(","))
+    return "x86-64-v3" if {f"+{name}" for name in _LEVEL_3.split()} <= present else None
