@@ -18,7 +18,7 @@ test-image: .venv/dev
 	tests/integration/install-tools image
 	$(BIN)/pytest -q -m integration tests/integration/test_image.py
 
-test-install: .venv/product
+test-install: .venv/dev
 	UV=$(abspath $(BIN)/uv) tests/install/check $(SOURCES)
 
 lint: .venv/dev

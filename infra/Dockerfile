@@ -23,6 +23,9 @@ COPY pipelines /src/pipelines
 COPY jobs /src/jobs
 RUN pip install --no-cache-dir -c /src/constraints.txt /src && rm -rf /src
 
+# Not for the builder's own processor, which the pods may not have. docs/install.md has the rest.
+RUN structsum compile --portable
+
 USER 10001
 WORKDIR /home/structsum
 ENV RAY_USAGE_STATS_ENABLED=0

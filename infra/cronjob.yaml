@@ -46,7 +46,7 @@ spec:
                   drop: [ALL]
               volumeMounts:
                 - {name: config, mountPath: /etc/structsum, readOnly: true}
-                - {name: scratch, mountPath: /tmp}  # compiled code goes here
+                - {name: scratch, mountPath: /tmp}  # the only folder that it writes in
           volumes:
             - name: config
               configMap:

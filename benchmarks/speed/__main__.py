@@ -13,13 +13,14 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.beam import beam, groups, memory, ray
+from benchmarks.speed.compiling import compiling
 from benchmarks.speed.digests import digest
 from benchmarks.speed.rouge import rouge
 from benchmarks.speed.summarizing import library, long_documents, profile, start
 from benchmarks.speed.training import training
 
 SECTIONS = (
-    *(library, profile, start, long_documents, digest, rouge),
+    *(library, profile, start, compiling, long_documents, digest, rouge),
     *(beam, ray, memory, groups, training),
 )
 

@@ -7,11 +7,14 @@ import random
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from structsum import api
 from structsum.core.document import Document
 from structsum.core.optional import is_installed
 from structsum.evaluation.rouge import rouge
 from structsum.methods import METHODS, UNTRAINED
+from structsum.scoring.chain import CHAIN_SHAPE, posterior_log_odds
 
 _BUDGETS: tuple[dict[str, Any], ...] = (
     {"sentences": 2},
@@ -54,6 +57,8 @@ def _summarize() -> None:
             api.summarize(text, model=model, sentences=2, title="Floods")
             model.summarize(text, sentences=2, language="ja")  # which needs no stemmer
             model.score(text)
+    # No built-in model is an HMM or a CRF, but a model file may be, where nothing can be trained.
+    posterior_log_odds(np.zeros(2), np.array([0, 2]), np.zeros(CHAIN_SHAPE))
 
 
 def _score() -> None:

@@ -9,6 +9,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
+from structsum.core.optional import is_installed
+
 
 class Reader(NamedTuple):
     """How one format is recognized and read."""
@@ -16,6 +18,7 @@ class Reader(NamedTuple):
     module: str  # imported when first needed, so that no one waits for another format's library
     suffixes: tuple[str, ...]
     has_columns: bool = False  # whether users name its fields, so that the field flags apply
+    without_pyarrow: str | None = None  # the module for structsum-lite, if `module` needs pyarrow
 
     @property
     def is_document(self) -> bool:
@@ -23,7 +26,10 @@ class Reader(NamedTuple):
         return self.module.startswith("documents.")
 
     def load(self) -> ModuleType:
-        return import_module(f"structsum.corpus.{self.module}")
+        is_light = self.without_pyarrow and not is_installed("pyarrow")
+        return import_module(
+            f"structsum.corpus.{self.without_pyarrow if is_light else self.module}"
+        )
 
 
 # By the name that --input-format takes.
@@ -32,8 +38,18 @@ READERS = {
     "json": Reader("formats.json_values", (".json",), has_columns=True),
     "csv": Reader("formats.delimited", (".csv",), has_columns=True),
     "tsv": Reader("formats.delimited", (".tsv",), has_columns=True),
-    "parquet": Reader("formats.parquet", (".parquet", ".pq", ".parquet.gzip"), has_columns=True),
-    "arrow": Reader("formats.arrow", (".arrow", ".feather"), has_columns=True),
+    "parquet": Reader(
+        "formats.parquet",
+        (".parquet", ".pq", ".parquet.gzip"),
+        has_columns=True,
+        without_pyarrow="formats.light_columnar",
+    ),
+    "arrow": Reader(
+        "formats.arrow",
+        (".arrow", ".feather"),
+        has_columns=True,
+        without_pyarrow="formats.light_columnar",
+    ),
     "xlsx": Reader("formats.xlsx", (".xlsx", ".xlsm"), has_columns=True),
     "duc": Reader("formats.duc", ("",)),
     "txt": Reader("documents.plain", (".txt",)),

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from structsum.evaluation import student
+
 SIGNIFICANCE = 0.05
 # Two models often pick alike, so most differences are zero. On fewer documents than this, a few
 # large ones would decide a t-test.
@@ -55,8 +57,6 @@ class Moments:
         return Moments(count, self.mean + shift * share, squares)
 
     def estimate(self) -> Estimate:
-        from scipy.special import stdtr, stdtrit
-
         if self.count == 0:
             raise ValueError("no values to take the mean of")
         if self.count == 1:
@@ -65,8 +65,8 @@ class Moments:
         error = (self.squares / freedom / self.count) ** 0.5
         if error == 0:
             return Estimate(self.mean, self.mean, self.mean, float(self.mean == 0))
-        margin = error * float(stdtrit(freedom, 1 - SIGNIFICANCE / 2))
-        p_value = 2 * float(stdtr(freedom, -abs(self.mean) / error))
+        margin = error * student.critical_value(freedom, SIGNIFICANCE)
+        p_value = student.p_value(freedom, self.mean / error)
         return Estimate(self.mean, self.mean - margin, self.mean + margin, p_value)
 
 

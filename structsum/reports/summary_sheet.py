@@ -1,11 +1,9 @@
 """The summaries in an output folder as a worksheet, one row each."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 import msgspec
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from structsum.core.errors import StructsumError
 from structsum.evaluation.run_report import read_report
@@ -69,11 +67,19 @@ def _shard_records(path: str) -> Iterator[SummaryRecord]:
             if path.endswith(".jsonl"):
                 yield from map(msgspec.json.Decoder(SummaryRecord).decode, file)
             else:
-                for batch in pq.ParquetFile(file, page_checksum_verification=True).iter_batches(
-                    256
-                ):
-                    yield from batch.to_pylist()
-        except (msgspec.DecodeError, UnicodeError, pa.ArrowException, OSError) as error:
+                yield from _parquet_records(file)
+        except (msgspec.DecodeError, UnicodeError, OSError) as error:
             raise StructsumError(
                 f"cannot read {path} ({error}); if it is damaged, remove it and run predict again"
             ) from error
+
+
+def _parquet_records(file: IO[bytes]) -> Iterator[SummaryRecord]:
+    import pyarrow as pa  # only now, as structsum-lite has none
+    import pyarrow.parquet as pq
+
+    try:
+        for batch in pq.ParquetFile(file, page_checksum_verification=True).iter_batches(256):
+            yield from batch.to_pylist()
+    except pa.ArrowException as error:
+        raise OSError(str(error)) from error

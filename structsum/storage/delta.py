@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import msgspec
 
 from structsum.core.errors import StructsumError
+from structsum.core.optional import is_installed
 from structsum.core.printable import printable
 from structsum.storage.files import StorageError, exists, is_folder, open_file, read_bytes
 from structsum.storage.folders import names_in
@@ -106,6 +107,11 @@ def _versions(table: str) -> Iterator[list[dict[str, Any]]]:
 
 
 def _checkpoint(path: str) -> list[dict[str, Any]]:
+    if not is_installed("pyarrow"):  # as in structsum-lite
+        from arro3.io import read_parquet
+
+        batches = read_parquet(read_bytes(path))
+        return [action for batch in batches for action in batch.to_struct_array().to_pylist()]
     import pyarrow.parquet as pq
 
     columns = ["add.path", "add.deletionVector", "metaData.configuration", "sidecar.path"]

@@ -107,6 +107,7 @@ def test_the_cron_jobs_night_runs_with_only_tmp_to_write_in(image, newsroom, tmp
         [*image.config["Entrypoint"], *container["args"], "--date", DATE],
         [*volumes_for(newsroom, "nightly.toml"), read_only_home],
     )
+    assert not list(image.scratch.rglob("*.nbc")), "the image's own kernels did not serve"
     assert_as_outside_the_image(newsroom)
 
 
@@ -126,7 +127,6 @@ def test_the_ray_jobs_train_a_model_and_run_a_night_with_it(image, newsroom):
     image.run(
         ["/bin/bash", "-ce", "--", script],  # KubeRay's own way to start a container
         volumes_for(newsroom, "ray-nightly/nightly.toml"),
-        NUMBA_CACHE_DIR=f"/tmp/structsum-{USER}",  # where the test above left its kernels
         RAY_AUTH_MODE="token",
         RAY_AUTH_TOKEN=secrets.token_hex(32),
         RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0,  # on any system: use the loopback address

@@ -7,9 +7,8 @@ import pyarrow as pa
 
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Row
-from structsum.corpus.formats.columnar import arrow_errors, needed_columns, open_seekable, records
-
-_FILE_FORM = b"ARROW1"
+from structsum.corpus.formats.columnar import arrow_errors, columns_of, open_seekable, records
+from structsum.corpus.formats.columns import ARROW_FILE_FORM
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
@@ -17,7 +16,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
         open_seekable(file_range, fields.options) as file,
         arrow_errors("its Arrow data"),
     ):
-        is_file_form = file.read(len(_FILE_FORM)) == _FILE_FORM
+        is_file_form = file.read(len(ARROW_FILE_FORM)) == ARROW_FILE_FORM
         file.seek(0)
         settings = pa.ipc.IpcReadOptions(use_threads=False)
         if is_file_form:
@@ -25,7 +24,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
             batches = map(reader.get_batch, range(reader.num_record_batches))
         else:
             reader = batches = pa.ipc.open_stream(file, options=settings)
-        paths = needed_columns(reader.schema, fields, file_range)
+        paths = columns_of(reader.schema, fields, file_range)
         columns = list(dict.fromkeys(path[0] for path in paths))
         needed = (_validated(batch.select(columns)) for batch in batches)
         yield from map(Row, count(1), records(needed, file_range.file, fields.options))

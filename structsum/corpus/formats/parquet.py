@@ -8,13 +8,8 @@ import pyarrow.parquet as pq
 from structsum.core.document import InputError
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
-from structsum.corpus.formats.columnar import (
-    BATCH_ROWS,
-    arrow_errors,
-    needed_columns,
-    open_seekable,
-    records,
-)
+from structsum.corpus.formats.columnar import arrow_errors, columns_of, open_seekable, records
+from structsum.corpus.formats.columns import BATCH_ROWS
 from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
 from structsum.storage.listing import InputFile
@@ -23,7 +18,7 @@ from structsum.storage.listing import InputFile
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     with open_seekable(file_range, fields.options) as file, arrow_errors("its footer"):
         parquet = _open(file)
-        paths = needed_columns(parquet.schema_arrow, fields, file_range)
+        paths = columns_of(parquet.schema_arrow, fields, file_range)
         columns = [".".join(path) for path in paths]
         first_row = file_range.first_row
         for group in range(file_range.start, parquet.num_row_groups)[: file_range.count]:

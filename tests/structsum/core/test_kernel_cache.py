@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import structsum
+from structsum.core.cache_folders import INSTALLED_CACHE, portable_processor
+from structsum.core.compile_notice import NOTICE
 
 KERNEL = """
 from structsum.core.compiled import kernel
@@ -63,3 +65,34 @@ def test_it_needs_no_user_ids_which_windows_lacks(core):
     no_ids = "import numba, os, platformdirs; del os.getuid; "
     assert call(core, no_ids, NUMBA_CACHE_DIR="", XDG_CACHE_HOME=str(home)) == "2 0"
     assert list(home.rglob("*.nbc"))
+
+
+def test_the_installations_code_serves_other_processors_that_can_run_it(core):
+    if (processor := portable_processor()) is None:
+        pytest.skip("this processor cannot run portable code")
+    prefix = core.parents[1] / "prefix"
+    here = f"import sys; sys.prefix = {str(prefix)!r}; "
+    installed = str(prefix / INSTALLED_CACHE.relative_to(sys.prefix))
+    call(core, NUMBA_CACHE_DIR=installed, NUMBA_CPU_NAME=processor, NUMBA_CPU_FEATURES="")
+    assert call(core, here) == "2 1"
+    if processor != "generic":
+        assert call(core, here, NUMBA_ENABLE_AVX="0") == "2 0"
+
+
+def test_compiling_is_said_once_to_those_who_share_a_standard_error(core):
+    root = core.parents[1]
+
+    def said(name, *befores):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(root / "cache")}
+        with open(root / name, "w") as log:
+            for before in befores:
+                command = [sys.executable, "-B", "-c", before + CALL]
+                subprocess.run(command, cwd=root, env=environment, stderr=log, check=True)
+                for code in root.rglob("*.nbc"):
+                    code.unlink()
+        return (root / name).read_text()
+
+    assert said("two workers", "", "") == NOTICE + "\n"
+    silenced = "import logging; logging.getLogger('structsum.compiling').setLevel('ERROR'); "
+    assert said("a quiet program", silenced) == ""
+    assert said("another terminal", "") == NOTICE + "\n"
