@@ -3,7 +3,7 @@
     python -m benchmarks.speed CORPORA [SECTION...]
 
 CORPORA holds cnn/ and cnndm/. Every kernel is compiled and loaded before a clock starts, on other
-documents than those that are timed. structsum keeps nothing from one document to the next.
+documents than those that are timed.
 """
 
 import argparse
@@ -16,11 +16,11 @@ from benchmarks.speed.beam import beam, groups, memory, ray
 from benchmarks.speed.compiling import compiling
 from benchmarks.speed.digests import digest
 from benchmarks.speed.rouge import rouge
-from benchmarks.speed.summarizing import library, long_documents, profile, start
+from benchmarks.speed.summarizing import library, long_documents, profile, start, threads
 from benchmarks.speed.training import training
 
 SECTIONS = (
-    *(library, profile, start, compiling, long_documents, digest, rouge),
+    *(library, threads, profile, start, compiling, long_documents, digest, rouge),
     *(beam, ray, memory, groups, training),
 )
 

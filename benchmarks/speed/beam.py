@@ -68,13 +68,15 @@ def beam(corpora: Path, scratch: Path) -> None:
             "featurize 2": partial(run_job, "featurize", whole, 2),
         },
     )
-    header(f"{len(bare):,} documents", "The library, in memory", "predict, one worker", "Its rate")
+    columns = "The library, in memory", "predict, one worker", "Its rate", "Once it has started"
+    header(f"{len(bare):,} documents", *columns)
     for work, library, command in (
         ("Summaries", took["library"], took["predict 1"]),
         ("Summaries and their scores", took["library, scoring"], took["scoring 1"]),
         ("predict scores, and the library does not", took["library"], took["scoring 1"]),
     ):
-        row(work, f"{library:.1f} s", f"{command:.1f} s", f"{library / command:.0%}")
+        rates = library / command, library / (command - took["start"])
+        row(work, f"{library:.1f} s", f"{command:.1f} s", *(f"{rate:.0%}" for rate in rates))
     header("Command", "One worker", "Two workers", "Ratio")
     for job in ("predict", "featurize"):
         one, two = took[f"{job} 1"], took[f"{job} 2"]

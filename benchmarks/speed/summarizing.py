@@ -2,7 +2,8 @@
 
 import cProfile
 import pstats
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -41,34 +42,61 @@ def summarize_all(documents: Iterable[str | structsum.Document], **budget: Any) 
     return [each.text for each in structsum.load("news").summarize_many(documents, **budget)]
 
 
+def summarize_each(documents: Iterable[str]) -> list[str]:
+    return [structsum.summarize(text, model="news").text for text in documents]
+
+
+def in_threads(work: Callable[[list[str]], object], documents: list[str], count: int = 1) -> None:
+    """A new thread remembers no stems, so a second turn gains nothing from the first."""
+    with ThreadPoolExecutor(count) as pool:
+        list(pool.map(work, [documents[first::count] for first in range(count)]))
+
+
 def library(corpora: Path, scratch: Path) -> None:
     from summa.summarizer import summarize
 
     warm, unseen = texts(corpora, "validation"), texts(corpora, "test")
-    summarize_all(warm), summarize(warm[0])
-    took = best_of(
-        2,
-        {
-            "summa": lambda: [summarize(text, words=70) for text in unseen],
-            "summarize_many": lambda: summarize_all(unseen),
-            "summarize": lambda: [structsum.summarize(text, model="news").text for text in unseen],
-        },
-    )
-    header("Raw text to summary, one core", "Documents a second", "Against summa")
+    rivals = {
+        "summa": lambda documents: [summarize(text, words=70) for text in documents],
+        "summarize_many": summarize_all,
+        "summarize": summarize_each,
+    }
+    for work in rivals.values():
+        work(warm[:10])
+    took = best_of(5, {name: partial(in_threads, work, unseen) for name, work in rivals.items()})
+    header("Raw text to summary, one core", "Documents a second", "Against summa", "A batch's time")
     for name, own in took.items():
-        row(name, f"{len(unseen) / own:,.0f}", f"{took['summa'] / own:.1f}x")
+        against, batch = took["summa"] / own, own / took["summarize_many"]
+        row(name, f"{len(unseen) / own:,.0f}", f"{against:.1f}x", f"{batch:.2f}x")
+
+
+def threads(corpora: Path, scratch: Path) -> None:
+    unseen = texts(corpora, "train")[:2000]
+    summarize_all(unseen[:10])
+    header("Calling one model", "One thread", "Two threads", "Ratio")
+    for name, work in (("summarize_many", summarize_all), ("summarize", summarize_each)):
+        one, two = best_of(5, {n: partial(in_threads, work, unseen, n) for n in (1, 2)}).values()
+        row(
+            name, *(f"{len(unseen) / own:,.0f} a second" for own in (one, two)), f"{one / two:.2f}x"
+        )
 
 
 def profile(corpora: Path, scratch: Path) -> None:
-    unseen, profiler = texts(corpora, "train"), cProfile.Profile()
+    unseen = texts(corpora, "train")
     summarize_all(texts(corpora, "validation"))
-    profiler.runcall(summarize_all, unseen)
+    columns = [_shares(work, unseen) for work in (summarize_all, summarize_each)]
+    header("Stage", "Share of summarize_many", "Of one call a document")
+    for name in columns[0]:
+        row(name, *(f"{shares[name]:.0%}" for shares in columns))
+
+
+def _shares(work: Callable[[list[str]], object], documents: list[str]) -> dict[str, float]:
+    profiler = cProfile.Profile()
+    profiler.runcall(work, documents)
     stats: Any = pstats.Stats(profiler).strip_dirs()
     took = {f"{file}:{name}": each[3] for (file, _, name), each in stats.stats.items()}
     shares = {name: sum(took[x] for x in parts) / stats.total_tt for name, parts in STAGES.items()}
-    header("Stage", "Share of summarize_many")
-    for name, share in (shares | {"The rest": 1 - sum(shares.values())}).items():
-        row(name, f"{share:.0%}")
+    return shares | {"The rest": 1 - sum(shares.values())}
 
 
 def start(corpora: Path, scratch: Path) -> None:
