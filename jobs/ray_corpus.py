@@ -32,9 +32,9 @@ class _Worker:
         """`preparation` is a reference in a list, so that Ray sends it only when asked to."""
         shard = self._loaded()
         if preparation != self._preparation:
-            shard.prepare(*_writable(ray.get(preparation[0])))
+            shard.prepare(*ray.get(preparation[0]))
             self._preparation = preparation
-        return question(shard, *_writable(arguments))
+        return question(shard, *arguments)
 
     def _loaded(self) -> Shard:
         if self._shard is None:
@@ -72,9 +72,5 @@ def _results(pending: list[ray.ObjectRef]) -> Iterator[Any]:
     """One at a time, so that the coordinator can add them up without holding them all."""
     advice = "check the cluster and its memory, then run again with --resume"
     while pending:
-        yield _writable(result_of(pending.pop(0), "a Ray worker", advice))
-
-
-def _writable(value: Any) -> Any:
-    """Ray's arrays are read-only, which would make numba compile every kernel a second time."""
-    return copy.deepcopy(value)
+        # A copy, so that no array of the model is a view into Ray's store.
+        yield copy.deepcopy(result_of(pending.pop(0), "a Ray worker", advice))

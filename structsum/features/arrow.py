@@ -130,10 +130,9 @@ def _lists(offsets: np.ndarray, arrays: Mapping[str, np.ndarray]) -> pa.StructAr
 
 
 def _arrays(column: pa.ChunkedArray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The arrays are copied: a read-only one would make numba compile every kernel again."""
     lists = column.combine_chunks().flatten()
     arrays = {
-        field.name: values.flatten().to_numpy(zero_copy_only=False, writable=True)
+        field.name: values.flatten().to_numpy(zero_copy_only=False)
         for field, values in zip(column.type, lists, strict=True)
     }
     return ragged.offsets_of(pc.list_value_length(lists[0]).to_numpy()), arrays

@@ -189,11 +189,6 @@ class Batch:
     def sentence_sums(self, by_token: np.ndarray) -> np.ndarray:
         return ragged.sums(by_token, self.token_offsets)
 
-    def sentence_means(self, by_token: np.ndarray) -> np.ndarray:
-        return self.sentence_sums(by_token) / np.maximum(
-            self.sentences.lengths, 1, dtype=np.float32
-        )
-
 
 def pair_keys(terms: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """One number for each term and the next of its group. It is negative if either is, or none."""

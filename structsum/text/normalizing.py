@@ -57,7 +57,6 @@ def normalize(text: Characters) -> Normalized:
     normal_edges = ragged.offsets_of(lengths)
     codes = np.empty(normal_edges[-1], np.uint32)
     _rewrite(text, original_edges, spellings, numbers, normal_edges, codes)
-    codes.flags.writeable = False  # as `encode` gives them, or every kernel is compiled twice
     offsets = _moved(text.offsets, original_edges, normal_edges)
     normal = text._replace(codes=codes, offsets=offsets, variants=text.variants[:0])
     return Normalized(normal, original_edges, normal_edges)
