@@ -54,9 +54,12 @@ class Inputs:
     def __init__(self, batch: Batch, corpus: list[np.ndarray]) -> None:
         self._batch, self._corpus = batch, [statistics.T for statistics in corpus]
         self._tokens = _Tokens(batch.token_offsets, batch.unigrams.at, batch.words.marks)
-        values, size = batch.values, len(batch.words.marks)
-        # The kernel fills in the two rows that are no sentence features.
-        rows = np.array([values[name if name in values else "length"] for name in _COLUMNS])
+        size, unset = len(batch.words.marks), np.zeros(len(batch.openings), np.float32)
+        values = batch.values | {
+            "document_tokens": unset,
+            "mean_ratio": unset,
+        }  # a kernel's to fill
+        rows = np.array([values[name] for name in _COLUMNS])
         self._around = _Surroundings(
             rows, np.empty((size, _CONTEXT), np.float32), np.zeros(size + 1, np.float32)
         )
