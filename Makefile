@@ -34,8 +34,9 @@ quality: .venv/bench
 bench: .venv/bench
 	$(BIN)/python -m benchmarks.speed $(or $(CORPORA),$(error set CORPORA))
 
+# MODELS="news science" rebuilds only those.
 models: .venv/product
-	$(BIN)/python -m benchmarks.bundle $(or $(CORPORA),$(error set CORPORA))
+	$(BIN)/python -m benchmarks.bundle $(or $(CORPORA),$(error set CORPORA)) $(MODELS)
 
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \

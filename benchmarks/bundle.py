@@ -1,6 +1,6 @@
 """Rebuild the bundled models.
 
-    python -m benchmarks.bundle CORPORA [news] [science] [general]
+    python -m benchmarks.bundle CORPORA [news] [news-large] [science] [general]
 
 CORPORA has a folder for each corpus named below, with train and validation .jsonl.gz.
 """
@@ -29,10 +29,12 @@ class Mix(NamedTuple):
     own_budget: int
     unscored: tuple[str, ...] = ()  # corpora whose references are not of that length
     title_field: str = "none"
+    method: str = DEFAULT_METHOD
 
 
 MIXES = {
     "news": Mix({"cnn": 1, "cnndm": 1}, 3, 3),
+    "news-large": Mix({"cnn": 1, "cnndm": 1}, 3, 3, method="structsum:context=on"),
     "science": Mix({"scisummnet": 1, "aclsum": 1}, 5, 5, unscored=("aclsum",), title_field="title"),
     # Under `auto` each document is learned at the length of its own reference. Titles are left
     # out: none of the news has one, so the model would take any titled text for a paper.
@@ -53,7 +55,7 @@ def build(corpora: Path, mix: Mix) -> structsum.Model:
                 yield from islice(structsum.read(path, title_field=mix.title_field), 0, None, step)
 
     # `structsum.train` would score it beside the models that it is to replace.
-    recipe = Recipe(parse_method(DEFAULT_METHOD), Budget.of(mix.trained_at), "summaries")
+    recipe = Recipe(parse_method(mix.method), Budget.of(mix.trained_at), "summaries")
     training, validation = (
         LocalCorpus.of(documents(part), recipe.families) for part in ("train", "validation")
     )

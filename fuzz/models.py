@@ -32,7 +32,14 @@ from structsum.model import file as model_file
 from structsum.scoring import stored
 from structsum.storage import archive
 
-METHODS = ["structsum:c=10", "indstr-svm:c=1,slack=separate", "svm-rank:c=1", "lr:c=1", "hmm"]
+METHODS = [
+    "structsum:c=10",
+    "structsum:c=10,context=on",
+    "indstr-svm:c=1,slack=separate",
+    "svm-rank:c=1",
+    "lr:c=1",
+    "hmm",
+]
 TEXT = (
     "The ferry ran aground on Monday. Nobody was hurt.\n\nIt floated at dawn, and crowds cheered."
 )

@@ -19,7 +19,8 @@ from structsum.selection.budget import Budget
 from structsum.storage import files
 from structsum.text.languages import checked_language
 
-BUNDLED = ("general", "news", "science")
+COMPARED = ("general", "news", "science")  # with every training; `news-large` would slow each one
+BUNDLED = (*COMPARED, "news-large")
 DEFAULT_MODEL = "general"
 BUILT_IN = BUNDLED + UNTRAINED
 BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")
@@ -168,8 +169,8 @@ def recipe_for(
     init: str | os.PathLike[str] | Model | None,
     language: str | None = None,
 ) -> Recipe:
-    """A training whose result is scored beside the bundled models, and beside `init`."""
-    others = {name: load(name) for name in BUNDLED}
+    """A training whose result is scored beside the quick bundled models, and beside `init`."""
+    others = {name: load(name) for name in COMPARED}
     start = init if isinstance(init, Model | None) else load(init)
     if start and all(start.model_id != each.model_id for each in others.values()):
         others[f"the init model {start.model_id}"] = start

@@ -18,6 +18,7 @@ SECTIONS = (
     methods.equal_length,
     methods.bundled,
     training.auto,
+    training.context,
     readability.standing_alone,
     queries.queries,
     queries.digests,

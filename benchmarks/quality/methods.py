@@ -78,7 +78,8 @@ def packaged(corpora: Corpora) -> None:
 
 def bundled(corpora: Corpora) -> None:
     header("Bundled model", "Test set", "Gain over LEAD", "Words: ours / LEAD")
-    for name, tests in (("news", TESTS), ("science", ("scisummnet", "aclsum")), ("general", TESTS)):
+    fields = {"news-large": ("cnn", "cnndm"), "science": ("scisummnet", "aclsum")}
+    for name, tests in ({"news": TESTS} | fields | {"general": TESTS}).items():
         for corpus in tests:
             row(name, corpus, *over_lead(name, corpora.test(corpus), sentences=SENTENCES[corpus]))
 

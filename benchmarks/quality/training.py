@@ -77,3 +77,15 @@ def auto(corpora: Corpora) -> None:
         ours = scores("news", documents, sentences="auto")
         others = (scores(model, documents, sentences=3) for model in (LEAD, "news"))
         row(f"`{corpus}`", *(gain(ours, other) for other in others), f"{ours[:, 2].mean():.0f}")
+
+
+def context(corpora: Corpora) -> None:
+    header("`news-large`", "Sentences", "ROUGE", "Gain over LEAD-3", "Gain over `news`", "Words")
+    for corpus in ("cnn", "cnndm"):
+        documents = corpora.test(corpus)
+        lead = scores(LEAD, documents, sentences=3)
+        for size in (3, "auto"):
+            ours, news = (scores(x, documents, sentences=size) for x in ("news-large", "news"))
+            unigrams, bigrams, words = ours.mean(axis=0)
+            gains = gain(ours, lead), gain(ours, news)
+            row(f"`{corpus}`", size, f"{unigrams:.2f} / {bigrams:.2f}", *gains, f"{words:.0f}")

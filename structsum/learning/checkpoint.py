@@ -109,7 +109,11 @@ class Checkpoint:
         if different := [n for n in names if getattr(header.run, n) != getattr(self._run, n)]:
             raise _OtherRun(" and ".join(different))
         encoder = encoder_from(
-            arrays, method.space, method.counts_concepts_once, method.expects_reference
+            arrays,
+            method.space,
+            method.counts_concepts_once,
+            method.expects_reference,
+            method.reads_context,
         )
         size = encoder.space.basis().shape[1]
         if not isinstance(header, _Header2) and not budget.counts_sentences:

@@ -44,7 +44,7 @@ def number(default: float | None, lowest: float = 0) -> Setting:
     return Setting(default, parse)
 
 
-def one_of(*choices: str, default: str) -> Setting:
+def one_of(*choices: str, default: str | None) -> Setting:
     def parse(key: str, text: str) -> str:
         if text not in choices:
             raise UsageError(f"{key} cannot be {text!r}; choose from {', '.join(choices)}")
@@ -109,6 +109,7 @@ class Method:
             self.counts_concepts_once,
             self.expects_reference,
             self.fixed_scorer,
+            self.settings.get("context") == "on",
         )
 
     def __str__(self) -> str:

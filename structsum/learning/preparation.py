@@ -1,12 +1,14 @@
 """What is fitted before any weight: the bins, and the expected reference."""
 
 import logging
+from dataclasses import replace
 from functools import reduce
 from operator import add
 
 import numpy as np
 
 from structsum.features.batch import Batch
+from structsum.learning.context import fit_context
 from structsum.learning.method import Method
 from structsum.learning.sampling import Draw
 from structsum.learning.shard import Corpus, Shard
@@ -29,6 +31,11 @@ def fit_encoder(corpus: Corpus, drawn: Draw, method: Method, init: Encoder | Non
         if init and init.expected and not is_continued:
             log.info("init knows little of references like these, so training starts afresh")
             init = None
+        if spec.reads_context:
+            start = init.expected.context if init and init.expected else None
+            expected = replace(expected, context=fit_context(corpus, drawn, expected, start))
+    elif expected and not spec.reads_context:
+        expected = replace(expected, context=None)
     edges = init.edges if init else fit_edges(spec.space.features, drawn.sample)
     return Encoder(spec.space, edges, spec.counts_concepts_once, expected)
 

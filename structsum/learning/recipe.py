@@ -39,6 +39,8 @@ class Recipe:
             raise UsageError(NEEDS_EXPECTED_REFERENCE)
         if self.init:
             object.__setattr__(self, "method", _continuing(self.init, self.method))
+        if self.method.settings.get("context") == "off":  # so that it gets the default's model_id
+            object.__setattr__(self, "method", _with(self.method, context=None))
 
     @property
     def families(self) -> tuple[str, ...]:
@@ -59,6 +61,11 @@ class Recipe:
             raise StructsumError("a budget of gold sentences needs extracts: give a number")
         if self.budget == AUTO and labels == "extract":
             raise StructsumError(f"{NEEDS_EXPECTED_REFERENCE}, or --labels summaries")
+        has_context = self.init and self.init.parts.method.reads_context
+        if self.method.spec.reads_context and labels == "extract" and not has_context:
+            raise StructsumError(
+                "context=on learns from written summaries: give --labels summaries, or leave it out"
+            )
         if skipped := stats.documents - stats.labelled(labels):
             log.warning(
                 "%d of %d documents have no %s, and are left out", skipped, stats.documents, labels
@@ -73,7 +80,7 @@ class Recipe:
 
 
 def _continuing(init: Model, method: Method) -> Method:
-    """The method with the features of the model that it is to fine-tune."""
+    """The method with the features and the context of the model that it is to fine-tune."""
     if not method.fine_tunes:
         raise UsageError(f"{method.name} cannot fine-tune a model: leave out init, or the method")
     if init.method.partition(":")[0] != method.name:
@@ -81,4 +88,9 @@ def _continuing(init: Model, method: Method) -> Method:
     features = init.parts.method.feature_set
     if method.settings["features"] not in (features, method.SETTINGS["features"].default):
         raise UsageError(f"init has the features {features}: leave features= out of the method")
-    return replace(method, settings={**method.settings, "features": features})
+    inherited = "on" if init.parts.method.reads_context else None
+    return _with(method, features=features, context=method.settings["context"] or inherited)
+
+
+def _with(method: Method, **settings: str | None) -> Method:
+    return replace(method, settings={**method.settings, **settings})

@@ -60,6 +60,7 @@ class Structsum(StructuralMethod):
         "c": C,
         "features": features("rich"),
         "stand_alone": one_of("on", "off", default="on")._replace(affects_weights=False),
+        "context": one_of("on", "off", default=None),  # None is off, unless `init` has it on
     }
     FIRST_C = 0.5
 

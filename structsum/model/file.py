@@ -117,7 +117,11 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
 
 def _linear_scorer(arrays: Arrays, method: MethodSpec, penalties: Penalties | None) -> LinearScorer:
     encoder = encoder_from(
-        arrays, method.space, method.counts_concepts_once, method.expects_reference
+        arrays,
+        method.space,
+        method.counts_concepts_once,
+        method.expects_reference,
+        method.reads_context,
     )
     chain = checked(arrays, "chain", CHAIN_SHAPE, np.float64) if "chain" in arrays else None
     scores = checked(arrays, "weights", (encoder.space.size,), np.float64)

@@ -25,6 +25,7 @@ class MethodSpec:
     counts_concepts_once: bool = False  # for a summary, or else once for each sentence
     expects_reference: bool = False  # when it is trained on written summaries
     fixed_scorer: Scorer | None = None  # of a method that needs no training
+    reads_context: bool = False  # whether its expected reference has a context network
 
     @property
     def space(self) -> Space:

@@ -97,6 +97,9 @@ def _other_lines(scorer: LinearScorer, language: str) -> Iterator[str]:
         words, pairs = scores_by_feature[EXPECTED]
         yield f"expected reference: weight {words:.2f} on words and {pairs:.2f} on word pairs"
         yield f"  it knows {len(expected.counts.buckets):,} common n-grams"
+        if context := expected.context:
+            size = sum(each.size for each in context.weights.values())
+            yield f"  its context network has {size:,} weights and {len(context.stems):,} stems"
     if space.features.words and language == ENGLISH:
         # Words are stored by their hashes, so only those that we can name can be looked up.
         buckets = [word_bucket(stem) for stem in stem_ids(" ".join(STOP_WORDS))]

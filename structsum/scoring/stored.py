@@ -1,8 +1,13 @@
 """An encoder as named arrays. Kernels trust their indices, so every shape is checked."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from structsum.scoring.encoder import Encoder
+from structsum.scoring.expected.context.inputs import INPUTS
+from structsum.scoring.expected.context.layers import weight_shapes
+from structsum.scoring.expected.context.network import ContextNetwork
 from structsum.scoring.expected.counts import BUCKETS, FOLDS, NgramCounts
 from structsum.scoring.expected.inputs import PAIR_INPUTS, WORD_INPUTS
 from structsum.scoring.expected.network import HIDDEN, OCCURRENCES, Network
@@ -11,6 +16,7 @@ from structsum.scoring.space import BINS, Space
 from structsum.storage.archive import Arrays, DamagedArchive
 
 LARGEST_WEIGHT = 1e9
+LARGEST_CONTEXT_WEIGHT = 1e3  # trained ones are under 20
 _EXPECTED_ARRAYS = {"counts", "words_hidden", "pairs_hidden"}
 
 
@@ -22,13 +28,23 @@ def encoder_arrays(encoder: Encoder) -> Arrays:
         arrays["reference_length"] = np.array([expected.length])
         for name, network in (("words", expected.words), ("pairs", expected.pairs)):
             arrays |= {f"{name}_{layer}": weights for layer, weights in network._asdict().items()}
+        if context := expected.context:
+            arrays["context_stems"] = context.stems
+            arrays |= {f"context_{level}_scaling": each for level, each in context.scaling.items()}
+            arrays |= {f"context_{name}": each for name, each in context.weights.items()}
     return arrays
 
 
-def encoder_from(arrays: Arrays, space: Space, as_sets: bool, may_expect: bool) -> Encoder:
+def encoder_from(
+    arrays: Arrays, space: Space, as_sets: bool, may_expect: bool, reads_context: bool
+) -> Encoder:
     """Read an encoder, with its expected reference if it may have one and does."""
     edges = checked(arrays, "edges", (len(space.features.values), BINS - 1), largest=np.inf)
     expected = _expected_from(arrays) if may_expect and arrays.keys() & _EXPECTED_ARRAYS else None
+    if reads_context != ("context_stems" in arrays) or (reads_context and not expected):
+        raise DamagedArchive("its method and its arrays disagree on whether it reads the context")
+    if expected and reads_context:
+        expected = replace(expected, context=_context_from(arrays))
     return Encoder(space, edges, as_sets, expected)
 
 
@@ -66,3 +82,17 @@ def _expected_from(arrays: Arrays) -> ExpectedReference:
     counts = NgramCounts(np.cumsum(gaps, dtype=np.int32), tables.transpose(0, 2, 1).copy())
     [length] = checked(arrays, "reference_length", (1,), np.float64, signed=False)
     return ExpectedReference(counts, words, pairs, float(length))
+
+
+def _context_from(arrays: Arrays) -> ContextNetwork:
+    def numbers(name: str, shape: tuple[int, ...]) -> np.ndarray:
+        return checked(arrays, f"context_{name}", shape, largest=LARGEST_CONTEXT_WEIGHT)
+
+    stems = checked(arrays, "context_stems", (arrays["context_stems"].size,), np.int64, np.inf)
+    if (stems[1:] <= stems[:-1]).any():
+        raise DamagedArchive("its array context_stems is out of order")
+    return ContextNetwork(
+        stems,
+        {level: numbers(f"{level}_scaling", (2, size, 1)) for level, size in INPUTS.items()},
+        {name: numbers(name, shape) for name, shape in weight_shapes(len(stems)).items()},
+    )

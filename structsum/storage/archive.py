@@ -28,7 +28,7 @@ class UnknownVersion(Exception):
 
 
 class _Layout(msgspec.Struct):
-    dtype: Literal["<f4", "<f8", "<i4"]
+    dtype: Literal["<f4", "<f8", "<i4", "<i8"]
     shape: list[int]
 
 

@@ -57,7 +57,8 @@ def test_the_model_is_the_same_in_process_and_with_one_or_two_workers(
 
 @pytest.mark.integration
 def test_fine_tuning_on_two_workers_gives_the_model_of_the_library(tmp_path):
-    first = structsum.train(structsum.read(write_articles(tmp_path / "old.jsonl", range(9))))
+    old = structsum.read(write_articles(tmp_path / "old.jsonl", range(9)))
+    first = structsum.train(old, "structsum:context=on")
     first.save(tmp_path / "old.model")
     paths = [write_articles(tmp_path / f"new/{n}.jsonl", range(n, n + 20)) for n in (100, 200)]
     assert featurize.main(flags(input=paths, output=tmp_path / "features")) == 0

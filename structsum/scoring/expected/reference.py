@@ -8,6 +8,8 @@ import numpy as np
 from structsum.core import ragged
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
+from structsum.scoring.expected.context.inputs import inputs_of
+from structsum.scoring.expected.context.network import ContextNetwork
 from structsum.scoring.expected.counts import NgramCounts
 from structsum.scoring.expected.inputs import Inputs
 from structsum.scoring.expected.network import OCCURRENCES, Network, fit_network
@@ -26,9 +28,17 @@ class ExpectedReference:
     words: Network
     pairs: Network
     length: float  # of a reference, in tokens
+    context: ContextNetwork | None = None
 
     def probabilities(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """(OCCURRENCES, n-grams) for unigrams and bigrams: P(the reference holds it k times)."""
+        plain = self.probabilities_without_context(batch)
+        if self.context is None:
+            return plain
+        return self.context.corrected(batch, inputs_of(batch, self.counts.look_up(batch), plain))
+
+    def probabilities_without_context(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        """The same from the two networks that see each n-gram by itself."""
         inputs = Inputs(batch, self.counts.look_up(batch))
         words = self.words.probabilities(inputs.of_words())
         return words, self.pairs.probabilities(inputs.of_pairs(words[0]))
@@ -82,7 +92,7 @@ def fit_expected_reference(
     def fit(order: int, rows_of: Callable[[Inputs], np.ndarray], start: Network | None) -> Network:
         rows, reached, weights = [], [], []
         for batch in map(Batch.bare, sample):
-            held = _occurrences_reached(batch, order)
+            held = occurrences_reached(batch, order)
             # Nearly all n-grams are in no reference: a few of those can stand for the rest.
             chances = np.where(held[:, 0], 1, min(1, share))
             kept = np.flatnonzero(random.random(len(held)) < chances)
@@ -103,7 +113,7 @@ def fit_expected_reference(
     return ExpectedReference(counts, words, pairs, float(length))
 
 
-def _occurrences_reached(batch: Batch, order: int) -> np.ndarray:
+def occurrences_reached(batch: Batch, order: int) -> np.ndarray:
     """(n-grams, OCCURRENCES) whether the references hold it, on average, at least k times."""
     ngrams, held = (batch.unigrams, batch.bigrams)[order], reference_ngrams(batch)[order]
     references = ragged.spread(batch.reference_counts, ngrams.offsets)

@@ -8,7 +8,7 @@ import pytest
 
 import structsum
 from structsum import Document, StructsumError
-from structsum.api import BUNDLED, recipe_for
+from structsum.api import COMPARED, recipe_for
 from structsum.core.errors import CollapseError
 from structsum.learning import sampling, solver
 from structsum.learning.checkpoint import Checkpoint
@@ -53,7 +53,7 @@ def test_the_held_out_score_is_the_public_rouge():
     model = structsum.train(articles(20), METHOD, sentences=3, validation=held_out)
     record = model.record["held_out"]
     assert model.record["documents"] == 20
-    assert list(record["others"]) == list(BUNDLED)
+    assert list(record["others"]) == list(COMPARED)
     for name, means in (
         {"model": record["model"], "lead": record["lead"]} | record["others"]
     ).items():
