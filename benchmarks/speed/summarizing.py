@@ -38,8 +38,10 @@ def texts(corpora: Path, part: str) -> list[str]:
     return [document.text for document in structsum.read(corpora / f"cnn/{part}.jsonl.gz")]
 
 
-def summarize_all(documents: Iterable[str | structsum.Document], **budget: Any) -> list[str]:
-    return [each.text for each in structsum.load("news").summarize_many(documents, **budget)]
+def summarize_all(
+    documents: Iterable[str | structsum.Document], model: str = "news", **budget: Any
+) -> list[str]:
+    return [each.text for each in structsum.load(model).summarize_many(documents, **budget)]
 
 
 def summarize_each(documents: Iterable[str]) -> list[str]:
@@ -60,6 +62,7 @@ def library(corpora: Path, scratch: Path) -> None:
         "summa": lambda documents: [summarize(text, words=70) for text in documents],
         "summarize_many": summarize_all,
         "summarize": summarize_each,
+        "summarize_many, news-large": partial(summarize_all, model="news-large"),
     }
     for work in rivals.values():
         work(warm[:10])
