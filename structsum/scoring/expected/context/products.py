@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from structsum.core.compiled import kernel
+
+intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
 
 _TILE_ROWS, _TILE_COLUMNS = 6, 16  # a tile of sums fills 12 of AVX2's 16 registers
 
@@ -98,7 +99,8 @@ def _add_tile(typing: Any, rows: Any, weights: Any, out: Any, row: Any, column: 
         row, column = arguments[3:]
 
         def address(array: Any, row: Any, column: Any) -> Any:
-            return cgutils.get_item_pointer(context, builder, *array, [row, column])
+            kind, value = array
+            return cgutils.get_item_pointer(context, builder, kind, value, [row, column])
 
         # A tile that overhangs the end repeats the last row, and stores the same sums again.
         height, inputs = cgutils.unpack_tuple(builder, rows[1].shape)
