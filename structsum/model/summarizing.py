@@ -59,7 +59,8 @@ def choose(
         objective, candidates = scorer.objective(scored), rules.candidates(scored, budget)
     by_query = query_scores(objective, candidates, scored, budget, query_weight)
     objective = objective._replace(scores=objective.scores + by_query)
-    return Choice(*select_among(objective, rules, candidates, budget), objective, by_query)
+    selection = select_among(objective, rules, candidates, budget, answers=by_query > 0)
+    return Choice(*selection, objective, by_query)
 
 
 def lead_picks(batch: Batch, budget: Budget, sizes: np.ndarray) -> Picks:

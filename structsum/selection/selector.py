@@ -33,9 +33,22 @@ def select(objective: Objective, rules: Rules, batch: Batch, budget: Budget) -> 
 
 
 def select_among(
-    objective: Objective, rules: Rules, candidates: Candidates, budget: Budget
+    objective: Objective,
+    rules: Rules,
+    candidates: Candidates,
+    budget: Budget,
+    answers: np.ndarray | None = None,
 ) -> Selection:
-    """Choose a summary from each set of candidates: a document's, or for a digest a group's."""
+    """Choose a summary from each set of candidates: a document's, or for a digest a group's.
+
+    Args:
+        objective: What to maximize.
+        rules: The effort of the search, and whether to drop filler.
+        candidates: The sentences that may be picked, and their costs.
+        budget: What the candidates' allowance was made from.
+        answers: (sentences,) which bear on a query. They are no filler, however little of the
+            expected reference they hold.
+    """
     if budget == AUTO:
         sizes = _best_sizes(objective, candidates, rules.effort)
         candidates = candidates._replace(
@@ -43,16 +56,18 @@ def select_among(
         )
     picks = search(objective, candidates, rules.effort)
     if rules.stand_alone and not budget.counts_sentences:
-        picks = _without_filler(objective, candidates, picks, rules.stand_alone.filler_share)
+        is_filler = _is_filler(objective, candidates, picks, rules.stand_alone.filler_share)
+        kept = ~is_filler if answers is None else ~is_filler | answers[picks.sentences]
+        picks = Picks(ragged.offsets_of(kept)[picks.offsets], picks.sentences[kept])
     return Selection(picks, candidates)
 
 
-def _without_filler(
+def _is_filler(
     objective: Objective, candidates: Candidates, picks: Picks, filler_share: float
-) -> Picks:
-    """Drop a pick that says little, and was taken only because no usual sentence would fit.
+) -> np.ndarray:
+    """(picks,) which say little, and were taken only because no usual sentence would fit.
 
-    It says little if its expected matches a word are under `filler_share` of the other picks'.
+    A pick says little if its expected matches a word are under `filler_share` of the other picks'.
     """
     is_rouge, sizes = objective.per_token > 0, np.diff(picks.offsets)
     unscaled = objective._replace(per_token=0 * objective.per_token, norms=objective.norms**0)
@@ -66,13 +81,12 @@ def _without_filler(
     own_costs = costs[picks.sentences]
     room = limits.repeat(sizes) - of_the_others(own_costs)
     leaves_any_out = (limits < ragged.sums(costs, candidates.offsets)).repeat(sizes)
-    is_filler = (
+    return (
         (room < usual_cost.repeat(sizes))
         & leaves_any_out
         & (matches * of_the_others(own_costs) < filler_share * of_the_others(matches) * own_costs)
         & ~np.isin(picks.sentences, candidates.leans_on[picks.sentences])
     )
-    return Picks(ragged.offsets_of(~is_filler)[picks.offsets], picks.sentences[~is_filler])
 
 
 def _best_sizes(objective: Objective, candidates: Candidates, effort: Effort) -> np.ndarray:

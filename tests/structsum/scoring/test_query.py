@@ -160,3 +160,13 @@ def test_the_command_takes_a_query_and_warns_when_it_matches_nothing(tmp_path, c
     )
     assert main(["summarize", str(path), "--query", "zebras", "--together"]) == 0
     assert "the query matches nothing" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("call", ["summarize", "digest"])
+def test_a_short_answer_is_not_dropped_as_filler(call):
+    answer = "A zookeeper moved two giraffes to a barn uphill."
+    text = TEXT.replace("Farmers", f"{answer} Farmers")
+    summarize = getattr(structsum.load("general"), call)
+    for words in range(20, 70, 2):
+        summary = summarize(text if call == "summarize" else [text], query="giraffes", words=words)
+        assert answer in summary.text, words
