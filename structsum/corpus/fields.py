@@ -71,6 +71,11 @@ class Fields:
         first, second = ("summary", "extract") if self.references else ("text", "sentences")
         return first in paths or second in paths
 
+    def other_paths(self, record: Record) -> list[Path]:
+        """Where the fields are that are kept, or that `--where` asks about."""
+        names = [*self.kept, *(each.name for each in self.conditions)]
+        return [path for name in names if (path := find(record, name))]
+
     def require(self, record: Record, paths: dict[str, Path]) -> None:
         """Refuse a record that lacks a field which it needs."""
         if not self.has_content(paths):

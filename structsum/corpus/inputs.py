@@ -1,6 +1,7 @@
 """Sort the listed files into those of documents, those of references, and those of neither."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,7 +14,9 @@ from structsum.storage.files import StorageError
 from structsum.storage.listing import InputFile, list_files
 
 _DUC_ABSTRACTS = "perdocs"
-_DATASETS_NOTES = ("dataset_info.json", "dataset_dict.json", "state.json")
+# Hugging Face `datasets` keeps notes and cached copies beside its data.
+_DATASETS_MARKS = ("dataset_info.json", "dataset_dict.json")
+_DATASETS_OWN = re.compile(r"(dataset_info|dataset_dict|state)\.json|cache-.*\.arrow")
 
 
 def find_inputs(
@@ -28,14 +31,11 @@ def find_inputs(
 
 def _data_files(files: Sequence[InputFile], options: ReadOptions) -> list[FileRange]:
     found = [each for file in files for each in _unzipped(file, options)]
-    if not any(_name(each) == "dataset_info.json" for each in found):
-        return found
-    # Hugging Face `datasets` keeps notes and cached copies beside its data.
+    saved = {posixpath.dirname(each.path) for each in found if _name(each) in _DATASETS_MARKS}
     return [
         each
         for each in found
-        if _name(each) not in _DATASETS_NOTES
-        and not (_name(each).startswith("cache-") and _name(each).endswith(".arrow"))
+        if not (posixpath.dirname(each.path) in saved and _DATASETS_OWN.fullmatch(_name(each)))
     ]
 
 

@@ -34,6 +34,9 @@ def members(archive: InputFile, options: ReadOptions) -> list[ZipMember]:
     check_expansion(sum(entry.file_size for entry in entries), archive.size, options)
     if any(not 0 <= entry.header_offset < archive.size for entry in entries):
         raise damaged("its list of files points outside it")
+    if any("_delta_log" in entry.filename.split("/") for entry in entries):
+        # Only its log tells the live files from the dead ones.
+        raise InputError("unknown_format", "the archive holds a Delta table; unzip it first")
     found = [
         ZipMember(
             name=entry.filename,

@@ -25,7 +25,7 @@ def header_paths(names: list[str], fields: Fields, partition: Record) -> dict[st
     paths = fields.paths(record)
     if not fields.has_content(paths):
         return None
-    refuse_repeated_columns(names, paths.values())
+    refuse_repeated_columns(names, [*paths.values(), *fields.other_paths(record)])
     fields.require(record, paths)
     return paths
 
@@ -33,6 +33,14 @@ def header_paths(names: list[str], fields: Fields, partition: Record) -> dict[st
 def likely_names(row: Iterable[str]) -> list[str]:
     """The cells that may be columns' names. Any other may be text, which no message repeats."""
     return list(filter(_LIKE_A_NAME.fullmatch, row))
+
+
+def is_below_header(row: list[str], likeliest: list[str]) -> bool:
+    """Whether a row that seems to name the text column is data, such as `1,article,It rained.`
+
+    It is if not all of its cells are like names, and a row above it has more that are.
+    """
+    return len(likely_names(row)) < min(len(likeliest), sum(bool(x.strip()) for x in row))
 
 
 def with_lists(record: Record, paths: dict[str, Path]) -> Record:

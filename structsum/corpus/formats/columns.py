@@ -1,7 +1,7 @@
 """What reading a Parquet or Arrow file takes, whichever library reads it."""
 
 from structsum.core.document import InputError
-from structsum.corpus.fields import Fields, Path, find, refuse_repeated_columns, with_partition
+from structsum.corpus.fields import Fields, Path, refuse_repeated_columns, with_partition
 from structsum.corpus.file_range import FileRange, Record
 
 ARROW_FILE_FORM = b"ARROW1"
@@ -19,11 +19,8 @@ def needed_columns(
     outline = with_partition(stored, fields.partition(file_range.path))
     roles = fields.paths(outline)
     fields.require(outline, roles)
-    others = [*fields.kept, *(each.name for each in fields.conditions)]
-    paths = [*roles.values(), *(find(outline, name) for name in others)]
-    columns = list(
-        dict.fromkeys(_stored(outline, path) for path in paths if path and path[0] in stored)
-    )
+    paths = [*roles.values(), *fields.other_paths(outline)]
+    columns = list(dict.fromkeys(_stored(outline, path) for path in paths if path[0] in stored))
     refuse_repeated_columns(names, columns)
     return columns
 

@@ -10,7 +10,13 @@ from structsum.core.document import InputError
 from structsum.corpus.fields import Fields, Path
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import format_of
-from structsum.corpus.formats.cells import ROWS_ABOVE_HEADER, header_paths, likely_names, with_lists
+from structsum.corpus.formats.cells import (
+    ROWS_ABOVE_HEADER,
+    header_paths,
+    is_below_header,
+    likely_names,
+    with_lists,
+)
 from structsum.corpus.limits import too_large
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import checked, lines, open_text
@@ -94,6 +100,8 @@ def _find_header(
         for names, dialect in _readings(line, usual_delimiter, fields.options):
             if paths := header_paths(names, fields, partition):
                 checked("".join(source.taken), fields.options)
+                if "text" not in fields.named and is_below_header(names, likeliest):
+                    fields.require(dict.fromkeys(likeliest), {})
                 return _Header(names, paths, dialect)
             likeliest = max(likeliest, likely_names(names), key=len)
     if checked("".join(source.taken), fields.options).strip():

@@ -8,7 +8,13 @@ from typing import Any
 from structsum.core.document import InputError
 from structsum.corpus.fields import Fields, Path, field_names
 from structsum.corpus.file_range import FileRange, Record, Row
-from structsum.corpus.formats.cells import ROWS_ABOVE_HEADER, header_paths, likely_names, with_lists
+from structsum.corpus.formats.cells import (
+    ROWS_ABOVE_HEADER,
+    header_paths,
+    is_below_header,
+    likely_names,
+    with_lists,
+)
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import check_expansion, damaged
 from structsum.corpus.office import check_package
@@ -41,9 +47,13 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
 
 def _header(sheet: Sheet, fields: Fields, partition: Record) -> tuple[int, dict[str, Path]] | None:
     """The position of a sheet's header, and where each role's column is."""
+    likeliest: list[str] = []
     for position, row in enumerate(sheet[:ROWS_ABOVE_HEADER]):
-        if paths := header_paths(list(map(str, row)), fields, partition):
-            return position, paths
+        names = list(map(str, row))
+        if paths := header_paths(names, fields, partition):
+            is_data = "text" not in fields.named and is_below_header(names, likeliest)
+            return None if is_data else (position, paths)
+        likeliest = max(likeliest, likely_names(names), key=len)
     return None
 
 

@@ -191,3 +191,29 @@ def test_a_json_file_may_hold_one_record(tmp_path):
 def test_a_wrong_option_is_refused_at_the_call(tmp_path, options):
     with pytest.raises(UsageError):
         read(save(tmp_path / "a.jsonl", RECORDS), **options)
+
+
+def test_only_the_notes_beside_a_saved_dataset_are_passed_over(tmp_path):
+    save(tmp_path / "saved/dataset_info.json", b"{}")
+    save(tmp_path / "by/state.json", RECORDS)
+    assert ids(read(tmp_path)) == ["007", "1e3", "x"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_row_whose_cell_says_article_is_not_the_header(tmp_path, suffix):
+    rows = [
+        {"id": str(number), "type": kind, "story": "The river rose, they said."}
+        for number, kind in enumerate(["article", "video", "article"])
+    ]
+    path = save(tmp_path / f"a{suffix}", rows)
+    with pytest.raises(StructsumError, match=r"'id', 'type', 'story'.*--text-field"):
+        read_all(path)
+    assert ids(read(path, text_field="story")) == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize("options", [{"where": "desk!=sport"}, {"keep_fields": ["desk"]}])
+def test_a_repeated_column_is_refused_wherever_it_is_needed(tmp_path, options):
+    path = save(tmp_path / "a.csv", b"id,desk,text,desk\n1,sport,It rained.,news\n")
+    assert ids(read(path)) == ["1"]
+    with pytest.raises(StructsumError, match="two columns are named 'desk'"):
+        list(read(path, **options))

@@ -55,3 +55,10 @@ def test_a_bad_member_costs_only_itself(tmp_path):
 def test_an_archive_that_gives_nothing_says_why(tmp_path, data, cause):
     [reject] = read_all(save(tmp_path / "a.zip", data))[1]
     assert cause in reject.message
+
+
+def test_a_delta_table_is_rejected_as_its_dead_files_would_be_read(tmp_path):
+    table = {"t/_delta_log/00000000000000000000.json": b"{}", "t/a.jsonl": json_lines(RECORDS)}
+    documents, [reject] = read_all(save(tmp_path / "in.zip", zipped(table)))
+    assert not documents
+    assert "Delta table; unzip it" in reject.message
