@@ -99,8 +99,8 @@ class TrainConfig(JobConfig):
             raise UsageError(
                 f"{method.name} fits in one process: leave out --resume and --ray-address"
             )
-        if self.features and not self.validation and self.read_options != ReadOptions():
-            raise UsageError("--features are read already; give the input flags to featurize")
+        if self.features and not self.validation:
+            _refuse_input_flags(self)
 
     @property
     def budget(self) -> Budget | None:
@@ -152,6 +152,8 @@ def train(config: TrainConfig) -> TrainResult:
     skipped, validation = Skipped(), None
     if config.validation:
         held_out = source_at(os.fspath(config.validation), options, recipe)
+        if config.features and isinstance(held_out, StoredFeatures):
+            _refuse_input_flags(config)
         validation = LocalCorpus(held_out.batches(0, 1, skipped.add))
     checkpoint = Checkpoint(f"{output}.checkpoint", config.resume)
     with ExitStack() as stack:
@@ -165,6 +167,12 @@ def train(config: TrainConfig) -> TrainResult:
     model.save(output)
     checkpoint.remove()
     return TrainResult(model, sorted(reject.file for reject in skipped.damage))
+
+
+def _refuse_input_flags(config: TrainConfig) -> None:
+    """With no corpus to read they would do nothing, and a `--where` would pass for applied."""
+    if config.read_options != ReadOptions():
+        raise UsageError("--features are read already; give the input flags to featurize")
 
 
 def _source(config: TrainConfig, recipe: Recipe) -> Callable[[int], TrainingSource]:

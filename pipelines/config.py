@@ -5,10 +5,12 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral
+from pathlib import PurePath
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from structsum.api import BUILT_IN
 from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.storage.files import AnyPath
@@ -24,6 +26,7 @@ HELD_AS: dict[Any, Any] = {
     Paths: tuple[str, ...],
     Names: tuple[str, ...],
 }
+_MODELS = ("model", "init")  # the fields that take a built-in model's name too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +42,10 @@ class JobConfig(ReadOptions):
         of_reading = {field.name for field in fields(ReadOptions)}
         for field in fields(self):
             if field.name not in of_reading:
-                value = checked(field.name, getattr(self, field.name), field.type)
+                value = getattr(self, field.name)
+                if field.name in _MODELS and isinstance(value, PurePath) and str(value) in BUILT_IN:
+                    value = f"./{value}"  # a Path drops the ./ that tells a file from a name
+                value = checked(field.name, value, field.type)
                 object.__setattr__(self, field.name, value)
         super().__post_init__()
 

@@ -86,7 +86,9 @@ class Run:
             executor.close()  # end the workers before the folder is cleared
             raise
         self._refuse_changed_input()
-        totals = receipt.totals
+        totals = msgspec.structs.replace(
+            receipt.totals, damage=self.source.earlier_damage + receipt.totals.damage
+        )
         if "where" in self.settings["reading"]:
             log.info("%s", PassedOver(totals.passed_over))
         self._refuse_empty(totals)

@@ -18,7 +18,7 @@ from structsum.evaluation.groups import keeping
 from structsum.features.arrow import batch_from, documents_from, schema
 from structsum.features.batch import Batch
 from structsum.features.featurizer import in_batches
-from structsum.features.folder import open_shard, read_feature_manifest
+from structsum.features.folder import open_shard, read_feature_manifest, recorded_damage
 from structsum.features.sets import THEME_FAMILY
 from structsum.storage.listing import InputFile, list_files
 from structsum.storage.manifest import path_in
@@ -97,6 +97,7 @@ class PipelineSource(Protocol):
     families_to_compute: tuple[str, ...] | None  # None if `read` gives features already
     grouping: Grouping | None  # which documents must be featurized together
     language: str
+    earlier_damage: list[Reject]  # that the run which wrote this source met
 
     def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]: ...
 
@@ -108,6 +109,7 @@ class CorpusSource:
         self._documents = files
         self._options = requirements.with_fields(options)
         self.files = [*files, *list_files(options.references)]
+        self.earlier_damage: list[Reject] = []
         self.kept_fields = options.keep_fields
         self.has_queries = options.query_field not in (None, "none")
         self.read: ReadPart = partial(_read_corpus, self._options, requirements)
@@ -166,6 +168,7 @@ class FeatureSource:
                 f"--keep-fields {' '.join(needed)}"
             )
         self.files = list_files(path_in(folder, name) for name in manifest.files["features"])
+        self.earlier_damage = recorded_damage(manifest)
         self.kept_fields = tuple(kept_fields or stored)
         self.has_queries = manifest.settings["reading"].get("query_field", "none") != "none"
         self.read: ReadPart = partial(_read_features, requirements)

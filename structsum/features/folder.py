@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from structsum.core.document import Reject
 from structsum.core.errors import StructsumError
 from structsum.features.sets import FEATURE_SETS
 from structsum.storage.files import open_file
@@ -30,10 +31,10 @@ def read_feature_manifest(
     if "features" not in manifest.files:
         raise StructsumError(f"{folder} holds no features; give it a folder from featurize")
     if missing := set(families) - set(manifest.settings["families"]):
-        sets = (name for name, each in FEATURE_SETS.items() if set(families) <= set(each.families))
+        sets = " ".join(_sets_that_hold(set(families)))
         raise StructsumError(
             f"{folder} lacks the features {', '.join(sorted(missing))}; run `structsum featurize "
-            f"--input PATH --output {folder} --feature-set {next(sets)} --overwrite`"
+            f"--input PATH --output {folder} --feature-set {sets} --overwrite`"
         )
     if (stored := language_of(manifest)) != language:
         raise StructsumError(
@@ -41,6 +42,20 @@ def read_feature_manifest(
             " featurize, the model and the run the same --language"
         )
     return manifest
+
+
+def recorded_damage(manifest: Manifest) -> list[Reject]:
+    """The files that featurize could not read whole. Whatever uses the features lacks them too."""
+    message = "the features lack part or all of it; get a new copy and run featurize again"
+    return [Reject(None, path, None, "damaged_file", message) for path in manifest.damaged_files]
+
+
+def _sets_that_hold(families: set[str]) -> Iterator[str]:
+    """Names of feature sets that hold the families between them, and of one if one does."""
+    while families:
+        name = min(FEATURE_SETS, key=lambda name: len(families - set(FEATURE_SETS[name].families)))
+        families = families - set(FEATURE_SETS[name].families)
+        yield name
 
 
 @contextmanager

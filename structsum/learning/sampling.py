@@ -1,5 +1,6 @@
 """The only documents that the coordinator holds: a bounded sample, and the held-out ones."""
 
+import logging
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -15,6 +16,8 @@ HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 1000, 2_000_000  # documents, tokens
 MOST_SAMPLED = 4000, 3_000_000
 _BATCH_TOKENS = 150_000
+
+log = logging.getLogger(__name__)
 
 
 class Draw(NamedTuple):
@@ -40,6 +43,13 @@ def draw(corpus: Corpus, labelled: Subset, size: int, validation: Corpus | None)
         held_out, training = _first(validation, labelled, *MOST_HELD_OUT), labelled
         if not held_out:
             raise StructsumError(f"no validation document has {labelled.labels}: check its fields")
+        keys = np.concatenate([labelled.sampling_keys(batch) for batch in held_out])
+        if copies := sum(corpus.ask(Shard.count_copies, labelled, keys)):
+            log.warning(
+                "%s training documents are also in the validation data, which flatters the "
+                "held-out scores; remove them from one of the two",
+                f"{copies:,}",
+            )
     return Draw(training, size, _first(corpus, training, *MOST_SAMPLED), held_out)
 
 
@@ -59,7 +69,7 @@ def stream(corpus: Corpus, subset: Subset, documents: int) -> Iterator[Batch]:
 
 
 def _first(corpus: Corpus, subset: Subset, documents: int, tokens: int) -> list[Batch]:
-    """Sample the documents with the lowest keys, up to the limits. Returns at least one."""
+    """The documents with the lowest keys, up to the limits, and at least one if there is any."""
     return _lowest(corpus, subset, documents, tokens, at_least_one=True)[0]
 
 

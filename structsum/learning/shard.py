@@ -31,9 +31,11 @@ class Subset(NamedTuple):
     high: int = 2**63
 
     def sampling_keys(self, batch: Batch) -> np.ndarray:
+        """(documents,) each one's key."""
         return scrambled(batch.digests ^ self.seed + 1)
 
     def holds(self, batch: Batch) -> np.ndarray:
+        """(documents,) whether each is in the subset."""
         keys = self.sampling_keys(batch)
         return is_labelled(batch, self.labels) & (keys >= self.low) & (keys <= self.high - 1)
 
@@ -68,6 +70,10 @@ class Shard:
     def documents(self, subset: Subset) -> list[Batch]:
         return [batch.bare() for batch in self.batches(subset)]
 
+    def count_copies(self, subset: Subset, keys: np.ndarray) -> int:
+        """How many of the subset's documents have one of these sampling keys."""
+        return sum(np.isin(subset.sampling_keys(x), keys).sum() for x in self.batches(subset))
+
     def count_documents(self, subset: Subset) -> np.ndarray:
         return counts.count_documents(self.batches(subset))
 
@@ -91,6 +97,7 @@ class Shard:
 
 
 def lowest_rows(parts: list[np.ndarray], count: int) -> np.ndarray:
+    """(at most count, 2) the rows with the lowest keys, in order of key."""
     rows = np.concatenate([np.zeros((0, 2), np.int64), *parts])
     return rows[np.argsort(rows[:, 0])[:count]]
 

@@ -16,7 +16,7 @@ from structsum.corpus.splits import Split, plan_splits
 from structsum.features.arrow import batch_columns, batch_from
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
-from structsum.features.folder import open_shard, read_feature_manifest
+from structsum.features.folder import open_shard, read_feature_manifest, recorded_damage
 from structsum.features.sets import THEME_FAMILY
 from structsum.learning.recipe import Recipe
 from structsum.storage.files import is_folder
@@ -40,21 +40,25 @@ class StoredFeatures:
 
     paths: Sequence[str]
     families: tuple[str, ...]
+    damage: Sequence[Reject]  # that featurize met
 
     @classmethod
     def in_folders(cls, folders: Sequence[str], recipe: Recipe) -> "StoredFeatures":
         """The method's families must be there. Those of the other models are read if they are."""
-        inputs, shards, families = [], [], recipe.families
+        inputs, shards, damage, families = [], [], [], recipe.families
         for folder in folders:
             manifest = read_feature_manifest(folder, recipe.method.families, recipe.language)
             families = tuple(name for name in families if name in manifest.settings["families"])
             inputs += [os.path.basename(each.path) for each in manifest.inputs]
             shards += [path_in(folder, name) for name in manifest.files["features"]]
+            damage += recorded_damage(manifest)
         _warn_of_mixing(inputs)
-        return cls([file.path for file in list_files(shards)], families)
+        return cls([file.path for file in list_files(shards)], families, damage)
 
     def batches(self, worker: int, workers: int, on_reject: OnReject) -> Iterator[Batch]:
         """Row groups are dealt out in turn, each file starting with the next worker."""
+        for reject in self.damage if worker == 0 else ():
+            on_reject(reject)
         columns = batch_columns(self.families)
         for number, path in enumerate(self.paths):
             with open_shard(path) as file:

@@ -154,3 +154,28 @@ def test_sigterm_exits_143_and_leaves_no_process(corpus, tmp_path, moment):
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 143
     wait_for(lambda: all(map(has_ended, started)))
+
+
+def test_validation_documents_that_are_trained_on_too_get_a_warning(tmp_path, capsys):
+    training = write_articles(tmp_path / "a.jsonl", range(12))
+    for first, is_warned in ((9, True), (12, False)):
+        held_out = write_articles(tmp_path / "b.jsonl", range(first, first + 6))
+        places = {"input": training, "validation": held_out, "output": tmp_path / "model"}
+        assert train.main(flags(**places, method="nb")) == 0
+        warning = "3 training documents are also in the validation data"
+        assert (warning in capsys.readouterr().err) == is_warned
+
+
+def test_input_flags_are_refused_when_only_features_are_read(corpus, tmp_path, capsys):
+    folders = dict.fromkeys(["features", "validation"], corpus / "features")
+    assert train.main(flags(**folders, output=tmp_path / "m", method="nb", where="a=b")) == 2
+    assert "give the input flags to featurize" in capsys.readouterr().err
+
+
+def test_the_feature_sets_that_are_lacking_are_named(corpus, tmp_path, capsys):
+    method = "structsum:features=li-themes"
+    assert (
+        train.main(flags(features=corpus / "features", output=tmp_path / "m", method=method)) == 1
+    )
+    named = capsys.readouterr().err.partition("--feature-set ")[2].partition(" --")[0]
+    assert sorted(named.split()) == ["li-themes", "rich"]

@@ -1,6 +1,7 @@
 import gzip
 import json
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import scipy.stats
 import structsum
 from pipelines import featurize, predict
 from pipelines.summaries import SharedModel
+from structsum import cli
 from tests.support.runs import (
     article,
     flags,
@@ -257,3 +259,25 @@ def test_auto_is_the_librarys_and_a_model_that_lacks_it_is_refused_at_once(corpu
     assert run(input=corpus, output=out, sentences="auto", model=model) == 0
     expected = structsum.load(model).summarize_many(structsum.read(corpus), sentences="auto")
     assert [row["summary"] for row in rows_in(out)] == [summary.text for summary in expected]
+
+
+def test_damage_that_featurize_met_is_told_by_all_that_use_the_features(corpus, out, capsys):
+    (corpus.parent / "cut.jsonl.gz").write_bytes(b"\x1f\x8b cut")
+    features, sheet = out.with_name("features"), out.with_name("sheet.csv")
+    assert featurize.main(flags(input=corpus.parent, output=features)) == 3
+    capsys.readouterr()
+    for command, status in (
+        (["predict", *flags(features=features, model="lead", output=out)], 3),
+        (["train", *flags(features=features, method="nb", output=out.with_name("model"))], 3),
+        (["export", str(out), str(sheet)], 0),
+    ):
+        assert cli.main(command) == status
+        assert "cut.jsonl.gz" in capsys.readouterr().err
+    assert json_in(out, "manifest")["damaged_files"] == [str(corpus.parent / "cut.jsonl.gz")]
+
+
+def test_a_path_is_a_file_even_with_the_name_of_a_bundled_model(model, corpus, out, monkeypatch):
+    monkeypatch.chdir(corpus.parents[1])
+    structsum.load(model).save("./news")
+    manifest = predict.predict(predict.PredictConfig(input=corpus, output=out, model=Path("news")))
+    assert manifest.settings["model_id"] == structsum.load(model).model_id
