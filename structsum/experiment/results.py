@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from structsum.evaluation.rouge import signature
-from structsum.evaluation.significance import estimate, holm
+from structsum.evaluation.significance import FEWEST_TESTED, estimate, holm
 from structsum.experiment.comparisons import Column, System, Table, TableRow, system_at
 from structsum.experiment.folder import FOLDS, SCORES_FILE, JsonObject, heading
 from structsum.experiment.plan import Plan
@@ -149,6 +149,8 @@ class _DocumentScores:
         gain = None
         if ours is not None and theirs is not None and row.name != row.against:
             gain = estimate(ours - theirs)._asdict()
+            if len(ours) < FEWEST_TESTED:
+                gain["p_value"] = None
         return {"status": self._status(system), "score": _interval(ours), "gain": gain}
 
     def _status(self, system: System) -> str:

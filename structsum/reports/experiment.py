@@ -118,7 +118,7 @@ def _cell(cell: JsonObject, measure: str) -> Cell:
     if score["high"] is None:
         return shown
     shown = shown._replace(detail=f"±{number(score['high'] - score['mean'], measure)}")
-    if gain is None:
+    if gain is None or gain["p_value"] is None:
         return shown
     mean, low, high = (number(gain[part], measure, "+") for part in ("mean", "low", "high"))
     shown = shown._replace(hint=f"{mean} ({low} to {high}), p = {gain['p_value']:.2g}")

@@ -108,3 +108,12 @@ def test_a_fit_that_stops_with_a_wide_gap_is_marked():
     for gap, status in ((result.gap, "ok"), (0.5, "unconverged")):
         [table] = build_report(plan, {system: [result._replace(gap=gap)]})["tables"]
         assert cell(table, system.name, "words")["status"] == status
+
+
+def test_no_test_is_made_on_a_handful_of_documents():
+    tools = {"copier": REFERENCES[:6]}
+    plan, results = experiment(documents=CORPUS[:6], folds=2, methods=["lead"], tools=tools)
+    [table] = build_report(plan, results)["tables"]
+    gain = cell(table, "copier", "rouge1_fmeasure")["gain"]
+    assert gain["mean"] > 0
+    assert gain["p_value"] is None
