@@ -22,6 +22,10 @@ _LEVEL_3 = "cx16 sahf popcnt sse3 sse4.1 sse4.2 ssse3 avx avx2 bmi bmi2 f16c fma
 def cache_root() -> Path:
     """The first folder that is ours to write in. It holds code, so nobody else's will do."""
     if preferred := os.environ.get("NUMBA_CACHE_DIR"):
+        try:
+            Path(preferred).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StructsumError(f"NUMBA_CACHE_DIR cannot be made: {error}") from error
         return Path(preferred)
     # Windows has no user ids, and gives each user a temporary folder of their own.
     user = os.getuid() if hasattr(os, "getuid") else None

@@ -40,11 +40,11 @@ def _is_first_lately() -> bool:
     mark, earlier = (
         folder / f"{at}-{stream.st_dev}-{stream.st_ino}" for at in (minute, minute - 1)
     )
-    folder.mkdir(parents=True, exist_ok=True)
     try:
+        folder.mkdir(exist_ok=True)
         mark.touch(exist_ok=False)
-    except FileExistsError:
-        return False
+    except OSError as error:  # in a read-only folder, each process says it
+        return not isinstance(error, FileExistsError)
     for old in folder.iterdir():
         if old.name < str(minute - 1):
             with suppress(FileNotFoundError):  # another process was quicker

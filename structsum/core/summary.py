@@ -80,7 +80,8 @@ class Summary:
 
     Attributes:
         sentences: In document order. A digest keeps each document's sentences together.
-        status: `ok`, `empty_document`, or `nothing_fits` when no sentence fits the budget.
+        status: `ok`, `empty_document`, or `nothing_fits` when no sentence that may be chosen fits
+            the budget.
         explanation: With `explain=True`, the reasons for each sentence.
         query_matched: Whether a word of the query was found, or None if there was no query. If it
             is False, this is the plain summary.

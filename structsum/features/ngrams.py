@@ -28,9 +28,9 @@ class Ngrams(NamedTuple):
 class Bags(NamedTuple):
     """Sentence i has the distinct terms from `offsets[i]` to `offsets[i + 1]`."""
 
-    offsets: np.ndarray
-    terms: np.ndarray
-    counts: np.ndarray
+    offsets: np.ndarray  # (sentences + 1,)
+    terms: np.ndarray  # (entries,)
+    counts: np.ndarray  # (entries,)
 
 
 def ngrams_of(at: np.ndarray, token_offsets: np.ndarray, offsets: np.ndarray) -> Ngrams:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from structsum.core import ragged
+from structsum.core.derived import derived
 from structsum.features.batch import Batch, References, Vocabulary
 from structsum.features.ngrams import Ngrams
 from structsum.features.queries import with_queries
@@ -25,7 +25,7 @@ class Pool:
     queries: Sequence[str | None] = ()  # one for each group, if any has one
     language: str = ENGLISH
 
-    @cached_property
+    @derived
     def joined(self) -> Batch:
         """Each group as one document. A sentence keeps the values that it has in its own."""
         batch, groups = self.documents, self.groups
@@ -44,7 +44,7 @@ class Pool:
         )
         return with_queries(joined, self.queries, self.language)
 
-    @cached_property
+    @derived
     def is_source(self) -> np.ndarray:
         """(documents,) whether each has words, and is no copy of earlier ones in its group."""
         offsets, terms = self.documents.words.offsets, self.joined.words.terms

@@ -35,7 +35,7 @@ class Plane:
         )
 
     def add_losses(self, losses: np.ndarray, violated: np.ndarray) -> None:
-        """Add each document's loss. `violated` is ONE where its constraint counts, and else 0."""
+        """Add (documents,) losses. `violated` is ONE times each constraint's weight, or else 0."""
         self.loss += int(np.rint(losses * violated).astype(np.int64).sum())
 
 

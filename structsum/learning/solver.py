@@ -87,7 +87,10 @@ def solve(
 
 
 def solve_dual(gram: np.ndarray, losses: np.ndarray, c: float) -> np.ndarray:
-    """Maximize losses·α - ½ αᵀ gram α over α ≥ 0 with Σα ≤ c. Then w - prior = Σ α × direction."""
+    """Maximize losses·α - ½ αᵀ gram α over α ≥ 0 with Σα ≤ c. Then w - prior = Σ α × direction.
+
+    `gram` has the shape (planes, planes), and `losses` and α have (planes,).
+    """
     import cvxpy
 
     shares = cvxpy.Variable(len(losses), nonneg=True)

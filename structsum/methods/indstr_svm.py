@@ -97,7 +97,7 @@ class IndstrProblem(ExtractProblem):
                 self.add(plane, targets, searched[name], violated)
 
     def slacks(self, amounts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """How much of each kind of violation each document adds to the plane."""
+        """By kind of violation, (documents,) how much each adds to the plane, in units of ONE."""
         weights = np.array([[self.settings.get(f"{name}_weight", 1.0)] for name in amounts])
         weighted = weights * np.array(list(amounts.values()))
         counted = weighted > 0

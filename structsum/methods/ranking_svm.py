@@ -48,7 +48,10 @@ class RankingProblem:
 def most_violated(
     scores: np.ndarray, positive: np.ndarray, offsets: np.ndarray, by_precision: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each sentence's share of Ψ(true ranking) - Ψ(worst ranking), and each document's loss."""
+    """Each sentence's share of Ψ(true ranking) - Ψ(worst ranking), and each document's loss.
+
+    `scores` and `positive` have the shape (sentences,), and `offsets` divides them by document.
+    """
     order = np.lexsort((-scores, ~positive, ragged.owners(offsets)))
     positives = ragged.sums(positive, offsets).astype(np.int64)
     in_order, losses = np.zeros(len(scores)), np.zeros(len(positives))

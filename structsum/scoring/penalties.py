@@ -21,7 +21,7 @@ class Penalties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How much more ROUGE a flawed sentence must promise. A model's file holds its penalties.
 
     Attributes:
-        refers_back: For opening with one of `refers_back_openings`, anywhere past the lead.
+        refers_back: For opening with one of `refers_back_openings`, after two full sentences.
         open_quotation: For holding half of a quotation.
         thin: For having at most `thin_words` content words.
         not_a_statement: For ending with anything but a full stop or an exclamation mark.

@@ -38,7 +38,15 @@ def encoder_arrays(encoder: Encoder) -> Arrays:
 def encoder_from(
     arrays: Arrays, space: Space, as_sets: bool, may_expect: bool, reads_context: bool
 ) -> Encoder:
-    """Read an encoder, with its expected reference if it may have one and does."""
+    """Read an encoder from a model's arrays.
+
+    Args:
+        arrays: Those of the model's file.
+        space: The method's features.
+        as_sets: Whether a concept counts once for a summary, or once for each sentence.
+        may_expect: Whether to read an expected reference, if the arrays hold one.
+        reads_context: Whether that must have a context network.
+    """
     edges = checked(arrays, "edges", (len(space.features.values), BINS - 1), largest=np.inf)
     expected = _expected_from(arrays) if may_expect and arrays.keys() & _EXPECTED_ARRAYS else None
     if reads_context != ("context_stems" in arrays) or (reads_context and not expected):

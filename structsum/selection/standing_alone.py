@@ -79,9 +79,8 @@ def _mark_boilerplate(
         is_byline = opens_byline and _is_mostly_names(own, ending == UNFINISHED)
         is_credit = opens_credit or (holds_credit and (bracketed_share > 0 or ending == UNFINISHED))
         out[sentence] = opens_so or holds_phrase or is_byline or is_credit
-        if (
-            is_credit and len(own) <= _LONGEST_CREDIT and position > 0
-        ):  # so a caption may precede it
+        # A short credit takes along the caption just before it.
+        if is_credit and len(own) <= _LONGEST_CREDIT and position > 0:
             out[sentence - 1] |= sentences.starts[sentence] - sentences.ends[sentence - 1] <= 1
 
 

@@ -112,10 +112,12 @@ def _spellings(
     return [lower[start:end] for start, end in bounds]
 
 
-@lru_cache(maxsize=_WORDS_REMEMBERED)
 def _stem_id(word: str, language: str) -> int:
-    if len(word) > _LONGEST_STEMMED:
-        return hash_of(word)
+    return hash_of(word) if len(word) > _LONGEST_STEMMED else _snowball_id(word, language)
+
+
+@lru_cache(maxsize=_WORDS_REMEMBERED)
+def _snowball_id(word: str, language: str) -> int:
     # A new stemmer each time: the Arabic one carries flags over from one word to the next.
     return hash_of(_stemmer_class(language)().stem(word) or word)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from structsum.core import ragged
 from structsum.core.compiled import kernel
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended
@@ -31,9 +32,9 @@ class Sizes(NamedTuple):
 def joined_spans(characters: Characters, texts: Sequence[Sequence[str]]) -> Spans:
     """The spans of given sentences, where each text is its sentences joined by newlines."""
     counts = np.array([len(sentences) for sentences in texts], np.int64)
-    offsets = np.concatenate([[0], np.cumsum(counts)])
+    offsets = ragged.offsets_of(counts)
     lengths = np.fromiter(map(len, chain.from_iterable(texts)), np.int64, offsets[-1])
-    before = np.concatenate([[0], np.cumsum(lengths + 1)])
+    before = ragged.offsets_of(lengths + 1)
     starts = before[:-1] + np.repeat(characters.offsets[:-1] - before[offsets[:-1]], counts)
     return Spans(offsets, starts, starts + lengths)
 

@@ -55,10 +55,8 @@ class Inputs:
         self._batch, self._corpus = batch, [statistics.T for statistics in corpus]
         self._tokens = _Tokens(batch.token_offsets, batch.unigrams.at, batch.words.marks)
         size, unset = len(batch.words.marks), np.zeros(len(batch.openings), np.float32)
-        values = batch.values | {
-            "document_tokens": unset,
-            "mean_ratio": unset,
-        }  # a kernel's to fill
+        # A kernel fills in these two.
+        values = batch.values | {"document_tokens": unset, "mean_ratio": unset}
         rows = np.array([values[name] for name in _COLUMNS])
         self._around = _Surroundings(
             rows, np.empty((size, _CONTEXT), np.float32), np.zeros(size + 1, np.float32)

@@ -96,3 +96,9 @@ def test_compiling_is_said_once_to_those_who_share_a_standard_error(core):
     silenced = "import logging; logging.getLogger('structsum.compiling').setLevel('ERROR'); "
     assert said("a quiet program", silenced) == ""
     assert said("another terminal", "") == NOTICE + "\n"
+
+
+def test_a_cache_folder_that_cannot_be_made_is_named(core, capfd):
+    with pytest.raises(subprocess.CalledProcessError):
+        call(core, NUMBA_CACHE_DIR=str(core / "base.py/cache"))
+    assert "NUMBA_CACHE_DIR cannot be made" in capfd.readouterr().err

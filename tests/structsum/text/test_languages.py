@@ -15,7 +15,7 @@ from structsum import StructsumError
 from structsum.text.characters import encode
 from structsum.text.content_words import CONTENT_WORDS
 from structsum.text.hashing import hash_of
-from structsum.text.languages import SNOWBALL, _stem_id, checked_language, tokenize_in
+from structsum.text.languages import SNOWBALL, _snowball_id, checked_language, tokenize_in
 from structsum.text.tokens import STOP_WORD, tokenize
 
 
@@ -112,10 +112,10 @@ def test_with_no_stemmer_or_no_stemming_words_stay_whole():
 
 
 def test_each_distinct_word_is_stemmed_once():
-    _stem_id.cache_clear()
+    _snowball_id.cache_clear()
     for _ in range(2):
         tokens_of(["Häuser häuser Bäume"] * 100, "de")
-    assert _stem_id.cache_info().misses == 2
+    assert _snowball_id.cache_info().misses == 2
 
 
 def test_english_is_the_tokenizer_itself():
