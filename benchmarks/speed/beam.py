@@ -47,7 +47,7 @@ def summarize_and_score(documents: list[structsum.Document]) -> None:
     scoring = Scoring(model.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
     for some in in_batches(documents):
         batch = featurize(some, model.families)
-        scoring.assess(some, batch, summarize_batch(model, some, batch, model.budget))
+        scoring.assess(some, batch, summarize_batch(model.parts, some, batch, model.budget))
 
 
 def beam(corpora: Path, scratch: Path) -> None:
