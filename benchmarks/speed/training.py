@@ -10,6 +10,7 @@ from benchmarks.speed.timing import best_of
 from benchmarks.training_run import featurized, train
 from structsum.features.featurizer import featurize, in_batches
 from structsum.learning.examples import examples_of
+from structsum.learning.extracts import target_extracts
 
 
 def training(corpora: Path, scratch: Path) -> None:
@@ -41,6 +42,7 @@ def logistic_seconds(documents: list[structsum.Document]) -> float:
 
     model = structsum.train(documents[:500], "lr:features=rich,c=1", sentences=3)
     batches = (featurize(some, model.families) for some in in_batches(documents))
-    examples = examples_of(batches, model.parts.scorer.encoder, model.budget, "summaries")
-    matrix = examples.features()
+    labelled = ((batch, target_extracts(batch, model.budget, "summaries")) for batch in batches)
+    examples = examples_of(labelled, model.parts.scorer.encoder)
+    matrix = examples.inputs()
     return best_of(2, {"fit": lambda: LogisticRegression().fit(matrix, examples.labels)})["fit"]
