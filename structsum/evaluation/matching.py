@@ -10,6 +10,8 @@ from structsum.core.compiled import allocating_kernel, inner
 
 # A table of more cells than this is traced in strips.
 TABLE_CELLS = 1 << 22
+_BITS = 64
+_NO_BITS, _LOWEST_BIT, _ALL_BITS = np.array([0, 1, 2**_BITS - 1], np.uint64)
 
 
 @allocating_kernel
@@ -67,6 +69,9 @@ def count_in_order(
     """
     hits, run_worth = np.zeros(len(pairs)), np.zeros(len(pairs))
     unused, matched = np.zeros(len(words)), np.zeros(len(words))
+    is_unweighted = worth[-1] == len(worth) - 1
+    places, carries = np.zeros(len(words), np.uint64), np.zeros(len(words), np.uint64)
+    level = np.empty(table_cells // _BITS + len(words), np.uint64)
     for pair in range(len(pairs)):
         candidate, reference = pairs[pair, 0], pairs[pair, 1]
         candidate_words = words[sentences[texts[candidate]] : sentences[texts[candidate + 1]]]
@@ -78,7 +83,11 @@ def count_in_order(
                 matched[at] = 0
             for ours in range(texts[candidate], texts[candidate + 1]):
                 other = words[sentences[ours] : sentences[ours + 1]]
-                _mark_subsequence(sentence, other, worth, table_cells, matched)
+                if is_unweighted and len(sentence) * len(other) <= table_cells:
+                    _fill_bits(sentence, other, places, carries, level)
+                    _trace_bits(sentence, other, level, matched)
+                else:
+                    _mark_subsequence(sentence, other, worth, table_cells, matched)
             sentence_hits, sentence_worth = _clip(sentence, matched, unused, worth)
             hits[pair] += sentence_hits
             run_worth[pair] += sentence_worth
@@ -103,6 +112,55 @@ def _clip(
                 run_worth += worth[run]
                 run = 0
     return hits, run_worth
+
+
+@inner
+def _fill_bits(
+    reference: np.ndarray,
+    candidate: np.ndarray,
+    places: np.ndarray,
+    carries: np.ndarray,
+    level: np.ndarray,
+) -> None:
+    """The table of an unweighted subsequence, 64 rows at a time (Crochemore et al., 2001).
+
+    Args:
+        reference: (rows,) words.
+        candidate: (columns,) words.
+        places: (words,) zeros, in which each word's rows of a strip are noted for a while.
+        carries: (columns,) room for what each addition carries into the next strip.
+        level: (strips × columns,) gets a bit for each cell that equals the one above it.
+    """
+    columns = len(candidate)
+    for top in range(0, len(reference), _BITS):
+        strip = reference[top : top + _BITS]
+        for row in range(len(strip)):
+            places[strip[row]] |= _LOWEST_BIT << np.uint64(row)
+        bits = _ALL_BITS
+        for column in range(columns):
+            rising = bits & places[candidate[column]]
+            total = bits + rising + (carries[column] if top else _NO_BITS)
+            carries[column] = (rising | (bits & ~total)) >> np.uint64(_BITS - 1)
+            bits = level[top // _BITS * columns + column] = total | (bits ^ rising)
+        for word in strip:
+            places[word] = 0
+
+
+@inner
+def _trace_bits(
+    reference: np.ndarray, candidate: np.ndarray, level: np.ndarray, matched: np.ndarray
+) -> None:
+    """Mark the words that `_mark_subsequence` would, from the table of `_fill_bits`."""
+    row, column = len(reference) - 1, len(candidate) - 1
+    while row >= 0 and column >= 0:
+        bits = level[row // _BITS * len(candidate) + column]
+        if reference[row] == candidate[column]:
+            matched[row] = 1
+            row, column = row - 1, column - 1
+        elif bits >> np.uint64(row % _BITS) & _LOWEST_BIT:
+            row -= 1
+        else:
+            column -= 1
 
 
 @allocating_kernel

@@ -115,8 +115,9 @@ def rouge_scores(
     for start in range(0, len(candidates), _DOCUMENTS_AT_ONCE):
         part = slice(start, start + _DOCUMENTS_AT_ONCE)
         texts = _lay_out(candidates[part], references[part], stem, split_summaries, language)
+        owners = np.repeat(np.arange(len(candidates[part])), list(map(len, references[part])))
         for column, measure in enumerate(measures):
-            scores[part, column] = _best_by_fmeasure(_SCORERS[measure](texts), texts.pairs[:, 0])
+            scores[part, column] = _best_by_fmeasure(_SCORERS[measure](texts), owners)
     return scores
 
 
@@ -157,11 +158,14 @@ def _lay_out(
     split_summaries: bool,
     language: str,
 ) -> _Texts:
-    summaries = [*candidates, *(text for texts in references for text in texts)]
-    tokens, texts = tokenize_sentences(summaries, stem, split_summaries, language)
-    owners = np.repeat(np.arange(len(candidates)), [len(texts) for texts in references])
-    pairs = np.column_stack([owners, len(candidates) + np.arange(len(owners))])
-    return _Texts(_renumber(tokens.stems), tokens.offsets, texts, pairs)
+    numbers: dict[str, int] = {}  # several systems are scored against the same references
+    pairs = [
+        (numbers.setdefault(candidate, len(numbers)), numbers.setdefault(text, len(numbers)))
+        for candidate, own in zip(candidates, references, strict=True)
+        for text in own
+    ]
+    tokens, texts = tokenize_sentences(list(numbers), stem, split_summaries, language)
+    return _Texts(_renumber(tokens.stems), tokens.offsets, texts, np.array(pairs))
 
 
 def _renumber(values: np.ndarray) -> np.ndarray:

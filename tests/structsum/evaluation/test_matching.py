@@ -23,6 +23,21 @@ def test_tracing_in_strips_finds_the_same_subsequence(exponent):
         assert in_order(words, candidate_length, exponent, 0) == whole
 
 
+@pytest.mark.parametrize("reference_length", [0, 1, 63, 64, 65, 128, 129, 300])
+def test_the_table_of_bits_marks_the_same_words_as_that_of_numbers(reference_length):
+    random = np.random.default_rng(reference_length)
+    for vocabulary in (1, 2, 5, 40, 400):
+        for candidate_length in (1, 7, 64, 200):
+            words = random.integers(vocabulary, size=candidate_length + reference_length)
+            words = np.unique(words, return_inverse=True)[1].astype(np.int32)
+            candidate, reference = words[:candidate_length], words[candidate_length:]
+            # Several sentences, so that the union shows which words each subsequence took.
+            cuts = np.array([0, len(candidate) // 3, len(candidate), len(words)])
+            layout = words, cuts, np.array([0, 2, 3]), np.array([[0, 1]])
+            worth = np.arange(len(candidate) + len(reference) + 1.0)
+            assert count_in_order(*layout, worth, TABLE_CELLS) == count_in_order(*layout, worth, 0)
+
+
 def test_long_sentences_need_far_less_memory_than_their_table():
     length = 10_000
     words = np.concatenate([np.tile([0, 1], length // 2), np.tile([0, 2], length // 2)])
