@@ -3,16 +3,16 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
+from structsum.core.derived import derived
 from structsum.core.document import Document
 from structsum.core.printable import printable
 
 OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Sentence:
     """A sentence of a document, word for word: `document.text[start:end] == text`.
 
@@ -40,6 +40,21 @@ class Sentence:
     score: float
     rank: int
     document: int | None = None
+
+    def __init__(
+        self,
+        index: int,
+        start: int,
+        end: int,
+        text: str,
+        score: float,
+        rank: int,
+        document: int | None = None,
+    ) -> None:
+        fields = vars(self)  # a frozen dataclass's own way to set them takes twice as long
+        fields["index"], fields["start"], fields["end"] = index, start, end
+        fields["text"], fields["score"], fields["rank"] = text, score, rank
+        fields["document"] = document
 
 
 @dataclass(frozen=True)
@@ -98,10 +113,10 @@ class Summary:
     explanation: tuple[Reasons, ...] | None = None
     query_matched: bool | None = None
 
-    @cached_property
+    @derived
     def text(self) -> str:
         """One sentence a line, its inner white space folded."""
-        return "\n".join(" ".join(sentence.text.split()) for sentence in self.sentences)
+        return "\n".join([_folded(sentence.text) for sentence in self.sentences])
 
     def __str__(self) -> str:
         return self.text
@@ -143,6 +158,11 @@ def status_of(sentences: Sequence[Sentence], documents: Sequence[Document]) -> s
     if sentences:
         return OK
     return NOTHING_FITS if any(each.text.strip() for each in documents) else EMPTY_DOCUMENT
+
+
+def _folded(text: str) -> str:
+    """Few sentences need it, and looking is quicker. The only printable white space is " "."""
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _given(record: Sentence | Reasons) -> dict[str, Any]:
