@@ -9,6 +9,7 @@ parts ─ read ─ spool
 ranges of keys ─ read positions ─ group by key ─ fetch ─ featurize ─ step ─ write
 """
 
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -52,17 +53,40 @@ _REJECTS_A_FETCH = 32  # few, since each may be a book
 beam.typehints.disable_type_annotations()
 
 
+class ChunkCoder(beam.coders.Coder):
+    """Beam samples the size of what passes between steps, and would pickle a chunk to learn it."""
+
+    def encode(self, chunk: DocumentChunk | FeatureChunk) -> bytes:
+        return pickle.dumps(chunk)
+
+    def decode(self, encoded: bytes) -> DocumentChunk | FeatureChunk:
+        return pickle.loads(encoded)
+
+    def estimate_size(self, chunk: DocumentChunk | FeatureChunk) -> int:
+        return sum(len(document.text) for document in chunk.documents)
+
+
+for _chunk in (DocumentChunk, FeatureChunk):
+    beam.coders.registry.register_coder(_chunk, ChunkCoder)
+
+
 def build(pipeline: beam.Pipeline, share: Share) -> None:
     """Add a share's transforms to a pipeline."""
-    read = beam.FlatMap(_read, share.read).with_outputs(REJECTS, _PASSED_OVER, main="chunks")
-    chunks, rejects, passed_over = pipeline | "Parts" >> beam.Create(share.parts) | "Read" >> read
+    families, read = share.families_to_compute, beam.FlatMap(_read, share.read)
+    if not share.spool_by and not share.gather_by:
+        read = read.with_output_types(FeatureChunk if families is None else DocumentChunk)
+    parts = pipeline | "Parts" >> beam.Create(share.parts)
+    chunks, rejects, passed_over = parts | "Read" >> read.with_outputs(
+        REJECTS, _PASSED_OVER, main="chunks"
+    )
     if share.gather_by:
         chunks, rejects = chunks | GatherGroups(share.gather_by, share.work, share.parts[0].number)
     if share.spool_by:
         written = chunks | "Spool" >> beam.ParDo(WriteSpools(share.work, share.spool_by))
     else:
-        if (families := share.families_to_compute) is not None:
-            chunks |= "Featurize" >> beam.Map(_featurize, families, share.language)
+        if families is not None:
+            compute = beam.Map(_featurize, families, share.language)
+            chunks |= "Featurize" >> compute.with_output_types(FeatureChunk)
         written = (
             chunks
             | f"Make {share.kind}" >> beam.Map(share.step, share.run_id)
