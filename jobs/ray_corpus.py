@@ -50,8 +50,9 @@ class RayCorpus:
         self._preparation: list[ray.ObjectRef] = []
         self._preparing: Iterator[object] = iter(())
 
-    def skipped(self) -> list[Skipped]:
-        return list(_results([actor.skipped.remote() for actor in self._actors]))
+    def skipped(self) -> Iterator[Skipped]:
+        """The workers start loading at once, and each answers when it is done."""
+        return _results([actor.skipped.remote() for actor in self._actors])
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         list(self._preparing)  # raises what went wrong with it

@@ -205,9 +205,17 @@ def _on_ray(
 
         log.info("loading the corpus into %d Ray workers", count)
         with closing(RayCorpus(source_for(count), count)) as corpus:
-            for by_one_worker in corpus.skipped():
+            skipped_by_workers = corpus.skipped()
+            _import_solvers()
+            for by_one_worker in skipped_by_workers:
                 skipped.merge(by_one_worker)
             yield corpus
+
+
+def _import_solvers() -> None:
+    """They take seconds, which the coordinator has to spare while the workers load."""
+    import cvxpy  # noqa: F401
+    import sklearn.neural_network  # noqa: F401
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -49,8 +49,9 @@ def _fit_expected(
     """
     log.info("learning what references hold")
     subset = drawn.training
-    held = reduce(add, corpus.ask(Shard.count_documents, subset))
+    by_shard = corpus.ask(Shard.count_documents, subset)  # remote ones count meanwhile
     rates = counts.class_rates(map(Batch.bare, drawn.sample))
+    held = reduce(add, by_shard)
 
     def counted(kept: np.ndarray) -> counts.NgramCounts:
         by_fold = reduce(add, corpus.ask(Shard.count_folds, subset, kept, rates))
