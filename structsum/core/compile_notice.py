@@ -11,7 +11,7 @@ from contextlib import suppress
 from structsum.core.cache_folders import cache_root
 
 NOTICE = (
-    "structsum is compiling for this processor, which takes about 15 seconds, once; "
+    "structsum is compiling for this processor, which takes about half a minute, once; "
     "`structsum compile` does it ahead"
 )
 
