@@ -1,12 +1,13 @@
 """The train command on cnndm, beside scikit-learn's logistic regression."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 import structsum
 from benchmarks.commands import header, row
-from benchmarks.speed.timing import best_of
+from benchmarks.speed.timing import seconds
 from benchmarks.training_run import featurized, train
 from structsum.features.featurizer import featurize, in_batches
 from structsum.learning.examples import examples_of
@@ -18,9 +19,12 @@ def training(corpora: Path, scratch: Path) -> None:
     size, quarter = len(documents), len(documents) // 4
     small = train(featurized(corpora, quarter, scratch), workers=1)  # it also loads every kernel
     features = featurized(corpora, size, scratch)
-    runs = [train(features, workers) for workers in (1, 2) * 3]
+    fit_logistic, runs, fits = logistic_fit(documents), [], []
+    for _ in range(3):  # in turns, so that a slow spell falls on all alike
+        runs += [train(features, workers) for workers in (1, 2)]
+        fits.append(seconds(fit_logistic))
     one, two = (min(runs[first::2], key=lambda run: run.seconds) for first in (0, 1))
-    logistic = logistic_seconds(documents)
+    logistic = min(fits)
     header("Training on cnndm", "One worker", "Two workers")
     for stage in one.stages:
         row(stage, *(f"{run.stages[stage]:.1f} s" for run in (one, two)))
@@ -36,7 +40,7 @@ def training(corpora: Path, scratch: Path) -> None:
     row("A worker's memory for one more document", f"{per_document / 1000:.1f} KB", "")
 
 
-def logistic_seconds(documents: list[structsum.Document]) -> float:
+def logistic_fit(documents: list[structsum.Document]) -> Callable[[], object]:
     """scikit-learn's defaults, on a matrix that is built before the clock starts."""
     from sklearn.linear_model import LogisticRegression
 
@@ -45,4 +49,4 @@ def logistic_seconds(documents: list[structsum.Document]) -> float:
     labelled = ((batch, target_extracts(batch, model.budget, "summaries")) for batch in batches)
     examples = examples_of(labelled, model.parts.scorer.encoder)
     matrix = examples.inputs()
-    return best_of(2, {"fit": lambda: LogisticRegression().fit(matrix, examples.labels)})["fit"]
+    return lambda: LogisticRegression().fit(matrix, examples.labels)
