@@ -17,8 +17,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["structsum"]):
-    from structsum.core.document import InputError
-    from structsum.core.errors import StructsumError
+    from structsum.core.errors import InputError, StructsumError
     from structsum.corpus import splits
     from structsum.corpus.options import ReadOptions
     from structsum.corpus.readers import READERS

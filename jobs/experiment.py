@@ -15,7 +15,7 @@ from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.cli.progress import counted, heartbeat
-from structsum.core.document import Document, Reject
+from structsum.content.document import Document, Reject
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.evaluation.groups import field_of, name_of_value
 from structsum.features.themes import MAX_THEME_DOCUMENTS
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from pipelines.grouping import BY_THEME, Grouping
-from structsum.core.document import Document, Reject
+from structsum.content.document import Document, Reject
 from structsum.core.errors import StructsumError
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.options import ReadOptions

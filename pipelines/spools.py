@@ -19,7 +19,7 @@ import msgspec
 
 from pipelines.grouping import Grouping
 from pipelines.sources import InputPart
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.core.errors import StructsumError
 from structsum.corpus.splits import split_size
 from structsum.storage.files import open_file, read_ranges

@@ -11,13 +11,13 @@ from pipelines.grouping import Grouping
 from pipelines.shards import ShardRows
 from pipelines.sources import FeatureChunk
 from structsum.api import BUILT_IN, load
-from structsum.core import ragged
-from structsum.core.document import Document, asking
+from structsum.content.document import Document, asking
 from structsum.core.errors import StructsumError, UsageError
 from structsum.evaluation.digest_scores import assess_digests, cover_of
 from structsum.evaluation.rouge import Score
 from structsum.evaluation.run_scores import MEASURES, Rouge, Scoring
 from structsum.features.queries import with_queries
+from structsum.kernels import ragged
 from structsum.model.digesting import digest_batch, digest_record
 from structsum.model.model import Model
 from structsum.model.parts import Parts

@@ -15,18 +15,18 @@ from structsum.version import __version__
 
 if TYPE_CHECKING:
     from structsum.api import load, summarize, train
-    from structsum.core.document import Document, Reject
-    from structsum.core.summary import Sentence, Summary
+    from structsum.content.document import Document, Reject
+    from structsum.content.summary import Sentence, Summary
     from structsum.corpus.reading import read
     from structsum.evaluation.rouge import rouge
     from structsum.model.model import Model
 
 _HOMES = {
-    "Document": "core.document",
+    "Document": "content.document",
     "Model": "model.model",
-    "Reject": "core.document",
-    "Sentence": "core.summary",
-    "Summary": "core.summary",
+    "Reject": "content.document",
+    "Sentence": "content.summary",
+    "Summary": "content.summary",
     "load": "api",
     "read": "corpus.reading",
     "rouge": "evaluation.rouge",

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
-from structsum.core.document import Document, as_document
+from structsum.content.document import Document, as_document
+from structsum.content.summary import Summary
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.optional import require
 from structsum.core.printable import printable
-from structsum.core.summary import Summary
 from structsum.learning.recipe import Recipe
 from structsum.methods import DEFAULT_METHOD, UNTRAINED, parse_method, untrained_model
 from structsum.model import file

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from benchmarks.commands import header, python, row
 from benchmarks.speed.summarizing import texts
-from structsum.core.cache_folders import INSTALLED_CACHE
+from structsum.kernels.cache_folders import INSTALLED_CACHE
 
 CALLS = {
     "`structsum.summarize`": "import structsum, sys; structsum.summarize(open(sys.argv[1]).read())",

@@ -22,9 +22,9 @@ from loky.process_executor import TerminatedWorkerError
 from pipelines.executors.base import PoolExecutor, Tick
 from pipelines.progress import connect_to_command
 from structsum.cli.command import set_up_logging
-from structsum.core import compile_notice
 from structsum.core.errors import StructsumError
 from structsum.core.orphans import exit_with_parent
+from structsum.kernels import compile_notice
 
 PROCESSES = get_context("loky")
 _POLL_SECONDS = 0.1

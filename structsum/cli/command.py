@@ -10,10 +10,10 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from structsum.core import compile_notice
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.optional import naming_what_to_install
 from structsum.core.printable import printable
+from structsum.kernels import compile_notice
 
 DONE = 0
 FAILED = 1

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser
-from structsum.core import compile_notice
-from structsum.core.cache_folders import INSTALLED_CACHE, cache_root, portable_processor
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
+from structsum.kernels import compile_notice
+from structsum.kernels.cache_folders import INSTALLED_CACHE, cache_root, portable_processor
 
 _PROGRAM = (
     f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; sys.exit(main([]))"

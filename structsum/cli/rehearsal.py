@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from structsum import api
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.core.optional import is_installed
 from structsum.evaluation.rouge import rouge
 from structsum.methods import METHODS, UNTRAINED

@@ -11,10 +11,10 @@ from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, budget_from
 from structsum.cli.input_flags import add_document_flags, read_options
 from structsum.cli.progress import counted
-from structsum.core.document import Document, asking
+from structsum.content.document import Document, asking
+from structsum.content.summary import EMPTY_DOCUMENT, Summary
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
-from structsum.core.summary import EMPTY_DOCUMENT, Summary
 from structsum.corpus.single import STANDARD_INPUT, read_document
 
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""What every other package builds on: errors, ragged arrays, kernels, documents and summaries."""
+"""What every package may need: errors, the kinds of block, and a few small tools."""

@@ -20,3 +20,15 @@ class UsageError(StructsumError):
 
 class CollapseError(StructsumError):
     """Training learned nothing: no weights did better than all zeros."""
+
+
+class InputError(StructsumError):
+    """A record or a file cannot be read. The message holds none of the document's text."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.conditions import parse_conditions
 from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
+from structsum.corpus.parsed import Parsed
 from structsum.storage.listing import InputFile
 
 Record = dict[str, Any]  # values by the names that the file gives them
@@ -46,4 +47,4 @@ class Row(NamedTuple):
     """A record with its number in the file, from 1, or the reason that it cannot be read."""
 
     number: int | None  # None stands for a damaged stretch of the file
-    content: Record | InputError
+    content: Record | Parsed | InputError

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.compression import split_compression
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions

@@ -18,8 +18,7 @@ from collections.abc import Callable, Sized
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from structsum.core.document import InputError
-from structsum.core.errors import StructsumError
+from structsum.core.errors import InputError, StructsumError
 from structsum.core.orphans import exit_with_parent
 from structsum.corpus.options import ReadOptions
 

@@ -1,6 +1,7 @@
 """Checks of the limits on size, nesting and expansion, and the errors that readers share."""
 
-from structsum.core.document import Document, InputError
+from structsum.content.document import Document
+from structsum.core.errors import InputError
 from structsum.corpus.options import ReadOptions
 
 FREE_EXPANSION = 32 << 20  # bytes that any file may grow to, however well it is compressed

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from structsum.core.document import InputError, Reject
-from structsum.core.errors import StructsumError
+from structsum.content.document import Reject
+from structsum.core.errors import InputError, StructsumError
 from structsum.core.printable import printable
 from structsum.corpus.conditions import parse_conditions
 from structsum.corpus.fields import USUAL_NAMES, Path, field_names, find

@@ -2,7 +2,7 @@
 
 A module in `formats/` has `rows(file_range, fields) -> Iterator[Row]`. It yields the `InputError`
 of a bad row and goes on, and raises that of a bad file. A module in `documents/` has
-`record(file, options) -> Record`, with `text` and perhaps `title`, and raises `InputError`.
+`parse(file, options) -> Parsed`, and raises `InputError`.
 """
 
 from importlib import import_module

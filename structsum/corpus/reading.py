@@ -6,8 +6,8 @@ from dataclasses import fields
 from itertools import count
 from typing import Any
 
-from structsum.core.document import Document, InputError, Reject
-from structsum.core.errors import StructsumError, UsageError
+from structsum.content.document import Document, Reject
+from structsum.core.errors import InputError, StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.file_range import FileRange
@@ -17,8 +17,8 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.preflight import check_fields, check_references
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import References, load_references
-from structsum.corpus.scans import note_scans
 from structsum.corpus.splits import Split
+from structsum.corpus.unread import warn_of_unread
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import InputFile, list_files
 
@@ -117,11 +117,11 @@ def _read_ranges(
 def _document(entry: Entry, references: References, options: ReadOptions) -> Document | Reject:
     try:
         values = entry.values() | references.get(entry.id, {})
-        values["kept"] |= note_scans(entry.record, entry.file_range.name)
         document = Document(id=entry.id, source=entry.source, **values)
         check_sentences(document, options)
     except InputError as error:
         return entry.rejected(error)
+    warn_of_unread(document.notes, entry.file_range.name)
     return document
 
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from structsum.core.document import InputError, Reject
+from structsum.content.document import Reject
+from structsum.core.errors import InputError
 from structsum.corpus.fields import USUAL_NAMES, Fields, Path, with_partition
 from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.formats import format_of, has_columns, read_rows
 from structsum.corpus.limits import check_record
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 from structsum.corpus.values import id_of, meets_conditions, values_of
 from structsum.storage.files import readable
 
@@ -24,13 +26,14 @@ class Entry(NamedTuple):
     fields: Fields
     file_range: FileRange
     row: int
+    parsed: Parsed | None = None  # from a reader of documents; `record` then holds no text
 
     @property
     def source(self) -> str:
         return f"{self.file_range.name}:{self.row}"
 
     def values(self) -> dict[str, Any]:
-        return values_of(self.record, self.paths, self.fields)
+        return values_of(self.record, self.paths, self.fields, self.parsed)
 
     def rejected(self, error: InputError) -> Reject:
         message = error.message
@@ -59,11 +62,13 @@ def read_entries(
     fields = _fields(options, references, is_table)
     partition = fields.partition(file_range.path)
     for row, record in read_rows(file_range, fields):
-        identity = None
+        identity = parsed = None
         try:
             if isinstance(record, InputError):
                 raise record
             assert row is not None
+            if isinstance(record, Parsed):
+                parsed, record = record, {"title": record.title, **record.fields}
             if partition:
                 record = with_partition(record, partition)
             if pass_over and not meets_conditions(record, fields):
@@ -77,7 +82,7 @@ def read_entries(
         except InputError as error:
             yield Reject(identity, readable(file_range.path), row, error.code, error.message)
         else:
-            yield Entry(identity, record, paths, fields, file_range, row)
+            yield Entry(identity, record, paths, fields, file_range, row, parsed)
 
 
 @lru_cache(maxsize=8)  # a split may hold a thousand files

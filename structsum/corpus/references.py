@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from structsum.core.document import InputError, Reject, checked_summaries
-from structsum.core.errors import StructsumError
+from structsum.content.document import Reject, checked_summaries
+from structsum.core.errors import InputError, StructsumError
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.records import Entry, read_entries

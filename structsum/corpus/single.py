@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from io import BufferedReader
 from typing import cast
 
-from structsum.core.document import Document, InputError
-from structsum.core.errors import StructsumError
+from structsum.content.document import Document
+from structsum.core.errors import InputError, StructsumError
 from structsum.core.printable import printable
 from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.readers import DOCUMENT_FORMATS, READERS
-from structsum.corpus.scans import note_scans
 from structsum.corpus.streams import checked, decode, lines, open_bytes
+from structsum.corpus.unread import warn_of_unread
+from structsum.corpus.values import content_of
 from structsum.storage.files import readable
 
 STANDARD_INPUT = "-"
@@ -32,15 +33,15 @@ def read_document(path: str, options: ReadOptions) -> Document:
         )
     reader = READERS[name if name in DOCUMENT_FORMATS else "txt"]
     with _open(path, options) as file:
-        record = reader.load().record(file, options)
+        parsed = reader.load().parse(file, options)
         document = Document(
-            record["text"],
             id=readable(path),
-            title=record.get("title"),
+            title=parsed.title,
             source=f"{readable(path)}:1",
-            kept=note_scans(record, readable(path)),
+            **content_of(parsed, options),
         )
         check_sentences(document, options)
+    warn_of_unread(document.notes, document.id)
     return document
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.compression import split_compression
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.formats import format_of, json_lines, json_values

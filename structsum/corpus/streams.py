@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import webencodings
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.compression import DECOMPRESSORS, Expanding, split_compression
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.limits import FREE_EXPANSION, too_large

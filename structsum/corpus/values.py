@@ -7,10 +7,13 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-from structsum.core.document import InputError, checked_summaries
+from structsum.content.document import checked_summaries
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path, find, value_at
 from structsum.corpus.file_range import Record
+from structsum.corpus.limits import too_large
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 from structsum.corpus.readers import READERS
 from structsum.corpus.streams import decode_value
 
@@ -27,8 +30,10 @@ def id_of(record: Record, path: Path) -> str:
     return value
 
 
-def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[str, Any]:
-    """The keywords of a Document, but for its id and source."""
+def values_of(
+    record: Record, paths: dict[str, Path], fields: Fields, parsed: Parsed | None = None
+) -> dict[str, Any]:
+    """The keywords of a Document, but for its id and source. The text is `parsed`, if given."""
     found = {role: value_at(record, path) for role, path in paths.items()}
     options = fields.options
     summaries = _text(found.get("summary"), options)
@@ -38,12 +43,11 @@ def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[st
     title = label_of(_text(found.get("title"), options))
     if options.text_format and isinstance(text, str) and found.get("sentences") is None:
         reader = READERS["md" if options.text_format == "markdown" else "html"]
-        prose = reader.load().from_text(text, options)
-        text = prose["text"]
+        parsed = reader.load().from_text(text, options)
         if options.title_field != "none":
-            title = title or prose["title"]
+            title = title or parsed.title
     return {
-        "text": text,
+        **(content_of(parsed, options) if parsed else {"text": text}),
         "sentences": found.get("sentences"),
         "summaries": summaries,
         "extract": found.get("extract"),
@@ -52,6 +56,14 @@ def values_of(record: Record, paths: dict[str, Path], fields: Fields) -> dict[st
         "query": label_of(_text(found.get("query"), options)),
         "kept": {name: json_safe(value_at(record, find(record, name))) for name in fields.kept},
     }
+
+
+def content_of(parsed: Parsed, options: ReadOptions) -> dict[str, Any]:
+    """The keywords of a Document that hold what a reader found, but for the title."""
+    if parsed.size > options.max_record_size:
+        raise too_large(options)
+    text, blocks = parsed.laid_out()
+    return {"text": text, "marked_blocks": blocks, "notes": parsed.notes}
 
 
 def meets_conditions(record: Record, fields: Fields) -> bool:

@@ -6,7 +6,7 @@ import struct
 import zipfile
 from typing import IO
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.file_range import ZipMember
 from structsum.corpus.limits import check_expansion, damaged, needs_password
 from structsum.corpus.options import ReadOptions

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from structsum.core.document import Document
-from structsum.core.summary import Summary
+from structsum.content.document import Document
+from structsum.content.summary import Summary
 from structsum.evaluation.run_samples import draw_digest_samples
 from structsum.evaluation.run_scores import Rouge, Scoring, Systems
 from structsum.evaluation.run_totals import RunTotals

@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.values import label_of
 from structsum.evaluation.significance import Moments

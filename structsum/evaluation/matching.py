@@ -6,7 +6,7 @@ the numbers of two texts: a candidate, then a reference.
 
 import numpy as np
 
-from structsum.core.compiled import allocating_kernel, inner
+from structsum.kernels.compiled import allocating_kernel, inner
 
 # A table of more cells than this is traced in strips.
 TABLE_CELLS = 1 << 22

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import UsageError
 from structsum.evaluation.extracts import share, with_fmeasure
 from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
+from structsum.kernels import ragged
 from structsum.text.characters import encode
 from structsum.text.languages import ENGLISH, checked_language, stemmer_of, tokenize_in
 from structsum.text.sentences import sentence_spans

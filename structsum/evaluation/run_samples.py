@@ -7,8 +7,8 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
-from structsum.core.document import Document
-from structsum.core.summary import Summary
+from structsum.content.document import Document
+from structsum.content.summary import Summary
 
 _MOST_SENTENCES = 30
 _MOST_REFERENCES = 3

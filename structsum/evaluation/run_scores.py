@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.document import Document
-from structsum.core.summary import Summary
+from structsum.content.document import Document
+from structsum.content.summary import Summary
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.groups import Values, scores_by_group, scores_of
 from structsum.evaluation.rouge import (

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from structsum.core.document import Document, Reject
+from structsum.content.document import Document, Reject
 from structsum.evaluation.groups import Groups, Scores, add_groups, add_scores
 from structsum.evaluation.run_samples import Sample
 from structsum.evaluation.significance import Moments

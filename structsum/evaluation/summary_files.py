@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from structsum.core.document import InputError, Reject, checked_summaries
-from structsum.core.errors import StructsumError
+from structsum.content.document import Reject, checked_summaries
+from structsum.core.errors import InputError, StructsumError
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.options import ReadOptions

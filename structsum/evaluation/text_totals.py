@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.corpus.markup import holds_markup
-from structsum.corpus.scans import SCANNED_PAGES
 from structsum.features.batch import Batch
 from structsum.text.hashing import scrambled
 
@@ -34,7 +33,7 @@ class TextTotals(msgspec.Struct, frozen=True):
             documents=len(documents),
             empty=int((~has_text).sum()),
             with_markup=sum(holds_markup(document.text) for document in documents),
-            with_scans=sum(SCANNED_PAGES in document.kept for document in documents),
+            with_scans=sum(document.notes.scanned_pages > 0 for document in documents),
             words=int(batch.sentences.words.sum()),
             lowest_hashes=_lowest(scrambled(batch.digests[has_text])),
         )

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.document import Document, Reject
+from structsum.content.document import Document, Reject
+from structsum.content.summary import NOTHING_FITS, Summary
 from structsum.core.errors import StructsumError, UsageError
-from structsum.core.summary import NOTHING_FITS, Summary
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_files
 from structsum.evaluation.extracts import extract_scores

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from structsum.core.summary import NOTHING_FITS
+from structsum.content.summary import NOTHING_FITS
 from structsum.evaluation.groups import Groups, documents_in, largest_first
 from structsum.evaluation.rouge import signature
 from structsum.evaluation.run_report import Report, input_figures, warnings_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.core.errors import StructsumError, UsageError
 from structsum.evaluation.groups import NO_VALUE, group_of
 from structsum.evaluation.rouge import has_unsplit_sentences

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.core.errors import CollapseError, StructsumError
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.qualities import QUALITIES, quality_scores

@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from structsum.core import ragged
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch, References, Sentences, Vocabulary, Words
 from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, families_in
+from structsum.kernels import ragged
 from structsum.text.characters import encode
 from structsum.text.languages import ENGLISH
 

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
 from structsum.core.derived import derived
 from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.text.tokens import CAPITAL, STOP_WORD
 
 ABSENT = -1  # a reference's word that the document lacks

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams, ngrams_of
 from structsum.features.wording import thematic_terms
+from structsum.kernels import ragged
 
 IMPORTANCE_LEVELS = (0.1, 0.2)  # besides level 0 (present) and the level of key words
 EXTENT_LEVELS = (0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.features.batch import Batch
 from structsum.text.characters import Characters
 from structsum.text.spans import Spans

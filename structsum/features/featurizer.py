@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.features.batch import (
     ABSENT,
     END_OF_REFERENCE,
@@ -19,6 +18,7 @@ from structsum.features.family import SourceText
 from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, THEME_FAMILY
+from structsum.kernels import ragged
 from structsum.text.characters import Characters, encode
 from structsum.text.languages import ENGLISH, tokenize_in
 from structsum.text.sentences import sentence_spans

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from structsum.core.document import Reject
+from structsum.content.document import Reject
 from structsum.core.errors import StructsumError
 from structsum.features.sets import FEATURE_SETS
 from structsum.storage.files import open_file

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner, kernel
 from structsum.features.ngrams import Bags
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner, kernel
 
 POSTINGS = 32
 DAMPING = 0.85

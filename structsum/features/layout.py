@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch
 from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner, kernel
 from structsum.text import tokens
 from structsum.text.characters import DIGIT, QUOTE, WORD, Characters
 from structsum.text.punctuation import (

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 
 
 class Ngrams(NamedTuple):

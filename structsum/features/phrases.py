@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
 from structsum.features.batch import OPENING_WORDS, Batch
+from structsum.kernels.compiled import inner, kernel
 from structsum.text.characters import WORD, Characters, encode
 from structsum.text.normalizing import normalize
 from structsum.text.tokens import ALL_CAPITALS, read_word, stem_ids

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.derived import derived
 from structsum.features.batch import Batch, References, Vocabulary
 from structsum.features.ngrams import Ngrams
 from structsum.features.queries import with_queries
+from structsum.kernels import ragged
 from structsum.text.languages import ENGLISH
 
 SHINGLE = 5  # words; independent reports seldom share so many in a row, outside quotations

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
 from structsum.text.characters import encode
 from structsum.text.languages import tokenize_in
 from structsum.text.tokens import STOP_WORD, stem_ids

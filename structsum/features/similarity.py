@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch
 from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
 from structsum.features.graph import Graph, link, pagerank
 from structsum.features.ngrams import Bags, Ngrams
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner, kernel
 from structsum.text.tokens import STOP_WORD
 
 WINDOW = 100  # sentences

@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.optional import require
 from structsum.features.batch import Batch
 from structsum.features.family import Family, SourceText, Values
 from structsum.features.graph import authorities
 from structsum.features.similarity import sentence_graph, unit_vectors
+from structsum.kernels import ragged
 
 TOPICS = 32
 _LARGEST_DENSE = 400  # sentences

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch
 from structsum.features.family import Family, SourceText, Values
 from structsum.features.graph import link, pagerank
+from structsum.kernels import ragged
 
 MAX_THEME_DOCUMENTS = 1000
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
 from structsum.features.ngrams import Ngrams
 from structsum.features.phrases import cues_in
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.text.tokens import STOP_WORD
 
 THEMATIC_WORDS = 10

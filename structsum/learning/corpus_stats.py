@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
 from structsum.text.hashing import scrambled
 
 LABELS = ("extract", "summaries")

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.space import BINS, FIRST_BIN
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
 from structsum.learning.method import TrainingTask
 from structsum.learning.plane import ONE, Plane, Point
 from structsum.selection.budget import AUTO, Allowance, Budget

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import CollapseError
 from structsum.evaluation.extracts import extract_scores
 from structsum.evaluation.rouge import rouge_scores
 from structsum.evaluation.significance import SIGNIFICANCE, estimate
 from structsum.features.batch import END_OF_REFERENCE, Batch
 from structsum.features.sets import families_in
+from structsum.kernels import ragged
 from structsum.model.model import Model
 from structsum.model.parts import HeldOut
 from structsum.model.summarizing import choose, lead_picks

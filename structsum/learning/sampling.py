@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
 from structsum.learning.shard import Corpus, Shard, Subset, lowest_rows
 
 HELD_OUT_SHARE = 0.1

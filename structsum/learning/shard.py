@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from structsum.core.document import Document, as_documents
+from structsum.content.document import Document, as_documents
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.learning.corpus_stats import CorpusStats, is_labelled

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Protocol
 
-from structsum.core.document import Document, Reject
+from structsum.content.document import Document, Reject
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.preflight import mixed_parts_warning

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from structsum.core import ragged
+from structsum.kernels import ragged
 from structsum.learning.examples import Examples, Fitted
 from structsum.methods.naive_bayes import NaiveBayes
 from structsum.scoring.chain import CHAIN_SHAPE, START

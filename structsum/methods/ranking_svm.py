@@ -6,9 +6,9 @@ With P sentences in the extract and N outside it, Ψ = Σ y_ij (x_i - x_j) / PN.
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.learning.extracts import target_extracts
 from structsum.learning.method import C, StructuralMethod, TrainingTask, features
 from structsum.learning.plane import ONE, Plane, Point, Problem

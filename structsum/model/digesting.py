@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.document import Document
-from structsum.core.summary import Reasons, Sentence, Summary, status_of
+from structsum.content.document import Document
+from structsum.content.summary import Reasons, Sentence, Summary, status_of
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
+from structsum.kernels import ragged
 from structsum.model.explaining import reasons_for
 from structsum.model.parts import Parts
 from structsum.model.summarizing import choose, lead_batch, sentences_of

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from structsum.core.document import Document
-from structsum.core.summary import Contribution, ExpectedWord, Reasons
+from structsum.content.document import Document
+from structsum.content.summary import Contribution, ExpectedWord, Reasons
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
 from structsum.model.parts import Parts

@@ -8,9 +8,9 @@ from itertools import chain
 
 import numpy as np
 
-from structsum.core.document import Document, as_document, as_documents, asking
+from structsum.content.document import Document, as_document, as_documents, asking
+from structsum.content.summary import Sentence, Summary
 from structsum.core.errors import UsageError
-from structsum.core.summary import Sentence, Summary
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.model import file

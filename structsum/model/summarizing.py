@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.document import Document
-from structsum.core.summary import Sentence, Summary, status_of
+from structsum.content.document import Document
+from structsum.content.summary import Sentence, Summary, status_of
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
+from structsum.kernels import ragged
 from structsum.model.explaining import explanations
 from structsum.model.parts import Parts
 from structsum.scoring.query import QUERY_WEIGHT, query_scores

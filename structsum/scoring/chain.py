@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
+from structsum.kernels.compiled import inner, kernel
 
 CHAIN_SHAPE = (3, 2)  # log potentials: from 0, from 1 and from the start, to each label
 START = 2

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.scoring.space import BINS, EXPECTED, FIRST_BIN
 from structsum.selection.coverage import Coverage, Occurrences
 from structsum.selection.gains import Gains

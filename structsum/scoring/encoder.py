@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
+from structsum.kernels.compiled import kernel
 from structsum.scoring.encoded import Encoded, FeatureLists, SharedConcepts
 from structsum.scoring.expected.reference import ExpectedReference
 from structsum.scoring.space import BINS, NOTHING, WORD_BUCKETS, Space

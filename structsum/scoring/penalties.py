@@ -8,10 +8,10 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.layout import FINISHED
 from structsum.features.phrases import PhraseList, cues_in
+from structsum.kernels.compiled import kernel
 
 Penalty = Annotated[float, msgspec.Meta(ge=0, le=10)]
 _VALUES = ("full_sentences_before", "open_quotation", "content_length", "ending")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.selection.budget import AUTO, Budget
 from structsum.selection.gains import values_alone
 from structsum.selection.objective import NEVER, Candidates, Objective

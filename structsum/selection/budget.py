@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import StructsumError, UsageError
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
 
 _LARGEST = 2**53  # any larger amount means the same, and would not fit in an array
 _NAMED = {"gold": "the length of each extract", "auto": "the length that scores best"}

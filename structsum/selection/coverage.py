@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
+from structsum.kernels.compiled import inner, kernel
 
 _HIGHEST_ORDINAL = 255  # an ordinal is one byte
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner
 
 OFF, PATH, CLIQUE, NEAR_COPIES, SAME_FACT = range(5)  # not even a last resort breaks SAME_FACT
 GRAPHS = {"off": OFF, "path": PATH, "clique": CLIQUE, "near-copies": NEAR_COPIES}

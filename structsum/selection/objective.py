@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner
 from structsum.selection.budget import Allowance
 from structsum.selection.coverage import Coverage, Occurrences
 from structsum.selection.independence import Independence

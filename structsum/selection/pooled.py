@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.pool import Pool
+from structsum.kernels import ragged
 from structsum.selection.budget import Budget
 from structsum.selection.independence import SAME_FACT, independence
 from structsum.selection.objective import ELIGIBLE, LAST_RESORT, NEVER, Candidates

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.batch import END_OF_REFERENCE, Batch, pair_keys
 from structsum.features.ngrams import Ngrams
+from structsum.kernels import ragged
 from structsum.selection.budget import Budget
 from structsum.selection.coverage import arrange
 from structsum.selection.objective import Term, build_objective

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
 from structsum.features.batch import Batch
 from structsum.features.layout import UNFINISHED
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.selection.budget import Allowance, Budget
 from structsum.selection.independence import GRAPHS, UNRESTRICTED, Independence, independence
 from structsum.selection.objective import NEVER, Candidates

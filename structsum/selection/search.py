@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
+from structsum.kernels.compiled import inner, kernel
 from structsum.selection.independence import SAME_FACT, admits
 from structsum.selection.objective import (
     ADD,

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import UsageError
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
 from structsum.selection.budget import AUTO, Allowance, Budget
 from structsum.selection.gains import marginal_gains
 from structsum.selection.objective import Candidates, Objective

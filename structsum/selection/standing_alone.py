@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch, Sentences
 from structsum.features.layout import UNFINISHED
 from structsum.features.phrases import PhraseList, cues_in
+from structsum.kernels.compiled import inner, kernel
 from structsum.text.tokens import CAPITAL, NUMBER, STOP_WORD
 
 # Like the cues, these decide stored models' summaries: to change one, make it a field.

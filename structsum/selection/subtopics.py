@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner
 from structsum.features.batch import Batch
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner
 
 NO_LOSS, COVERAGE, BALANCE, PRINTED_COVERAGE, PRINTED_BALANCE = range(5)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
+from structsum.kernels.compiled import inner, kernel
 from structsum.text.characters import DIGIT, LOWER, SPACE, UPPER, WORD, Characters
 from structsum.text.lexicon import AGENCY, LABEL, PARTICLE, STARTER, look_up, next_word
 from structsum.text.punctuation import (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from structsum.core.compiled import inner
+from structsum.kernels.compiled import inner
 
 EMPTY_HASH = 0x4BF29CE484222325
 _PRIME, _MASK = 0x100000001B3, 2**63 - 1

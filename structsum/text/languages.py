@@ -8,9 +8,9 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.core.errors import UsageError
 from structsum.core.optional import require
+from structsum.kernels import ragged
 from structsum.text import characters as kind
 from structsum.text.characters import Characters, decode, encode
 from structsum.text.content_words import CONTENT_WORDS

@@ -5,7 +5,7 @@ All languages share the lists, so an entry must do no harm in the others.
 
 import numpy as np
 
-from structsum.core.compiled import inner
+from structsum.kernels.compiled import inner
 from structsum.text.characters import WORD, Characters
 from structsum.text.punctuation import kind_at
 

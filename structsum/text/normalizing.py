@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.text.characters import ATTACHED, Characters, decode, encode, normal_form
 from structsum.text.hashing import EMPTY_HASH, extended
 

@@ -7,7 +7,7 @@ Each step edits `word[:length]` in place and returns the new length.
 
 import numpy as np
 
-from structsum.core.compiled import inner
+from structsum.kernels.compiled import inner
 
 
 def _packed(letters: str) -> int:

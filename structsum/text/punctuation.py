@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from structsum.core.compiled import inner
+from structsum.kernels.compiled import inner
 from structsum.text.characters import DIGIT, Characters
 
 STOP = 1

@@ -6,7 +6,7 @@ repeat a character, only the last drops any (datelines), and none looks beyond i
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
+from structsum.kernels.compiled import inner, kernel
 from structsum.text.blocks import cut_blocks, cut_lines
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters
 from structsum.text.datelines import without_datelines

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import kernel
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended
 from structsum.text.normalizing import normalize

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import inner
+from structsum.kernels.compiled import inner
 from structsum.text.characters import (
     DIGIT,
     IDEOGRAPH,

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner, kernel
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner, kernel
 from structsum.text import characters as kind
 from structsum.text import porter
 from structsum.text.characters import Characters, encode

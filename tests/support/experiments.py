@@ -1,6 +1,6 @@
 """Experiments on made-up articles, run in this process."""
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.experiment.comparisons import System
 from structsum.experiment.plan import Request, plan_experiment
 from tests.support.runs import article

@@ -14,7 +14,7 @@ import pytest
 
 from pipelines.caller import root_logger_kept
 from structsum.api import load
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.evaluation.run_scores import Scoring
 from structsum.features.featurizer import featurize
 

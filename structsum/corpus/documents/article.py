@@ -8,8 +8,8 @@ import re
 from typing import Any
 
 from structsum.corpus.documents.prose import folded, parse_html, prose_blocks, select
-from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 
 _ARTICLE = "main, [role=main], [itemprop=articleBody]"
 _NEVER_ARTICLE = (
@@ -45,7 +45,7 @@ _LONGEST_SIGN_OFF = 300
 _HTML_TAGS = {"head": "h2", "list": "ul", "item": "li", "quote": "blockquote", "lb": "br"}
 
 
-def article_prose(html: str, options: ReadOptions) -> Record:
+def article_prose(html: str, options: ReadOptions) -> Parsed:
     """The `text` and `title` of a page's article. The headline is the title, and not text."""
     tree = parse_html(html, options)
     title, headlines = _title(tree)
@@ -59,7 +59,7 @@ def article_prose(html: str, options: ReadOptions) -> Record:
     while body[1:] and len(body[-1]) <= _LONGEST_SIGN_OFF and _SIGN_OFF.search(body[-1]):
         body.pop()
     body = body or prose_blocks(parse_html(html, options)) or blocks
-    return {"text": "\n\n".join(body), "title": title}
+    return Parsed("\n\n".join(body), title)
 
 
 def _title(tree: Any) -> tuple[str, set[str]]:

@@ -9,11 +9,11 @@ from xml.parsers.expat import ExpatError
 
 from structsum.corpus.documents.bibliography import bibliography
 from structsum.corpus.documents.prose import folded, parse_html, prose_blocks, select
-from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import damaged, too_large
 from structsum.corpus.office import check_package
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 from structsum.corpus.streams import whole_bytes
 
 # Word stores the names of its own styles in English, whatever language it shows them in.
@@ -33,13 +33,13 @@ _NOTES = "a[id^=footnote-ref], a[id^=endnote-ref], li[id^=footnote-], li[id^=end
 _SHORTEST_PROSE_CELL = 200  # characters; a table with such a cell lays text out, and is kept
 
 
-def record(file: io.BufferedReader, options: ReadOptions) -> Record:
+def parse(file: io.BufferedReader, options: ReadOptions) -> Parsed:
     content = whole_bytes(file, options)
     check_package(content, "a Word document", "word/", options)
     return parse_in_child(_parse, content, options)
 
 
-def _parse(content: bytes, options: ReadOptions) -> Record:
+def _parse(content: bytes, options: ReadOptions) -> Parsed:
     tree = parse_html(_as_html(content), options)
     titles = select(tree.document, "h1.title")[:1]
     title = folded(titles[0].text) if titles else None
@@ -53,7 +53,7 @@ def _parse(content: bytes, options: ReadOptions) -> Record:
     text = "\n\n".join(block for at, block in enumerate(blocks) if at not in cited)
     if len(text) > options.max_record_size:
         raise too_large(options)
-    return {"text": text, "title": title}
+    return Parsed(text, title)
 
 
 def _as_html(content: bytes) -> str:

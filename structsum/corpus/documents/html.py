@@ -3,20 +3,20 @@
 import io
 from io import BufferedReader
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.documents.article import article_prose
 from structsum.corpus.documents.prose import html_prose
-from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 from structsum.corpus.streams import decode, whole_bytes, whole_text
 
 
-def record(file: BufferedReader, options: ReadOptions) -> Record:
+def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
     return from_text(_page_text(whole_bytes(file, options), options), options)
 
 
-def from_text(html: str, options: ReadOptions) -> Record:
+def from_text(html: str, options: ReadOptions) -> Parsed:
     """The `text` and `title` of some HTML."""
     if options.whole_page:
         return parse_in_child(html_prose, html, options)

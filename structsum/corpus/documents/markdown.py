@@ -6,25 +6,25 @@ from io import BufferedReader
 from typing import Any
 
 from structsum.corpus.documents.prose import html_prose
-from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import too_deep
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 from structsum.corpus.streams import decode, whole_text
 
 _MARKDOWN_LEVEL = 8  # counts as this many, since each one slows the parser on a run of brackets
 
 
-def record(file: BufferedReader, options: ReadOptions) -> Record:
+def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
     return from_text(whole_text(decode(file, options), options), options)
 
 
-def from_text(markdown: str, options: ReadOptions) -> Record:
+def from_text(markdown: str, options: ReadOptions) -> Parsed:
     """The `text` and `title` of some Markdown."""
     return parse_in_child(_parse, markdown, options)
 
 
-def _parse(markdown: str, options: ReadOptions) -> Record:
+def _parse(markdown: str, options: ReadOptions) -> Parsed:
     deepest = options.max_depth // _MARKDOWN_LEVEL + 2
     parser = _markdown_parser(deepest)
     footnotes: dict = {}

@@ -11,13 +11,13 @@ from itertools import repeat
 from statistics import median
 from typing import Any
 
-from structsum.core.document import InputError
+from structsum.core.blocks import Notes
+from structsum.core.errors import InputError
 from structsum.corpus.documents.page_layout import LINE_END_HYPHEN, Line, prose_of
-from structsum.corpus.file_range import Record
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import check_expansion, damaged, needs_password, too_large
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.scans import SCANNED_PAGES
+from structsum.corpus.parsed import Parsed
 from structsum.corpus.streams import whole_bytes, wrong_format
 
 _MARGIN = 1024  # bytes that viewers let stand before a PDF's first line, and after its last
@@ -30,7 +30,7 @@ _LATIN_WORD = re.compile(r"\b[A-Z]?[a-z]*[aeiouy][a-z]+\b")
 _MOST_ON_A_SCAN = 150  # characters: an archive's stamp, or a page number
 
 
-def record(file: BufferedReader, options: ReadOptions) -> Record:
+def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
     content = whole_bytes(file, options)
     if b"%PDF-" not in content[:_MARGIN]:
         raise wrong_format("a PDF", content)
@@ -39,7 +39,7 @@ def record(file: BufferedReader, options: ReadOptions) -> Record:
     return parse_in_child(_parse, content, options)
 
 
-def _parse(content: bytes, options: ReadOptions) -> Record:
+def _parse(content: bytes, options: ReadOptions) -> Parsed:
     import pypdfium2 as pdfium
 
     _check_streams(content, options)
@@ -52,7 +52,7 @@ def _parse(content: bytes, options: ReadOptions) -> Record:
         raise damaged("its pages cannot be read") from None
     _check_legible([line for page in pages for line in page])
     prose = prose_of([[_cleaned(line) for line in page] for page in pages])
-    return prose | {SCANNED_PAGES: scans} if scans else prose
+    return Parsed(prose["text"], prose["title"], Notes(scanned_pages=scans))
 
 
 def _check_streams(content: bytes, options: ReadOptions) -> None:

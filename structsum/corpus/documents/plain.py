@@ -2,10 +2,10 @@
 
 from io import BufferedReader
 
-from structsum.corpus.file_range import Record
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 from structsum.corpus.streams import decode, whole_text
 
 
-def record(file: BufferedReader, options: ReadOptions) -> Record:
-    return {"text": whole_text(decode(file, options), options)}
+def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
+    return Parsed(whole_text(decode(file, options), options))

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from structsum.corpus.file_range import Record
 from structsum.corpus.limits import too_deep
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.parsed import Parsed
 
 _NOT_PROSE = (
     "nav, footer, aside, pre, figure, menu, dialog, button, select, textarea, label, template, "
@@ -26,10 +26,10 @@ _NEEDS_NO_END_TAG = re.compile(
 )
 
 
-def html_prose(html: str, options: ReadOptions) -> Record:
+def html_prose(html: str, options: ReadOptions) -> Parsed:
     """The `text` and `title` of some HTML, without what it marks as other than prose."""
     tree = parse_html(html, options)
-    return {"text": "\n\n".join(prose_blocks(tree)), "title": tree.title}
+    return Parsed("\n\n".join(prose_blocks(tree)), tree.title)
 
 
 def parse_html(html: str, options: ReadOptions) -> Any:

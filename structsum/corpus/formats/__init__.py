@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.compression import split_compression
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Row
@@ -75,10 +75,10 @@ def read_rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
 def _only_row(file_range: FileRange, format_name: str, fields: Fields) -> Row:
     try:
         with open_bytes(file_range, fields.options) as file:
-            record = READERS[format_name].load().record(file, fields.options)
+            parsed = READERS[format_name].load().parse(file, fields.options)
     except InputError as error:
         return Row(None if error.code in _FILE_FAULTS else 1, error)
-    return Row(1, {"summaries": record["text"]} if fields.references else record)
+    return Row(1, {"summaries": parsed.laid_out()[0]} if fields.references else parsed)
 
 
 def _is_about_the_file(failure: BaseException | None, path: str) -> bool:

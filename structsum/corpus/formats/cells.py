@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path, refuse_repeated_columns, with_partition
 from structsum.corpus.file_range import Record
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path
 from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.formats.columns import (

@@ -1,6 +1,6 @@
 """What reading a Parquet or Arrow file takes, whichever library reads it."""
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path, refuse_repeated_columns, with_partition
 from structsum.corpus.file_range import FileRange, Record
 

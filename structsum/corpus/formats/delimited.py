@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import format_of

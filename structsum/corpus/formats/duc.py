@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import unknown_format

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.limits import too_deep

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count, dropwhile, islice
 from typing import IO, cast
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, value_at
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import json_lines

@@ -13,7 +13,7 @@ from uuid import UUID
 from arro3.core import DataType, Field, RecordBatch, RecordBatchReader
 from arro3.io import read_ipc, read_ipc_stream, read_parquet
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats.columns import (

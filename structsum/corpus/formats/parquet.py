@@ -5,7 +5,7 @@ from typing import IO
 
 import pyarrow.parquet as pq
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats.columnar import arrow_errors, columns_of, open_seekable, records

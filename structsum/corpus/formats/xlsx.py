@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from structsum.core.document import InputError
+from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path, field_names
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats.cells import (

@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from structsum.core import ragged
-from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams
+from structsum.kernels import ragged
+from structsum.kernels.compiled import inner, kernel
 from structsum.selection.reference import reference_ngrams
 from structsum.text.hashing import scrambled
 

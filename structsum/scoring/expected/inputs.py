@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import inner, kernel
 from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams
+from structsum.kernels.compiled import inner, kernel
 from structsum.text import tokens
 
 NEARBY = 4  # tokens to either side

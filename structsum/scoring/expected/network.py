@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.core.compiled import fused_kernel
+from structsum.kernels.compiled import fused_kernel
 
 HIDDEN = 32
 OCCURRENCES = 4  # the highest k; a fifth occurrence earns nothing

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
+from structsum.kernels import ragged
 from structsum.scoring.expected.context.inputs import inputs_of
 from structsum.scoring.expected.context.network import ContextNetwork
 from structsum.scoring.expected.counts import NgramCounts

@@ -13,8 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from structsum.core.document import InputError
-from structsum.core.errors import StructsumError
+from structsum.core.errors import InputError, StructsumError
 from structsum.corpus import isolation
 from structsum.corpus.documents import html
 from structsum.corpus.isolation import parse_in_child
@@ -78,7 +77,7 @@ def test_threads_get_their_own_answers():
     texts = [f"Page {number}." for number in range(40)]
     with ThreadPoolExecutor(3) as threads:
         records = threads.map(html.from_text, texts, [ReadOptions(whole_page=True)] * 40)
-    assert [record["text"] for record in records] == texts
+    assert [record.content for record in records] == texts
 
 
 def test_a_forked_daemon_starts_a_child_of_its_own():

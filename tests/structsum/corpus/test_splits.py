@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 import psutil
 import pytest
 
-from structsum.core.document import Reject
+from structsum.content.document import Reject
 from structsum.corpus import splits
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions

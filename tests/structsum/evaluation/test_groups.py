@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pipelines.grouping import Grouping
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.evaluation.groups import MOST_GROUPS, add_groups, group_of, scores_by_group
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.evaluation.groups import MOST_GROUPS
 from tests.support.reports import assess, night, report_of
 from tests.support.tiny import articles

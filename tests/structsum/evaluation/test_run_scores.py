@@ -1,6 +1,6 @@
 import pytest
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.evaluation.run_totals import total
 from structsum.selection.budget import Budget
 from tests.support.reports import assess, report_of

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.evaluation.text_totals import MOST_HASHES, TextTotals
 from structsum.features.featurizer import featurize
 

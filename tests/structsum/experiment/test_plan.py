@@ -1,6 +1,6 @@
 import pytest
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.core.errors import StructsumError
 from structsum.experiment.comparisons import System
 from structsum.experiment.plan import Request, plan_experiment

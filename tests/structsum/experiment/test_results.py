@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from structsum.core.document import Document
+from structsum.content.document import Document
 from structsum.evaluation.rouge import rouge
 from structsum.experiment.comparisons import System
 from structsum.experiment.results import build_report, summary_records

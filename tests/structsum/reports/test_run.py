@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from structsum.core.document import Document, Reject
+from structsum.content.document import Document, Reject
 from structsum.evaluation.run_report import night_of, read_report
 from structsum.evaluation.run_totals import RunTotals
 from structsum.reports.run import report_files, score_table

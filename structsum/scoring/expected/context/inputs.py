@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from structsum.core import ragged
 from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams
+from structsum.kernels import ragged
 from structsum.scoring.expected.network import OCCURRENCES
 
 _MARKS = 8  # the flags of `structsum.text.tokens`

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from structsum.core.compiled import kernel
+from structsum.kernels.compiled import kernel
 
 intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
 

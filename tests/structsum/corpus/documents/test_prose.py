@@ -41,12 +41,12 @@ x = 1
 
 
 def blocks(record):
-    return record["text"].split("\n\n")
+    return record.content.split("\n\n")
 
 
 def test_html_gives_its_prose_a_block_at_a_time():
     record = html_prose(PAGE, ReadOptions())
-    assert record["title"] == "Tides & ferries"
+    assert record.title == "Tides & ferries"
     assert blocks(record) == [
         "Ferry runs aground",
         "It stuck fast, said the captain.",
@@ -88,4 +88,4 @@ def test_markdown_gives_its_prose_a_block_at_a_time():
     ],
 )
 def test_pages_of_other_shapes(html, text):
-    assert html_prose(html, ReadOptions())["text"] == text
+    assert html_prose(html, ReadOptions()).content == text

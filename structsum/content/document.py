@@ -6,20 +6,11 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
-from structsum.core.errors import StructsumError, UsageError
+from structsum.core.blocks import Block, Notes
+from structsum.core.errors import InputError, UsageError
 from structsum.core.printable import printable
 
-
-class InputError(StructsumError):
-    """A record or a file cannot be read. The message holds none of the document's text."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(code, message)
-        self.code = code
-        self.message = message
-
-    def __str__(self) -> str:
-        return self.message
+_NO_NOTES = Notes()
 
 
 @dataclass(frozen=True)
@@ -66,6 +57,8 @@ class Document:
         query: A question or some keywords, which its summary is to answer.
         source: Where it was read, as `<path>:<row>`.
         kept: The values of other fields that a reader was asked to keep.
+        marked_blocks: The blocks that a reader found in `text`. See `blocks`.
+        notes: What a reader could not read: `scanned_pages` and `attachments`.
 
     Raises:
         StructsumError: There is no text, or a value is of the wrong type.
@@ -85,6 +78,8 @@ class Document:
     source: str
     kept: Mapping[str, Any]
     query: str | None
+    marked_blocks: tuple[Block, ...] | None
+    notes: Notes
 
     def __init__(
         self,
@@ -99,6 +94,8 @@ class Document:
         query: str | None = None,
         source: str = "",
         kept: Mapping[str, Any] | None = None,
+        marked_blocks: Sequence[Sequence[Any]] | None = None,
+        notes: Sequence[int] | None = None,
     ) -> None:
         if sentences is not None:
             sentences = _strings(sentences, "sentences")
@@ -118,7 +115,14 @@ class Document:
             query=_optional_string(query, "query"),
             source=source,
             kept=dict(kept or {}),
+            marked_blocks=_checked_blocks(marked_blocks, text) if sentences is None else None,
+            notes=_NO_NOTES if notes is None else Notes(*notes),
         )
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """Its paragraphs, headings and so on, in order: as its file marks them, or as inferred."""
+        return self.marked_blocks or ()
 
     def __hash__(self) -> int:
         return hash((self.id, self.text))
@@ -216,6 +220,18 @@ def checked_extract(
     if len(extract) == len(sentences) > 2 and indices[-1] <= 1:
         raise InputError("bad_extract", "extract holds a 0 or 1 for each sentence; give indices")
     return tuple(indices)
+
+
+def _checked_blocks(blocks: Sequence[Sequence[Any]] | None, text: str) -> tuple[Block, ...] | None:
+    if blocks is None:
+        return None
+    checked = tuple(each if isinstance(each, Block) else Block(*each) for each in blocks)
+    bounds = [0, *(bound for block in checked for bound in (block.start, block.end))]
+    if bounds != sorted(bounds) or bounds[-1] != len(text):
+        raise InputError(
+            "bad_field", "marked_blocks are not those of this text; give None to infer them"
+        )
+    return checked
 
 
 def _is_index(value: object) -> bool:

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import structsum
-from structsum.core.cache_folders import INSTALLED_CACHE, portable_processor
-from structsum.core.compile_notice import NOTICE
+from structsum.kernels.cache_folders import INSTALLED_CACHE, portable_processor
+from structsum.kernels.compile_notice import NOTICE
 
 KERNEL = """
-from structsum.core.compiled import kernel
+from structsum.kernels.compiled import kernel
 from structsum.core.doubled import DOUBLED
 
 @kernel
@@ -27,7 +27,8 @@ CALL = "from structsum.core.probe import answer; print(answer(), len(answer.stat
 def core(tmp_path):
     """A kernel whose constant comes, through another module, from a file with no kernel."""
     folder = tmp_path / "structsum/core"
-    shutil.copytree(Path(structsum.__file__).with_name("core"), folder)
+    for package in ("core", "kernels"):
+        shutil.copytree(Path(structsum.__file__).with_name(package), folder.with_name(package))
     (folder.parent / "__init__.py").touch()
     (folder / "probe.py").write_text(KERNEL)
     (folder / "doubled.py").write_text("from structsum.core import base\nDOUBLED = 2 * base.VALUE")

@@ -8,7 +8,7 @@ import os
 import time
 from contextlib import suppress
 
-from structsum.core.cache_folders import cache_root
+from structsum.kernels.cache_folders import cache_root
 
 NOTICE = (
     "structsum is compiling for this processor, which takes about half a minute, once; "

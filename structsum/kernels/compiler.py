@@ -18,7 +18,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typed_passes import NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
-from structsum.core.compile_notice import announce_compiling
+from structsum.kernels.compile_notice import announce_compiling
 
 _PYTHON_WRAPPER = "_ZN7cpython"  # how numba names the function that unpacks Python's arguments
 

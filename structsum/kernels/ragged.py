@@ -8,7 +8,7 @@ document's few values, numpy's set-up for a reduction takes far longer than the 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from structsum.core.compiled import inner, kernel
+from structsum.kernels.compiled import inner, kernel
 
 
 def offsets_of(sizes: ArrayLike) -> np.ndarray:

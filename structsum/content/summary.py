@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from structsum.content.document import Document
 from structsum.core.derived import derived
-from structsum.core.document import Document
+from structsum.core.folding import folded
 from structsum.core.printable import printable
 
 OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
@@ -25,6 +26,11 @@ class Sentence:
         rank: Its place in the order of choice, from 1.
         document: In a digest, its document's position among those given, from 0. `index`, `start`
             and `end` are then within that document. Otherwise it is None.
+        section: The text of the nearest heading above it. This and the next three are None where
+            they are not known.
+        page: The page or slide that it starts on, from 1.
+        speaker: Who said or wrote it.
+        time: When it starts, in seconds from the start of a recording.
 
     Example:
         >>> import structsum
@@ -40,6 +46,10 @@ class Sentence:
     score: float
     rank: int
     document: int | None = None
+    section: str | None = None
+    page: int | None = None
+    speaker: str | None = None
+    time: float | None = None
 
     def __init__(
         self,
@@ -50,11 +60,16 @@ class Sentence:
         score: float,
         rank: int,
         document: int | None = None,
+        section: str | None = None,
+        page: int | None = None,
+        speaker: str | None = None,
+        time: float | None = None,
     ) -> None:
         fields = vars(self)  # a frozen dataclass's own way to set them takes twice as long
         fields["index"], fields["start"], fields["end"] = index, start, end
         fields["text"], fields["score"], fields["rank"] = text, score, rank
-        fields["document"] = document
+        fields["document"], fields["section"], fields["page"] = document, section, page
+        fields["speaker"], fields["time"] = speaker, time
 
 
 @dataclass(frozen=True)
@@ -115,8 +130,13 @@ class Summary:
 
     @derived
     def text(self) -> str:
-        """One sentence a line, its inner white space folded."""
-        return "\n".join([_folded(sentence.text) for sentence in self.sentences])
+        """One sentence a line, its white space folded. "Name: " opens each speaker's turn."""
+        lines, speaker = [], None
+        for sentence in self.sentences:
+            opens_turn = sentence.speaker not in (None, speaker)
+            speaker = sentence.speaker
+            lines.append(f"{speaker}: " * opens_turn + folded(sentence.text))
+        return "\n".join(lines)
 
     def __str__(self) -> str:
         return self.text
@@ -158,11 +178,6 @@ def status_of(sentences: Sequence[Sentence], documents: Sequence[Document]) -> s
     if sentences:
         return OK
     return NOTHING_FITS if any(each.text.strip() for each in documents) else EMPTY_DOCUMENT
-
-
-def _folded(text: str) -> str:
-    """Few sentences need it, and looking is quicker. The only printable white space is " "."""
-    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _given(record: Sentence | Reasons) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numba.core.caching import NullCache
 
-from structsum.core.compiled import inner, kernel
+from structsum.kernels.compiled import inner, kernel
 
 
 class Pair(NamedTuple):

@@ -5,8 +5,8 @@ from typing import Any, TypeVar, cast
 
 from numba.core import config
 
-from structsum.core.compiler import InnerDispatcher, KernelDispatcher
-from structsum.core.kernel_cache import KernelCache
+from structsum.kernels.compiler import InnerDispatcher, KernelDispatcher
+from structsum.kernels.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

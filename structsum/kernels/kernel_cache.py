@@ -18,7 +18,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-from structsum.core.cache_folders import INSTALLED_CACHE, cache_root, portable_processor
+from structsum.kernels.cache_folders import INSTALLED_CACHE, cache_root, portable_processor
 
 _PACKAGES = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (structsum[\w.]*) import (\([^)]*|.*)", re.MULTILINE)

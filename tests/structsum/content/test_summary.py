@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import structsum
-from structsum.core.summary import Sentence, Summary
+from structsum.content.summary import Sentence, Summary
 
 TEXT = "Ferries <b>cost</b> $5 & $9\x1b now. The council met on Monday to talk about the fares."
 

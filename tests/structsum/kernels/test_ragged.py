@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from structsum.core import ragged
+from structsum.kernels import ragged
 
 groups_of_numbers = st.lists(st.lists(st.integers(0, 6), max_size=6), max_size=5)
 

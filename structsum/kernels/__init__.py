@@ -1,0 +1,1 @@
+"""Compiling with numba: the decorators, the cache, and the ragged arrays that kernels take."""
