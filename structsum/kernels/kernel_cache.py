@@ -35,10 +35,9 @@ class KernelCache(FunctionCache):
             super().__init__(function)
         finally:
             config.CACHE_DIR = configured
-        stamp = self._impl.locator.get_source_stamp()
-        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+        self._cache_file = _CodeFiles(self.cache_path, self._impl.filename_base)
         installed = INSTALLED_CACHE / folder.name / Path(self.cache_path).name
-        self._installed = _CheckedFiles(str(installed), self._impl.filename_base, stamp)
+        self._installed = _CodeFiles(str(installed), self._impl.filename_base)
 
     def _load_overload(self, sig: Any, target_context: Any) -> Any:
         """The code for this very processor, or else the installation's, if it can run here."""
@@ -49,25 +48,37 @@ class KernelCache(FunctionCache):
         return None if data is None else self._impl.rebuild(target_context, data)
 
 
-class _CheckedFiles(IndexDataCacheFile):
-    """A damaged file counts as missing, so its kernel is compiled and saved again."""
+class _CodeFiles(IndexDataCacheFile):
+    """A file for each key (a signature and a processor), named by the key's hash.
 
-    def _load_index(self) -> dict:
-        try:
-            return super()._load_index()
-        except Exception:  # damaged pickles raise anything
-            return {}
+    numba numbers its files in an index, with no lock. Two processes that compile at once can then
+    take the same number, and leave one key pointing at the other's code.
+    """
 
-    def _save_data(self, name: str, data: Any) -> None:
-        content = self._dump(data)
-        with self._open_for_write(self._data_path(name)) as file:
+    def __init__(self, folder: str, kernel_name: str) -> None:
+        super().__init__(folder, kernel_name, source_stamp=None)
+        self._kernel_name = kernel_name
+
+    def save(self, key: tuple, data: Any) -> None:
+        content = self._dump((key, data))
+        with self._open_for_write(self._path(key)) as file:
             file.write(_checksum(content) + content)
 
-    def _load_data(self, name: str) -> Any:
-        """Changed machine code would load and then crash, so it has a checksum."""
-        stored = Path(self._data_path(name)).read_bytes()
+    def load(self, key: tuple) -> Any:
+        """The key's code, or None. Damaged code would load and then crash, so it has a checksum."""
+        try:
+            stored = Path(self._path(key)).read_bytes()
+        except OSError:
+            return None
         checksum, content = stored[:4], stored[4:]
-        return pickle.loads(content) if content and checksum == _checksum(content) else None
+        if not content or checksum != _checksum(content):
+            return None
+        stored_key, data = pickle.loads(content)
+        return data if stored_key == key else None  # two classes of tuples may have one name
+
+    def _path(self, key: tuple) -> str:
+        digest = hashlib.sha256(repr((numba.__version__, key)).encode()).hexdigest()[:16]
+        return self._data_path(f"{self._kernel_name}.{digest}.nbc")
 
 
 def _checksum(content: bytes) -> bytes:

@@ -99,7 +99,7 @@ def find(
 
 def _table(offsets: np.ndarray) -> np.ndarray:
     """A hash table of positions. One from an earlier group counts as empty, so none is cleared."""
-    return filled(4 << largest_size(offsets).bit_length(), -1, np.int32)
+    return filled(4 << int(largest_size(offsets)).bit_length(), -1, np.int32)
 
 
 def filled(size: int, value: float, dtype: type) -> np.ndarray:

@@ -11,7 +11,8 @@ _PRIME, _MASK = 0x100000001B3, 2**63 - 1
 @inner
 def extended(digest: int, code: int) -> int:
     """The hash after one more character. It is unsigned inside, where overflow is defined."""
-    return np.int64(np.uint64(digest ^ code) * np.uint64(_PRIME)) & _MASK  # type: ignore[return-value]
+    mixed = np.uint64(digest) ^ np.uint64(code)
+    return np.int64(mixed * np.uint64(_PRIME)) & _MASK  # type: ignore[return-value]
 
 
 def hash_of(word: str) -> int:

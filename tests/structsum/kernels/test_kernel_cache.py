@@ -20,6 +20,13 @@ from structsum.core.doubled import DOUBLED
 def answer():
     return DOUBLED
 """
+ADDING = """
+from structsum.kernels.compiled import kernel
+
+@kernel
+def add(left, right):
+    return left + right
+"""
 CALL = "from structsum.core.probe import answer; print(answer(), len(answer.stats.cache_hits))"
 
 
@@ -52,13 +59,26 @@ def test_a_changed_constant_is_compiled_in(core):
 
 def test_a_damaged_cache_is_rebuilt(core):
     call(core)
-    for ending, damaged in (
-        ("nbi", lambda data: data[:30]),
-        ("nbc", lambda data: data[:600] + bytes(50) + data[650:]),
-    ):
-        [path] = (core.parents[1] / "cache").rglob(f"*.{ending}")
+    [path] = (core.parents[1] / "cache").rglob("*.nbc")
+    for damaged in (lambda data: b"", lambda data: data[:600] + bytes(50) + data[650:]):
         path.write_bytes(damaged(path.read_bytes()))
         assert [call(core), call(core)] == ["2 0", "2 1"]
+
+
+def test_two_first_compilations_at_once_each_keep_their_own_code(core):
+    """Each finds an empty cache. Their files are then merged, with the code of one written last."""
+    (core / "adding.py").write_text(ADDING)
+    root = core.parents[1]
+
+    def added(numbers, cache):
+        adding = f"from structsum.core.adding import add; print(add({numbers}), end=' '); "
+        adding += "print(len(add.stats.cache_hits)); raise SystemExit; "
+        return call(core, adding, NUMBA_CACHE_DIR=str(root / cache))
+
+    assert [added("1, 2", "one"), added("1.5, 2.5", "other")] == ["3 0", "4.0 0"]
+    for code in (root / "other").rglob("*.nbc"):
+        shutil.copy(code, root / "one" / code.relative_to(root / "other"))
+    assert [added("1, 2", "one"), added("1.5, 2.5", "one")] == ["3 1", "4.0 1"]
 
 
 def test_it_needs_no_user_ids_which_windows_lacks(core):
