@@ -1,0 +1,53 @@
+"""Write raised and lowered text so that it keeps its meaning: 10⁶ is not 106."""
+
+import re
+
+# Unicode has no raised q, and few capitals and lowered letters, that common fonts can show.
+_RAISED = str.maketrans(
+    "0123456789+-−–=()abcdefghijklmnoprstuvwxyzABDEGHIJKLMNOPRTUVW",
+    "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ",
+)
+_LOWERED = str.maketrans("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
+_ORDINAL = re.compile("st|nd|rd|th|ST|ND|RD|TH|ers?|res?|ères?|[eè]mes?|nde")
+_MARK = re.compile(r"(?:\[[^\[\]]*\][,–\s-]*)+|[*∗†‡§¶®©™℠°ºª′″'’#$€£.,;:\s]+")
+_SMALL_PRINT = re.compile(r"(?:[^\W\d_]{2}\W*\s\W*[^\W\d_].*?){2}", re.DOTALL)  # three words
+
+
+def superscript(text: str) -> str:
+    """Raised text, in characters that show it to be raised.
+
+    The ending of an ordinal stays plain, and so does what cannot be taken for a part of the word
+    before it, such as ® or [12].
+
+    Args:
+        text: All of one raised run.
+
+    Example:
+        >>> "10" + superscript("-6"), "1" + superscript("st"), "2" + superscript("0.5")
+        ('10⁻⁶', '1st', '2^(0.5)')
+    """
+    return text if _ORDINAL.fullmatch(text.strip()) else _shifted(text, _RAISED, "^")
+
+
+def subscript(text: str) -> str:
+    """Lowered text, in characters that show it to be lowered.
+
+    Args:
+        text: All of one lowered run.
+
+    Example:
+        >>> "H" + subscript("2") + "O", "T" + subscript("eff")
+        ('H₂O', 'T_(eff)')
+    """
+    return _shifted(text, _LOWERED, "_")
+
+
+def _shifted(text: str, forms: dict[int, int], sign: str) -> str:
+    core = text.strip()
+    if not core or _MARK.fullmatch(core) or set(map(ord, core)) <= set(forms.values()):
+        return text
+    if _SMALL_PRINT.search(core):  # whole sentences are raised only to make them small
+        return text if text[0].isspace() else f" {text}"
+    if all(ord(character) in forms or character in ", *†‡" for character in core):
+        return text.translate(forms)
+    return text.replace(core, f"{sign}({core})")

@@ -1,0 +1,144 @@
+"""Give each block the kind that its markup declares."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import NamedTuple
+
+from structsum.core import blocks as kind
+from structsum.corpus.documents.web.walk import Element, PageBlock
+
+_BY_TAG = {
+    "caption": kind.CAPTION,
+    "figcaption": kind.CAPTION,
+    "nav": kind.CONTENTS,
+    "pre": kind.CODE,
+}
+_BY_ROLE = {
+    "doc-bibliography": kind.BIBLIOGRAPHY,
+    "doc-endnotes": kind.FOOTNOTE,
+    "doc-footnote": kind.FOOTNOTE,
+    "doc-toc": kind.CONTENTS,
+}
+_BY_NAME = {  # a whole class, as the common generators of pages write it
+    **dict.fromkeys(("footnote", "footnotes", "endnotes", "footnote-list"), kind.FOOTNOTE),
+    **dict.fromkeys(("bibliography", "references", "ref-list", "csl-bib-body"), kind.BIBLIOGRAPHY),
+    **dict.fromkeys(("toc", "table-of-contents"), kind.CONTENTS),
+}
+_RANKS = {f"h{rank}": rank for rank in range(1, 7)}
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»)\]]*(?:\s|$)|[。！？]")
+_PLAIN_WORD = re.compile(r"(?<!\S)[\"'“‘(]?[^\W\d_]+(?:['’-][^\W\d_]+)*[,.;:!?\"'”’)]*(?!\S)")
+_SHORTEST_SENTENCE = 4  # words
+_LONGEST_VALUE = 150  # characters
+
+
+class _Context(NamedTuple):
+    """What the elements around a block make of it."""
+
+    given: str | None = None  # by the caller
+    declared: str | None = None
+    rank: int | None = None
+    depth: int = 0  # of lists
+    cell: Element | None = None
+
+
+def labelled(blocks: list[PageBlock], given: Mapping[int, str]) -> list[PageBlock]:
+    """The blocks with their kinds, and each row of values as one block.
+
+    Args:
+        blocks: All of a page's blocks, which are changed.
+        given: By an element's `mem_id`, a kind for all that it holds.
+    """
+    contexts: dict[Element | None, _Context] = {None: _Context()}
+    for block in blocks:
+        unknown, element = [], block.element
+        while element not in contexts:
+            unknown.append(element)
+            element = element.parent  # type: ignore[assignment]
+        for element in reversed(unknown):
+            contexts[element] = _inside(element, contexts[element.parent], given)
+        block.kind, block.level = _kind(block, contexts[block.element])
+    cells = {block: contexts[block.element].cell for block in blocks}
+    rows = groupby(blocks, lambda block: (cell := cells[block]) and cell.parent)
+    return [each for row, run in rows for each in _row(row, list(run), cells)]
+
+
+def is_prose(text: str) -> bool:
+    """Whether a text holds a sentence, as against a label or a value."""
+    if len(text) > _LONGEST_VALUE:
+        return True
+    is_long = text.count(" ") + 1 >= _SHORTEST_SENTENCE or "。" in text
+    return is_long and bool(_SENTENCE_END.search(text))
+
+
+def _inside(element: Element, around: _Context, given: Mapping[int, str]) -> _Context:
+    tag, attributes = element.tag, element.attributes
+    if given and not around.given and element.node.mem_id in given:
+        around = around._replace(given=given[element.node.mem_id])
+    declared = _BY_TAG.get(tag) or _BY_ROLE.get(attributes.get("role") or "")
+    for name in (attributes.get("class") or "").split():
+        declared = declared or _BY_NAME.get(name)
+    if declared:
+        return around._replace(declared=declared)
+    if tag in _RANKS:
+        return around._replace(rank=_RANKS[tag])
+    if tag == "li":
+        return around._replace(depth=around.depth + 1)
+    if tag in ("td", "th"):
+        return around._replace(cell=element)
+    return around
+
+
+def _kind(block: PageBlock, context: _Context) -> tuple[str, int | None]:
+    if context.given:
+        return context.given, None
+    if context.declared and not (context.declared == kind.CODE and _is_typed_prose(block)):
+        return context.declared, None
+    if context.rank and not (len(block.text) > _LONGEST_VALUE and _SENTENCE_END.search(block.text)):
+        return kind.HEADING, context.rank
+    if block.element.tag in ("math", "code"):
+        return kind.CODE, None
+    if context.depth:
+        is_entry = block.linked == 1 and (block.element.attributes.get("href") or "")[:1] == "#"
+        return (kind.CONTENTS, None) if is_entry else (kind.ITEM, context.depth)
+    return kind.PARAGRAPH, None
+
+
+def _is_typed_prose(block: PageBlock) -> bool:
+    """Whether a bare `<pre>` holds sentences, as in a mailing list's archive or an old notice."""
+    if block.element.tag != "pre" or not _SENTENCE_END.search(block.text):
+        return False
+    words = len(block.text.split())
+    return words >= _SHORTEST_SENTENCE and len(_PLAIN_WORD.findall(block.text)) >= 0.85 * words
+
+
+def _row(
+    row: Element | None, blocks: list[PageBlock], cells: Mapping[PageBlock, Element | None]
+) -> Iterator[PageBlock]:
+    """A row's cells of prose stay as they are, and so does a row that only lays the page out."""
+    by_cell = [list(run) for _, run in groupby(blocks, cells.get)] if row else []
+    if row is None or not _holds_data(row, len(by_cell), len(blocks)):
+        yield from blocks
+        return
+    for are_values, run in groupby(by_cell, _is_value):
+        members = [block for cell in run for block in cell]
+        if are_values:
+            text = " | ".join(block.text.replace("\n", " ") for block in members)
+            linked = sum(block.linked * len(block.text) for block in members) / len(text)
+            yield PageBlock(text, row, linked, kind.TABLE)
+        else:
+            yield from members
+
+
+def _holds_data(row: Element, cells: int, blocks: int) -> bool:
+    table = row.parent and row.parent.parent
+    if table is None or table.attributes.get("role") == "presentation":
+        return False
+    holds_table = row.stop - row.first > blocks
+    return not holds_table and (cells > 1 or len(list(row.node.iter())) > 2)
+
+
+def _is_value(cell: list[PageBlock]) -> bool:
+    return all(
+        block.kind in (kind.PARAGRAPH, kind.ITEM) and not is_prose(block.text) for block in cell
+    )

@@ -1,0 +1,70 @@
+"""Write a MathML formula on one line, so that ½ does not become 12."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from structsum.corpus.documents.superscripts import subscript, superscript
+
+_UNSEEN = ("annotation", "annotation-xml", "mphantom", "none", "mprescripts")
+_INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
+_RELATIONS = frozenset("=<>≤≥≠≈≡∼∈→")
+_ONE_TERM = re.compile(r"\w+(?:\.\d+)?|\([^()]*\)")
+
+
+def formula(node: LexborNode) -> str:
+    """The text of a `<math>` element, or of one inside it."""
+    tag = node.tag
+    if node.is_text_node:
+        return (node.text_content or "").strip()
+    if not node.is_element_node or tag in _UNSEEN:
+        return ""
+    if tag == "mtext":
+        return node.text()
+    children = [each for each in node.iter(include_text=True) if not each.is_empty_text_node]
+    parts = [formula(child) for child in children if not child.is_comment_node]
+    match tag, parts:
+        case "mo", [sign]:
+            return f" {sign} " if sign in _RELATIONS else sign.translate(_INVISIBLE_OPERATORS)
+        case "mi", [name] if len(name) > 1:  # a function, such as sin
+            return f" {name} "
+        case "mspace", _:
+            return " "
+        case "msup" | "mover", [base, above]:
+            return base.rstrip() + superscript(above.strip())
+        case "msub" | "munder", [base, below]:
+            return base.rstrip() + subscript(below.strip())
+        case "msubsup" | "munderover", [base, below, above]:
+            return base.rstrip() + subscript(below.strip()) + superscript(above.strip())
+        case "mmultiscripts", [base, *scripts]:
+            return _with_scripts(base, scripts, [child.tag for child in children[1:]])
+        case "mfrac", [above, below]:
+            before = node.prev.prev if node.prev and node.prev.is_empty_text_node else node.prev
+            gap = " " if before and before.tag == "mn" else ""  # 2 1/2
+            return f"{gap}{_grouped(above)}/{_grouped(below)}"
+        case "msqrt", _:
+            return f"√{_grouped(''.join(parts))}"
+        case "mroot", [base, degree]:
+            return f"{superscript(degree)}√{_grouped(base)}"
+        case "mfenced", _:
+            return node.attrs.sget("open", "(") + ", ".join(parts) + node.attrs.sget("close", ")")
+        case "mtr", _:
+            return " ".join(parts)
+        case "mtable", _:
+            return "; ".join(parts)
+    return "".join(parts)
+
+
+def _grouped(text: str) -> str:
+    text = text.strip()
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
+
+
+def _with_scripts(base: str, scripts: list[str], tags: list[str | None]) -> str:
+    """Scripts come in pairs, lowered then raised. Those after `<mprescripts>` stand in front."""
+    split = tags.index("mprescripts") if "mprescripts" in tags else len(tags)
+    after, before = (
+        "".join((superscript if at % 2 else subscript)(each) for at, each in enumerate(side))
+        for side in (scripts[:split], scripts[split + 1 :])
+    )
+    return before + base + after
