@@ -20,7 +20,7 @@ from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_files
-from structsum.evaluation.groups import keeping
+from structsum.evaluation.groups import with_field
 from structsum.evaluation.summary_files import candidates_for, read_summaries
 from structsum.experiment.comparisons import System
 from structsum.experiment.folder import claim_folder, write_experiment
@@ -111,7 +111,7 @@ def _named_path(text: str) -> tuple[str, str]:
 def _request(args: argparse.Namespace, rejects: list[Reject]) -> Request:
     methods = [str(parse_method(method)) for method in args.methods or ()]
     budget, options = budget_from(args), replace(read_options(args), keep_fields=())
-    with_groups = keeping(keeping(options, args.group_field), args.report_by)
+    with_groups = with_field(with_field(options, args.group_field), args.report_by)
 
     def read(paths: Sequence[str] | None, reading: ReadOptions = options) -> list[Document]:
         if not paths:

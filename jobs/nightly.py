@@ -21,7 +21,7 @@ from pipelines.sources import CorpusSource, FeatureSource, PipelineSource
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError, UsageError
-from structsum.evaluation.run_report import night_of, read_report
+from structsum.runs.report import night_of, read_report
 from structsum.storage.files import AnyPath, absolute, exists
 from structsum.storage.listing import as_paths, list_files
 from structsum.storage.manifest import MANIFEST, Manifest, find_manifest, path_in

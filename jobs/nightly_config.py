@@ -13,7 +13,7 @@ from pipelines.config import HELD_AS, Count, checked
 from pipelines.predict import PredictConfig
 from structsum.core.errors import UsageError
 from structsum.corpus.conditions import as_conditions
-from structsum.evaluation.run_limits import Limits
+from structsum.runs.limits import Limits
 from structsum.storage.files import read_bytes
 
 DATE = "{date}"

@@ -10,17 +10,17 @@ from functools import partial
 from pipelines.config import Names, PipelineConfig, config_from
 from pipelines.executors import add_executor_flags, executor_for
 from pipelines.run import Run, print_result, run_once, status_of
-from pipelines.shards import ShardRows
 from pipelines.sources import CorpusSource, FeatureChunk, Requirements
+from pipelines.tasks import ShardRows
 from structsum.cli.command import run_command
 from structsum.cli.flags import Parser, add_language_flag
 from structsum.cli.input_flags import SEVERAL, add_input_flags
 from structsum.core.errors import UsageError
 from structsum.corpus.demo import write_demo_corpus
-from structsum.evaluation.run_totals import RunTotals
 from structsum.features.arrow import to_table
 from structsum.features.folder import language_setting
 from structsum.features.sets import DEFAULT_FEATURE_SETS, FEATURE_SETS, families_of
+from structsum.runs.totals import RunTotals
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import Manifest
 from structsum.text.languages import checked_language

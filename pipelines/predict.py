@@ -25,10 +25,10 @@ from structsum.cli.input_flags import SEVERAL, add_input_flags
 from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.rouge import signature
-from structsum.evaluation.run_scores import Scoring, labels_to_score
 from structsum.features.folder import language_setting
 from structsum.features.sets import THEME_FAMILY
 from structsum.learning.corpus_stats import LABELS
+from structsum.runs.assessment import Evaluator, labels_to_score
 from structsum.selection.budget import GOLD, Budget
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import list_files
@@ -162,7 +162,7 @@ class Prediction:
         budget = (model.digest_budget if digests else model.budget_for)(config.budget)
         language = model.in_language(config.language).language
         labels, stem = labels_to_score(config.labels, model.labels), not config.no_stem
-        self._scoring = Scoring(
+        self._evaluator = Evaluator(
             budget, labels, stem, config.split_summaries, config.samples, config.report_by, language
         )
         self.requirements = Requirements(
@@ -179,7 +179,7 @@ class Prediction:
         records = RecordFormat(
             config.output_format, config.explain, source.kept_fields, bool(digests), asks
         )
-        how = SharedModel.of(os.fspath(config.model), model), self._scoring, records, config.query
+        how = SharedModel.of(os.fspath(config.model), model), self._evaluator, records, config.query
         return Run(
             source=source,
             step=Digest(*how, digests) if digests else Summarize(*how),
@@ -188,10 +188,10 @@ class Prediction:
                 "command": "predict",
                 "model_id": model.model_id,
                 "method": model.method,
-                "budget": asdict(self._scoring.budget),
+                "budget": asdict(self._evaluator.budget),
                 "labels": config.labels,
                 "rouge": signature(
-                    not config.no_stem, config.split_summaries, self._scoring.language
+                    not config.no_stem, config.split_summaries, self._evaluator.language
                 ),
                 "output_format": config.output_format,
                 "explain": config.explain,
@@ -200,7 +200,7 @@ class Prediction:
                 **({"report_by": config.report_by} if config.report_by else {}),
                 **({"query": config.query} if config.query else {}),
                 **({"group_by": config.group_by} if digests else {}),
-                **language_setting(self._scoring.language),
+                **language_setting(self._evaluator.language),
             },
             model_name=os.fspath(config.model),
         )

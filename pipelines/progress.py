@@ -19,7 +19,7 @@ def connect_to_command(pipe: Connection) -> None:
 
 
 def tell_command(documents: int) -> None:
-    """Report more documents done. A cluster's workers are heard of only when a share ends."""
+    """Report more documents done. A cluster's workers are heard of only when a task ends."""
     if _command:
         _command.send(documents)
 
@@ -35,13 +35,13 @@ class RunProgress:
         self._began = self._last_logged = time.monotonic()
         self._is_on_terminal = sys.stderr is not None and sys.stderr.isatty()
 
-    def finish_share(self, size: int, documents: int) -> None:
+    def finish_task(self, size: int, documents: int) -> None:
         self._finished_size += size
         self._finished_documents += documents
         self.tick()
 
     def tick(self, documents: int = 0) -> None:
-        """Show the line anew, with any more documents that unfinished shares have reported."""
+        """Show the line anew, with any more documents that unfinished tasks have reported."""
         self._reported_documents += documents
         if self._is_on_terminal:
             self._rewrite(str(self))

@@ -15,18 +15,18 @@ import msgspec
 from pipelines.config import PipelineConfig
 from pipelines.executors.base import Executor
 from pipelines.progress import RunProgress
-from pipelines.shards import REJECTS, Draft, Receipt, Share, Step, merge_receipts, read_receipt
 from pipelines.sources import InputPart, PipelineSource
 from pipelines.spools import plan_key_ranges, read_positions, spools_damaged
+from pipelines.tasks import REJECTS, Draft, Receipt, Step, Task, merge_receipts, read_receipt
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.reading import wanted_document
-from structsum.evaluation.run_limits import Limits, Nights
-from structsum.evaluation.run_report import build_report, read_report
-from structsum.evaluation.run_totals import RunTotals
 from structsum.reports.run import report_files, score_table
+from structsum.runs.limits import Limits, Nights
+from structsum.runs.report import build_report, read_report
+from structsum.runs.totals import RunTotals
 from structsum.storage.files import AnyPath, StorageError, absolute
 from structsum.storage.listing import as_paths, changed_files
 from structsum.storage.manifest import (
@@ -124,7 +124,7 @@ class Run:
 
     def _execute(self, executor: Executor, work: str) -> Receipt:
         source, grouping = self.source, self.source.grouping
-        whole = Share(
+        whole = Task(
             parts=source.plan(executor.workers(), executor.map),
             read=source.read,
             families_to_compute=source.families_to_compute,
@@ -133,7 +133,7 @@ class Run:
             kind=self.kind,
             run_id=self.run_id,
             work=work,
-            receipt="",  # each of the shares that it is cut into has one
+            receipt="",  # each of the tasks that it is cut into has one
         )
         numbers = count()
         if not grouping:
@@ -234,20 +234,20 @@ def status_of(manifest: Manifest) -> int:
     return PUBLISHED_WITH_PROBLEMS if manifest.damaged_files or manifest.limits_crossed else DONE
 
 
-def _receipts(executor: Executor, whole: Share, numbers: Iterator[int]) -> Iterator[Receipt]:
-    """Cut one stage of the work into the shares that an executor takes, and run them."""
+def _receipts(executor: Executor, whole: Task, numbers: Iterator[int]) -> Iterator[Receipt]:
+    """Cut one stage of the work into the tasks that an executor takes, and run them."""
     cut: list[Sequence[InputPart]] = (
         [whole.parts] if executor.divides_work else [[part] for part in whole.parts]
     )
-    shares = [
+    tasks = [
         replace(whole, parts=parts, receipt=path_in(whole.work, f"receipt-{next(numbers)}.json"))
         for parts in cut
         if parts
     ]
     with closing(RunProgress(whole.size)) as progress:
-        for share in executor.run(shares, progress.tick):
-            receipt = read_receipt(share.receipt)
-            progress.finish_share(share.size, receipt.totals.read + receipt.spooled)
+        for task in executor.run(tasks, progress.tick):
+            receipt = read_receipt(task.receipt)
+            progress.finish_task(task.size, receipt.totals.read + receipt.spooled)
             yield receipt
 
 

@@ -14,7 +14,7 @@ from structsum.corpus.conditions import PassedOver
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Map, plan_splits
-from structsum.evaluation.groups import keeping
+from structsum.evaluation.groups import with_field
 from structsum.features.arrow import batch_from, documents_from, schema
 from structsum.features.batch import Batch
 from structsum.features.featurizer import in_batches
@@ -68,7 +68,9 @@ class Requirements(NamedTuple):
 
     def with_fields(self, options: ReadOptions) -> ReadOptions:
         """The options under which each document has the fields to report and to group by."""
-        return keeping(keeping(options, self.field), self.digests.field if self.digests else None)
+        return with_field(
+            with_field(options, self.field), self.digests.field if self.digests else None
+        )
 
     def reject(self, document: Document) -> Reject | None:
         if self.extract and not document.extract:

@@ -8,20 +8,20 @@ import msgspec
 import pyarrow as pa
 
 from pipelines.grouping import Grouping
-from pipelines.shards import ShardRows
 from pipelines.sources import FeatureChunk
+from pipelines.tasks import ShardRows
 from structsum.api import BUILT_IN, load
 from structsum.content.document import Document, asking
 from structsum.core.errors import StructsumError, UsageError
-from structsum.evaluation.digest_scores import assess_digests, cover_of
 from structsum.evaluation.rouge import Score
-from structsum.evaluation.run_scores import MEASURES, Rouge, Scoring
 from structsum.features.queries import with_queries
 from structsum.kernels import ragged
 from structsum.model.digesting import digest_batch, digest_record
 from structsum.model.model import Model
 from structsum.model.parts import Parts
 from structsum.model.summarizing import summarize_batch
+from structsum.runs.assessment import MEASURES, Evaluator, Rouge
+from structsum.runs.digests import assess_digests, cover_of
 from structsum.storage.files import absolute
 
 OUTPUT_FORMATS = ("jsonl", "parquet")
@@ -124,16 +124,16 @@ class SharedModel:
 @dataclass(frozen=True)
 class Summarize:
     model: SharedModel
-    scoring: Scoring
+    evaluator: Evaluator
     records: RecordFormat
     query: str | None  # to ask of every document, in place of its own
 
     def __call__(self, chunk: FeatureChunk, run_id: str) -> ShardRows:
         part, documents, batch = self._asked(chunk)
         summaries = summarize_batch(
-            self._parts(), documents, batch, self.scoring.budget, self.records.explained
+            self._parts(), documents, batch, self.evaluator.budget, self.records.explained
         )
-        totals, rouge = self.scoring.assess(documents, batch, summaries)
+        totals, rouge = self.evaluator.assess(documents, batch, summaries)
         fields = [
             summary.to_dict() | {"source": document.source}
             for document, summary in zip(documents, summaries, strict=True)
@@ -144,11 +144,11 @@ class Summarize:
         if self.query is None:
             return chunk
         documents = list(asking(self.query, chunk.documents))
-        batch = with_queries(chunk.batch, [self.query] * len(documents), self.scoring.language)
+        batch = with_queries(chunk.batch, [self.query] * len(documents), self.evaluator.language)
         return FeatureChunk(chunk.part, documents, batch)
 
     def _parts(self) -> Parts:
-        return self.model.get().in_language(self.scoring.language).parts
+        return self.model.get().in_language(self.evaluator.language).parts
 
     def _encoded(
         self,
@@ -184,10 +184,10 @@ class Digest(Summarize):
         groups = self.grouping.groups_in(documents)
         offsets = ragged.offsets_of([len(group) for group in groups.values()])
         digests = digest_batch(
-            self._parts(), documents, batch, offsets, self.scoring.budget, self.records.explained
+            self._parts(), documents, batch, offsets, self.evaluator.budget, self.records.explained
         )
         covers = [cover_of(name, group) for name, group in groups.items()]
-        totals, rouge = assess_digests(self.scoring, covers, documents, batch, offsets, digests)
+        totals, rouge = assess_digests(self.evaluator, covers, documents, batch, offsets, digests)
         fields = [
             digest_record(digest, group) | {"documents": len(group)}
             for digest, group in zip(digests, groups.values(), strict=True)

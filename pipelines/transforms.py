@@ -1,4 +1,4 @@
-"""The one definition of the work, whatever executes it: a share as a Beam pipeline.
+"""The one definition of the work, whatever executes it: a task as a Beam pipeline.
 
 parts ─ read ─ [featurize] ─ step ─ write ─┬─ merge ─ save the receipt
           └─ rejects ─────────────── write ─┘
@@ -24,15 +24,6 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from pipelines.grouping import MOST_DOCUMENTS, Grouping
 from pipelines.progress import tell_command
-from pipelines.shards import (
-    REJECTS,
-    Receipt,
-    ShardRows,
-    ShardWriter,
-    Share,
-    merge_receipts,
-    save_receipt,
-)
 from pipelines.sources import (
     DocumentChunk,
     FeatureChunk,
@@ -41,10 +32,19 @@ from pipelines.sources import (
     rejected,
 )
 from pipelines.spools import Position, SpoolWriter, fetch
+from pipelines.tasks import (
+    REJECTS,
+    Receipt,
+    ShardRows,
+    ShardWriter,
+    Task,
+    merge_receipts,
+    save_receipt,
+)
 from structsum.core.errors import StructsumError
 from structsum.corpus.conditions import PassedOver
-from structsum.evaluation.run_totals import RunTotals
 from structsum.features.featurizer import BATCH_CHARACTERS, BATCH_DOCUMENTS, featurize
+from structsum.runs.totals import RunTotals
 
 _PASSED_OVER = "passed_over"
 _REJECTS_A_FETCH = 32  # few, since each may be a book
@@ -70,50 +70,50 @@ for _chunk in (DocumentChunk, FeatureChunk):
     beam.coders.registry.register_coder(_chunk, ChunkCoder)
 
 
-def build(pipeline: beam.Pipeline, share: Share) -> None:
-    """Add a share's transforms to a pipeline."""
-    families, read = share.families_to_compute, beam.FlatMap(_read, share.read)
-    if not share.spool_by and not share.gather_by:
+def build(pipeline: beam.Pipeline, task: Task) -> None:
+    """Add a task's transforms to a pipeline."""
+    families, read = task.families_to_compute, beam.FlatMap(_read, task.read)
+    if not task.spool_by and not task.gather_by:
         read = read.with_output_types(FeatureChunk if families is None else DocumentChunk)
-    parts = pipeline | "Parts" >> beam.Create(share.parts)
+    parts = pipeline | "Parts" >> beam.Create(task.parts)
     chunks, rejects, passed_over = parts | "Read" >> read.with_outputs(
         REJECTS, _PASSED_OVER, main="chunks"
     )
-    if share.gather_by:
-        chunks, rejects = chunks | GatherGroups(share.gather_by, share.work, share.parts[0].number)
-    if share.spool_by:
-        written = chunks | "Spool" >> beam.ParDo(WriteSpools(share.work, share.spool_by))
+    if task.gather_by:
+        chunks, rejects = chunks | GatherGroups(task.gather_by, task.work, task.parts[0].number)
+    if task.spool_by:
+        written = chunks | "Spool" >> beam.ParDo(WriteSpools(task.work, task.spool_by))
     else:
         if families is not None:
-            compute = beam.Map(_featurize, families, share.language)
+            compute = beam.Map(_featurize, families, task.language)
             chunks |= "Featurize" >> compute.with_output_types(FeatureChunk)
         written = (
             chunks
-            | f"Make {share.kind}" >> beam.Map(share.step, share.run_id)
-            | f"Write {share.kind}" >> beam.ParDo(WriteShards(share.work, share.kind))
+            | f"Make {task.kind}" >> beam.Map(task.step, task.run_id)
+            | f"Write {task.kind}" >> beam.ParDo(WriteShards(task.work, task.kind))
         )
     set_aside = (
         rejects
         | "Encode rejects" >> beam.Map(_reject_rows)
-        | "Write rejects" >> beam.ParDo(WriteShards(share.work, REJECTS))
+        | "Write rejects" >> beam.ParDo(WriteShards(task.work, REJECTS))
     )
     (
         (written, set_aside, passed_over)
         | beam.Flatten()
         | "Merge receipts" >> beam.CombineGlobally(merge_receipts)
-        | "Save receipt" >> beam.Map(save_receipt, share.receipt)
+        | "Save receipt" >> beam.Map(save_receipt, task.receipt)
     )
 
 
-def run_in_memory(share: Share, beam_flags: Sequence[str]) -> None:
-    """Run a share in this process, on the engine of Beam's DirectRunner."""
+def run_in_memory(task: Task, beam_flags: Sequence[str]) -> None:
+    """Run a task in this process, on the engine of Beam's DirectRunner."""
     options = PipelineOptions(
         list(beam_flags), direct_num_workers=1, direct_running_mode="in_memory"
     )
     try:
         # By name, DirectRunner would first try to download Prism.
         with beam.Pipeline(FnApiRunner(), options) as pipeline:
-            build(pipeline, share)
+            build(pipeline, task)
     except StructsumError as error:
         raise StructsumError(str(error).partition(" [while running '")[0]) from error
 

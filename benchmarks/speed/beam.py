@@ -15,13 +15,13 @@ from benchmarks.commands import header, python, row
 from benchmarks.servers import ray_cluster
 from benchmarks.speed.summarizing import summarize_all
 from benchmarks.speed.timing import best_of
-from structsum.evaluation.run_scores import Scoring
 from structsum.features.featurizer import featurize, in_batches
 from structsum.model.summarizing import summarize_batch
+from structsum.runs.assessment import Evaluator
 
 JOBS = {
     "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),
-    "scoring": ("pipelines.predict", "--model", "news"),
+    "evaluator": ("pipelines.predict", "--model", "news"),
     "featurize": ("pipelines.featurize", "--feature-set", "rich"),
 }
 
@@ -44,10 +44,10 @@ def run_job(job: str, corpus: Path, workers: int, *flags: str) -> int:
 def summarize_and_score(documents: list[structsum.Document]) -> None:
     """The computing that predict does for documents with references, and nothing else."""
     model = structsum.load("news")
-    scoring = Scoring(model.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
+    evaluator = Evaluator(model.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
     for some in in_batches(documents):
         batch = featurize(some, model.families)
-        scoring.assess(some, batch, summarize_batch(model.parts, some, batch, model.budget))
+        evaluator.assess(some, batch, summarize_batch(model.parts, some, batch, model.budget))
 
 
 def beam(corpora: Path, scratch: Path) -> None:
@@ -62,8 +62,8 @@ def beam(corpora: Path, scratch: Path) -> None:
             "library": partial(summarize_all, bare),
             "predict 1": partial(run_job, "predict", whole, 1),
             "predict 2": partial(run_job, "predict", whole, 2),
-            "library, scoring": partial(summarize_and_score, labelled),
-            "scoring 1": partial(run_job, "scoring", whole, 1),
+            "library, evaluator": partial(summarize_and_score, labelled),
+            "evaluator 1": partial(run_job, "evaluator", whole, 1),
             "featurize 1": partial(run_job, "featurize", whole, 1),
             "featurize 2": partial(run_job, "featurize", whole, 2),
         },
@@ -72,8 +72,8 @@ def beam(corpora: Path, scratch: Path) -> None:
     header(f"{len(bare):,} documents", *columns)
     for work, library, command in (
         ("Summaries", took["library"], took["predict 1"]),
-        ("Summaries and their scores", took["library, scoring"], took["scoring 1"]),
-        ("predict scores, and the library does not", took["library"], took["scoring 1"]),
+        ("Summaries and their scores", took["library, evaluator"], took["evaluator 1"]),
+        ("predict scores, and the library does not", took["library"], took["evaluator 1"]),
     ):
         rates = library / command, library / (command - took["start"])
         row(work, f"{library:.1f} s", f"{command:.1f} s", *(f"{rate:.0%}" for rate in rates))

@@ -10,7 +10,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from pipelines.caller import root_logger_kept
-from pipelines.shards import Share
+from pipelines.tasks import Task
 from structsum.core.errors import StructsumError
 from structsum.version import __version__
 
@@ -18,9 +18,9 @@ Tick = Callable[[int], None]  # called while waiting, with any documents that wo
 
 
 class Executor(ABC):
-    """Where a run's shares are executed. It starts nothing until it has work."""
+    """Where a run's tasks are executed. It starts nothing until it has work."""
 
-    divides_work = False  # whether it takes one share of all the parts, and spreads them itself
+    divides_work = False  # whether it takes one task of all the parts, and spreads them itself
 
     @abstractmethod
     def workers(self) -> int:
@@ -31,8 +31,8 @@ class Executor(ABC):
         """Like the builtin, side by side. Planning counts the lines of large files with it."""
 
     @abstractmethod
-    def run(self, shares: Sequence[Share], tick: Tick) -> Iterator[Share]:
-        """Run the shares, and yield each when its receipt is saved."""
+    def run(self, tasks: Sequence[Task], tick: Tick) -> Iterator[Task]:
+        """Run the tasks, and yield each when its receipt is saved."""
 
     @abstractmethod
     def close(self) -> None:
@@ -40,7 +40,7 @@ class Executor(ABC):
 
 
 class PoolExecutor(Executor):
-    """An executor whose workers call functions. A share is one call, of an in-memory pipeline."""
+    """An executor whose workers call functions. A task is one call, of an in-memory pipeline."""
 
     def __init__(self, beam_flags: Sequence[str]) -> None:
         self._beam_flags = beam_flags
@@ -55,16 +55,16 @@ class PoolExecutor(Executor):
         results = dict(self._as_completed(function, list(items), tick=lambda _: None))
         return [results[index] for index in range(len(results))]
 
-    def run(self, shares: Sequence[Share], tick: Tick) -> Iterator[Share]:
-        shares = sorted(shares, key=lambda share: -share.size)  # so that none is left for last
+    def run(self, tasks: Sequence[Task], tick: Tick) -> Iterator[Task]:
+        tasks = sorted(tasks, key=lambda task: -task.size)  # so that none is left for last
         run_one = partial(_run_in_worker, self._beam_flags)
-        return (shares[index] for index, _ in self._as_completed(run_one, shares, tick))
+        return (tasks[index] for index, _ in self._as_completed(run_one, tasks, tick))
 
 
-def _run_in_worker(beam_flags: Sequence[str], share: Share) -> None:
-    if share.version != __version__:
+def _run_in_worker(beam_flags: Sequence[str], task: Task) -> None:
+    if task.version != __version__:
         raise StructsumError(
-            f"a worker has structsum {__version__}, and the command {share.version}; "
+            f"a worker has structsum {__version__}, and the command {task.version}; "
             "install the same on every node"
         )
     # Beam's modules are a great many objects that never become garbage. Looking through them again
@@ -75,4 +75,4 @@ def _run_in_worker(beam_flags: Sequence[str], share: Share) -> None:
         from pipelines.transforms import run_in_memory
 
         with threadpool_limits(1):
-            run_in_memory(share, beam_flags)
+            run_in_memory(task, beam_flags)

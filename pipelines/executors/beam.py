@@ -15,7 +15,7 @@ from apache_beam.runners.runner import create_runner
 from pipelines.caller import root_logger_kept, signal_handlers_kept
 from pipelines.config import PipelineConfig
 from pipelines.executors.base import Executor, Tick
-from pipelines.shards import Share
+from pipelines.tasks import Task
 from pipelines.transforms import build
 from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError, UsageError
@@ -48,18 +48,18 @@ class BeamExecutor(Executor):
         with ThreadPoolExecutor() as threads:  # a runner returns no values, and is slow to start
             return list(threads.map(function, items))
 
-    def run(self, shares: Sequence[Share], tick: Tick) -> Iterator[Share]:
-        for share in shares:
+    def run(self, tasks: Sequence[Task], tick: Tick) -> Iterator[Task]:
+        for task in tasks:
             try:
                 with (
                     root_logger_kept(),
                     signal_handlers_kept(),
                     beam.Pipeline(options=PipelineOptions(self._flags)) as pipeline,
                 ):
-                    build(pipeline, share)
+                    build(pipeline, task)
             except Exception as error:  # runners raise anything from ValueError to grpc.RpcError
                 raise StructsumError(self._explain(error)) from error
-            yield share
+            yield task
 
     def close(self) -> None:
         """The runner's workers are its own."""

@@ -1,4 +1,4 @@
-"""Run shares in a pool of processes on this machine. They open no port and leave no orphan.
+"""Run tasks in a pool of processes on this machine. They open no port and leave no orphan.
 
 Beam's own `multi_processing` mode listens on every interface, and hangs for good when a worker
 dies. The pool is loky's, whose workers start afresh. A fork of the command would hang once a

@@ -1,4 +1,4 @@
-"""Run shares as tasks on a Ray cluster. A lost node costs only the shares that it had begun."""
+"""Run tasks as tasks on a Ray cluster. A lost node costs only the tasks that it had begun."""
 
 import logging
 import time
@@ -11,7 +11,7 @@ from pipelines.executors.base import PoolExecutor, Tick
 from pipelines.ray_cluster import is_connected, joined, result_of
 from structsum.core.errors import StructsumError
 
-RETRIES = 10  # of a share whose worker dies; one that always runs out of memory must not loop
+RETRIES = 10  # of a task whose worker dies; one that always runs out of memory must not loop
 FEWEST_WORKERS = 4  # to cut the input for, so that nodes which come late find work
 LONGEST_WAIT_FOR_A_CPU = 600  # seconds; long enough for an autoscaler to start a machine
 
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class RayExecutor(PoolExecutor):
-    """Without a number of workers every share is submitted at once, for an autoscaler to see."""
+    """Without a number of workers every task is submitted at once, for an autoscaler to see."""
 
     def __init__(self, address: str, workers: int | None, beam_flags: Sequence[str]) -> None:
         super().__init__(beam_flags)

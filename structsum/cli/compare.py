@@ -18,12 +18,12 @@ from structsum.cli.flags import (
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.cli.progress import counted
 from structsum.core.printable import printable
-from structsum.evaluation.run_scores import Scoring, labels_to_score
 from structsum.experiment.folder import claim_folder, write_report
 from structsum.experiment.model_comparison import ModelComparison, contenders_of, shared_language
 from structsum.experiment.model_report import build_report
 from structsum.learning.corpus_stats import LABELS
 from structsum.reports.comparison import report_files, terminal_lines
+from structsum.runs.assessment import Evaluator, labels_to_score
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
 from structsum.storage.output import REPORT_HTML, refuse_overlap
@@ -42,7 +42,7 @@ def _compare(argv: Sequence[str]) -> int:
     first = contenders[0]
     labels = labels_to_score(args.labels, first.model.labels)
     language = shared_language([each.model for each in contenders], args.language)
-    scoring = Scoring(
+    evaluator = Evaluator(
         first.budget,
         labels,
         args.stem,
@@ -51,7 +51,7 @@ def _compare(argv: Sequence[str]) -> int:
         args.report_by,
         language,
     )
-    comparison = ModelComparison(contenders, scoring)
+    comparison = ModelComparison(contenders, evaluator)
     files = list_files(args.input)
     refuse_overlap(args.output, args.input, files)
 

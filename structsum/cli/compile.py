@@ -34,7 +34,7 @@ def _compile(argv: Sequence[str]) -> int:
     )
     if parser.parse_args(argv).portable:
         return _compile_portable()
-    from structsum.cli.rehearsal import rehearsals
+    from structsum.cli.warm_up import warm_ups
 
     # What a training on made-up documents logs would mean nothing to the user.
     unheard = [compile_notice.log, logging.getLogger("structsum.learning")]
@@ -42,9 +42,9 @@ def _compile(argv: Sequence[str]) -> int:
     try:
         for logger in unheard:
             logger.setLevel(logging.ERROR)
-        for name, rehearse in rehearsals().items():
+        for name, warm_up in warm_ups().items():
             log.info("compiling %s", name)
-            rehearse()
+            warm_up()
     finally:
         for logger, level in zip(unheard, levels, strict=True):
             logger.setLevel(level)

@@ -28,8 +28,8 @@ def _inspect(argv: Sequence[str]) -> int:
 
 
 def _folder_lines(folder: str) -> Iterator[str]:
-    from structsum.evaluation.run_report import read_report
     from structsum.reports.run import score_table
+    from structsum.runs.report import read_report
 
     manifest, report = read_manifest(folder), read_report(folder)
     counts, size = manifest.counts, sum(each.size for each in manifest.inputs)

@@ -1,1 +1,1 @@
-"""ROUGE, extract F1, how far a difference can be trusted, and a run's totals, limits and report."""
+"""The measures of a summary, and how far a difference in them can be trusted."""

@@ -24,7 +24,7 @@ Scores = dict[str, dict[str, Moments]]  # by system, then by measure
 Groups = dict[str, Scores]
 
 
-def keeping(options: ReadOptions, field: str | None) -> ReadOptions:
+def with_field(options: ReadOptions, field: str | None) -> ReadOptions:
     """The options under which each document has a field, to report or group by."""
     if field is None or field in (*OWN_FIELDS, *options.keep_fields):
         return options
@@ -32,7 +32,7 @@ def keeping(options: ReadOptions, field: str | None) -> ReadOptions:
 
 
 def field_of(document: Document, field: str) -> object:
-    """A document's value of a field that it was read `keeping`."""
+    """A document's value of a field that it was read `with_field`."""
     return getattr(document, field) if field in OWN_FIELDS else document.kept[field]
 
 

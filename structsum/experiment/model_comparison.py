@@ -16,14 +16,14 @@ from structsum.core.errors import StructsumError, UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_files
 from structsum.evaluation.extracts import extract_scores
-from structsum.evaluation.groups import keeping, scores_by_group, scores_of
-from structsum.evaluation.run_samples import Sample, sample_of, sampling_key
-from structsum.evaluation.run_scores import Scoring, Systems, at_rows, lengths_of
-from structsum.evaluation.run_totals import RunTotals
+from structsum.evaluation.groups import scores_by_group, scores_of, with_field
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.model.model import Model
 from structsum.model.summarizing import lead_batch, summarize_batch
+from structsum.runs.assessment import Evaluator, Systems, at_rows, lengths_of
+from structsum.runs.samples import Sample, sample_of, sampling_key
+from structsum.runs.totals import RunTotals
 from structsum.selection.budget import GOLD, Budget
 from structsum.storage.listing import InputFile
 from structsum.text.languages import ENGLISH
@@ -101,7 +101,7 @@ class ModelComparison:
     """What is compared, and how it is scored. The first contender is the one to beat."""
 
     contenders: Sequence[Contender]
-    scoring: Scoring
+    evaluator: Evaluator
 
     def run(
         self,
@@ -124,14 +124,14 @@ class ModelComparison:
             nonlocal totals
             totals += RunTotals.of_rejects([reject])
 
-        documents = read_files(files, keeping(options, self.scoring.report_by), count_reject)
+        documents = read_files(files, with_field(options, self.evaluator.report_by), count_reject)
         for part in batches_for(families, watched(documents)):
-            batch = featurize(part, families, self.scoring.language)
+            batch = featurize(part, families, self.evaluator.language)
             systems = self._summarize(part, batch)
             totals += RunTotals.of_documents(part, batch)
             totals += self._describe(part, systems) + self._score(part, systems)
             samples = sorted([*samples, *self._draw(part, systems)], key=lambda each: each[:2])
-            del samples[self.scoring.samples :]
+            del samples[self.evaluator.samples :]
         if not totals.written:
             raise StructsumError(f"no document could be used: {totals.commonest_reject}")
         return totals, samples
@@ -139,7 +139,7 @@ class ModelComparison:
     def _summarize(self, documents: Sequence[Document], batch: Batch) -> Systems:
         systems = {}
         for each in self.contenders:
-            parts = each.model.in_language(self.scoring.language).parts
+            parts = each.model.in_language(self.evaluator.language).parts
             summaries = summarize_batch(parts, documents, batch, each.budget)
             systems[each.key()] = summaries
             if each.lead not in systems:
@@ -158,7 +158,7 @@ class ModelComparison:
                 "identical": identical,
                 NOTHING_FITS: np.array([each.status == NOTHING_FITS for each in summaries]),
             }
-        groups = scores_by_group(documents, self.scoring.report_by, values)
+        groups = scores_by_group(documents, self.evaluator.report_by, values)
         return RunTotals(scores=scores_of(values), groups=groups)
 
     def _score(self, documents: Sequence[Document], systems: Systems) -> RunTotals:
@@ -166,9 +166,9 @@ class ModelComparison:
         gains = {each.key("lead"): (each.key(), each.lead) for each in self.contenders}
         gains |= {each.key("first"): (each.key(), first.key()) for each in others}
         totals = RunTotals()
-        for labels, rows in self.scoring.rows_by_labels(documents):
+        for labels, rows in self.evaluator.rows_by_labels(documents):
             labelled = [documents[row] for row in rows]
-            totals += self.scoring.score(labelled, labels, at_rows(systems, rows), gains).totals
+            totals += self.evaluator.score(labelled, labels, at_rows(systems, rows), gains).totals
         return totals
 
     def _draw(self, documents: Sequence[Document], systems: Systems) -> Iterator[SideBySide]:
@@ -179,7 +179,7 @@ class ModelComparison:
             for row, summaries in enumerate(by_document)
             if any(summary.sentences for summary in summaries)
         )
-        for is_agreed, key, row in order[: self.scoring.samples]:
+        for is_agreed, key, row in order[: self.evaluator.samples]:
             summaries = by_document[row]
             first = set(_picks(summaries[0]))
             yield SideBySide(

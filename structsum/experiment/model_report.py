@@ -7,11 +7,11 @@ from typing import Any
 from structsum.content.summary import NOTHING_FITS
 from structsum.evaluation.groups import Groups, documents_in, largest_first
 from structsum.evaluation.rouge import signature
-from structsum.evaluation.run_report import Report, input_figures, warnings_of
-from structsum.evaluation.run_totals import RunTotals
 from structsum.evaluation.significance import intervals, paired_tests
 from structsum.experiment.folder import heading
 from structsum.experiment.model_comparison import Contender, ModelComparison
+from structsum.runs.report import Report, input_figures, warnings_of
+from structsum.runs.totals import RunTotals
 
 FORMAT_VERSION = 1
 _UNEQUAL_LENGTH = 1.2  # a ratio of mean words past which length alone moves ROUGE
@@ -27,13 +27,13 @@ def build_report(
         totals: Of all the documents and rejects.
         settings: The `input`, and the `reading` and `labels` that were asked for.
     """
-    contenders, scoring = comparison.contenders, comparison.scoring
+    contenders, evaluator = comparison.contenders, comparison.evaluator
     settings = {
         "command": "compare",
         **settings,
-        "budget": asdict(scoring.budget),
-        "rouge": signature(scoring.stem, scoring.split_summaries, scoring.language),
-        "report_by": scoring.report_by,
+        "budget": asdict(evaluator.budget),
+        "rouge": signature(evaluator.stem, evaluator.split_summaries, evaluator.language),
+        "report_by": evaluator.report_by,
     }
     [overall] = _results(contenders, {"": totals.scores}).values()
     by_group = _results(contenders, totals.groups)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from structsum.evaluation.run_report import Report
 from structsum.evaluation.significance import FEWEST_TESTED
 from structsum.experiment.model_comparison import SideBySide
 from structsum.reports.grids import (
@@ -19,6 +18,7 @@ from structsum.reports.grids import (
     percent,
 )
 from structsum.reports.pages import moment, render
+from structsum.runs.report import Report
 from structsum.selection.budget import Budget
 from structsum.storage.output import REPORT_HTML
 

@@ -4,8 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from structsum.evaluation.run_report import Report, night_of
-from structsum.evaluation.run_samples import Sample
 from structsum.evaluation.significance import FEWEST_TESTED
 from structsum.reports.grids import (
     ABSENT,
@@ -21,6 +19,8 @@ from structsum.reports.grids import (
     score_cell,
 )
 from structsum.reports.pages import render
+from structsum.runs.report import Report, night_of
+from structsum.runs.samples import Sample
 from structsum.selection.budget import Budget
 from structsum.storage.output import REPORT_HTML, REPORT_JSON
 

@@ -6,9 +6,9 @@ from typing import IO, Any
 import msgspec
 
 from structsum.core.errors import StructsumError
-from structsum.evaluation.run_report import read_report
-from structsum.evaluation.run_scores import MEASURES
 from structsum.reports.sheets import SheetColumn, Worksheet
+from structsum.runs.assessment import MEASURES
+from structsum.runs.report import read_report
 from structsum.storage.files import open_file
 from structsum.storage.manifest import Manifest, path_in
 

@@ -30,7 +30,7 @@ def corpus(tmp_path):
 
 
 @pytest.fixture
-def small_shares(monkeypatch):
+def small_tasks(monkeypatch):
     monkeypatch.setattr("structsum.corpus.splits.SMALLEST_SPLIT", 1)
 
 
@@ -42,7 +42,7 @@ def by_id(folder):
     return {row.pop("id"): row | {"run_id": None} for row in rows_in(folder)}
 
 
-def test_each_record_is_the_librarys_digest_of_its_group(corpus, model, out, small_shares):
+def test_each_record_is_the_librarys_digest_of_its_group(corpus, model, out, small_tasks):
     kept = ["desk", "page"]
     assert digest(input=corpus, output=out, model=model, words=40, keep_fields=kept, workers=2) == 0
     groups = defaultdict(list)

@@ -21,12 +21,12 @@ def ids(folder):
 
 
 def after_the_first_share(monkeypatch, change):
-    run_shares = LocalExecutor.run
+    run_tasks = LocalExecutor.run
 
-    def interrupted(executor, shares, tick):
-        yield from run_shares(executor, shares[:1], tick)
+    def interrupted(executor, tasks, tick):
+        yield from run_tasks(executor, tasks[:1], tick)
         change()
-        yield from run_shares(executor, shares[1:], tick)
+        yield from run_tasks(executor, tasks[1:], tick)
 
     monkeypatch.setattr(LocalExecutor, "run", interrupted)
 
@@ -135,5 +135,5 @@ def test_progress_tells_the_documents_the_rate_and_the_time_left(monkeypatch):
     progress.tick(500)
     assert str(progress) == "500 documents, 50 a second"
     now[0] = 25.0
-    progress.finish_share(size=100, documents=2000)
+    progress.finish_task(size=100, documents=2000)
     assert str(progress) == "2,000 documents, 80 a second, about 0:01:15 left"

@@ -10,9 +10,9 @@ from pipelines import predict
 from pipelines.run import Run
 from pipelines.sources import CorpusSource, Requirements
 from structsum.corpus.options import ReadOptions
-from structsum.evaluation.run_report import read_report
 from structsum.features.arrow import batch_from, documents_from
 from structsum.features.featurizer import featurize
+from structsum.runs.report import read_report
 from structsum.storage.listing import InputFile
 from structsum.storage.manifest import DocumentCounts, read_manifest
 from tests.support.runs import flags, rows_in

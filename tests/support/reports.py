@@ -4,12 +4,12 @@ import msgspec
 from resiliparse.parse.html import HTMLTree
 
 from structsum.api import load
-from structsum.evaluation.run_limits import Limits
-from structsum.evaluation.run_report import build_report, night_of
-from structsum.evaluation.run_scores import Scoring
-from structsum.evaluation.run_totals import RunTotals
 from structsum.features.featurizer import featurize
 from structsum.model.summarizing import summarize_batch
+from structsum.runs.assessment import Evaluator
+from structsum.runs.limits import Limits
+from structsum.runs.report import build_report, night_of
+from structsum.runs.totals import RunTotals
 from structsum.selection.budget import DEFAULT_BUDGET
 from structsum.storage.manifest import DocumentCounts, Manifest
 
@@ -19,8 +19,8 @@ def assess(documents, model="lead", budget=DEFAULT_BUDGET, report_by=None):
     model = load(model)
     batch = featurize(documents, model.families)
     summaries = summarize_batch(model.parts, documents, batch, budget)
-    scoring = Scoring(budget, ("summaries", "extract"), True, False, 3, report_by)
-    totals, rouge = scoring.assess(documents, batch, summaries)
+    evaluator = Evaluator(budget, ("summaries", "extract"), True, False, 3, report_by)
+    totals, rouge = evaluator.assess(documents, batch, summaries)
     return msgspec.json.decode(msgspec.json.encode(totals), type=RunTotals), rouge
 
 

@@ -15,8 +15,8 @@ import pytest
 from pipelines.caller import root_logger_kept
 from structsum.api import load
 from structsum.content.document import Document
-from structsum.evaluation.run_scores import Scoring
 from structsum.features.featurizer import featurize
+from structsum.runs.assessment import Evaluator
 
 _WORDS = [f"{start}{end}" for start in ("bar", "mol", "tin", "ser", "kap") for end in "aeiouymnt"]
 
@@ -96,8 +96,8 @@ def _load_kernels():
     with root_logger_kept():
         import_module("pipelines.transforms")
     documents, lead = [Document("One here. Two there.", summaries="Two.")], load("lead")
-    scoring = Scoring(lead.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
-    scoring.assess(documents, featurize(documents, ()), list(lead.summarize_many(documents)))
+    evaluator = Evaluator(lead.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
+    evaluator.assess(documents, featurize(documents, ()), list(lead.summarize_many(documents)))
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -2,9 +2,9 @@ import re
 from pathlib import Path
 
 from structsum.content.document import Document, Reject
-from structsum.evaluation.run_report import night_of, read_report
-from structsum.evaluation.run_totals import RunTotals
 from structsum.reports.run import report_files, score_table
+from structsum.runs.report import night_of, read_report
+from structsum.runs.totals import RunTotals
 from tests.support.reports import assess, night, report_of, tables_in, texts_in
 from tests.support.tiny import articles
 

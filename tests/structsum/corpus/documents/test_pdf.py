@@ -3,9 +3,9 @@ import pytest
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read
 from structsum.corpus.single import read_document
-from structsum.evaluation.run_report import warnings_of
-from structsum.evaluation.run_totals import RunTotals, total
 from structsum.features.featurizer import featurize
+from structsum.runs.report import warnings_of
+from structsum.runs.totals import RunTotals, total
 from tests.support.corpus_files import read_all, save
 from tests.support.document_files import column, docx, line, paragraph, pdf
 

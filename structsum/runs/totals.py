@@ -7,10 +7,10 @@ import msgspec
 
 from structsum.content.document import Document, Reject
 from structsum.evaluation.groups import Groups, Scores, add_groups, add_scores
-from structsum.evaluation.run_samples import Sample
 from structsum.evaluation.significance import Moments
-from structsum.evaluation.text_totals import TextTotals
 from structsum.features.batch import Batch
+from structsum.runs.samples import Sample
+from structsum.runs.text_totals import TextTotals
 
 Addable = TypeVar("Addable", int, Moments)
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from structsum.evaluation.run_totals import RunTotals
+from structsum.runs.totals import RunTotals
 
 Proportion = Annotated[float, msgspec.Meta(ge=0, le=1)]
-Nights = Sequence[Mapping[str, Any]]  # each as `run_report.night_of` gives it
+Nights = Sequence[Mapping[str, Any]]  # each as `report.night_of` gives it
 
 
 class Check(NamedTuple):

@@ -8,9 +8,9 @@ import msgspec
 
 from structsum.core.errors import StructsumError
 from structsum.evaluation.groups import MOST_GROUPS, NO_VALUE, Groups, documents_in, largest_first
-from structsum.evaluation.run_limits import DEFAULT_WARNINGS, Check, Nights, usual_length
-from structsum.evaluation.run_totals import RunTotals
 from structsum.evaluation.significance import intervals, paired_tests, rounded
+from structsum.runs.limits import DEFAULT_WARNINGS, Check, Nights, usual_length
+from structsum.runs.totals import RunTotals
 from structsum.storage.files import read_bytes
 from structsum.storage.manifest import Manifest, path_in
 from structsum.storage.output import REPORT_JSON

@@ -1,6 +1,6 @@
-"""A share of a run, the shards that it writes under `_work/`, and its receipt for them.
+"""A task of a run, the shards that it writes under `_work/`, and its receipt for them.
 
-Every attempt writes under a new name. When Beam retries a bundle, or Ray a share, the receipt lists
+Every attempt writes under a new name. When Beam retries a bundle, or Ray a task, the receipt lists
 one attempt alone, so no document is ever doubled.
 """
 
@@ -19,7 +19,7 @@ from pipelines.grouping import Grouping
 from pipelines.sources import FeatureChunk, InputPart
 from pipelines.spools import Spool
 from structsum.core.errors import StructsumError
-from structsum.evaluation.run_totals import RunTotals
+from structsum.runs.totals import RunTotals
 from structsum.storage.files import StorageError, is_url, open_file, read_bytes, write_bytes
 from structsum.storage.manifest import ShardSize, path_in
 from structsum.version import __version__
@@ -39,11 +39,11 @@ Step = Callable[[FeatureChunk, str], ShardRows]  # it is also given the run_id
 
 
 @dataclass(frozen=True)
-class Share:
+class Task:
     """Some parts of a run's input, and all that one Beam pipeline needs to turn them into shards.
 
     It writes drafts under `work`, and last a receipt. Running it twice does no harm.
-    A run of groups has shares that `spool_by` a field, and then shares that `gather_by` it.
+    A run of groups has tasks that `spool_by` a field, and then tasks that `gather_by` it.
     """
 
     parts: Sequence[InputPart]

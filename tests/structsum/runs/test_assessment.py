@@ -1,7 +1,7 @@
 import pytest
 
 from structsum.content.document import Document
-from structsum.evaluation.run_totals import total
+from structsum.runs.totals import total
 from structsum.selection.budget import Budget
 from tests.support.reports import assess, report_of
 from tests.support.tiny import articles

@@ -33,7 +33,7 @@ _VERBS = ("closed", "mended", "visited", "painted", "measured", "sold")
 _OBJECTS = ("the bridge", "a pump", "the old school", "two boats", "the harbour", "a barn")
 
 
-def rehearsals() -> dict[str, Callable[[], None]]:
+def warm_ups() -> dict[str, Callable[[], None]]:
     """By name, those that this installation can do."""
     found = {"summaries, queries and digests": _summarize, "ROUGE": _score}
     if is_installed("pyarrow"):

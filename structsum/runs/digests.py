@@ -8,13 +8,13 @@ import numpy as np
 
 from structsum.content.document import Document
 from structsum.content.summary import Summary
-from structsum.evaluation.run_samples import draw_digest_samples
-from structsum.evaluation.run_scores import Rouge, Scoring, Systems
-from structsum.evaluation.run_totals import RunTotals
 from structsum.features.batch import Batch
 from structsum.features.featurizer import featurize
 from structsum.model.digesting import first_leads
 from structsum.model.summarizing import oracle_batch
+from structsum.runs.assessment import Evaluator, Rouge, Systems
+from structsum.runs.samples import draw_digest_samples
+from structsum.runs.totals import RunTotals
 
 
 def cover_of(name: str, members: Sequence[Document]) -> Document:
@@ -35,17 +35,17 @@ def cover_of(name: str, members: Sequence[Document]) -> Document:
 
 
 def assess_digests(
-    scoring: Scoring,
+    evaluator: Evaluator,
     covers: Sequence[Document],
     documents: Sequence[Document],
     batch: Batch,
     offsets: np.ndarray,
     digests: Sequence[Summary],
 ) -> tuple[RunTotals, dict[int, Rouge]]:
-    """`Scoring.assess` for digests. Group g is `documents[offsets[g]:offsets[g + 1]]`."""
+    """`Evaluator.assess` for digests. Group g is `documents[offsets[g]:offsets[g + 1]]`."""
 
     def baselines(rows: list[int], labels: str) -> Systems:
-        leads = first_leads(documents, batch, offsets, scoring.budget, beside=digests)
+        leads = first_leads(documents, batch, offsets, evaluator.budget, beside=digests)
         joined = [
             Document(
                 sentences=_sentences(documents, batch, range(offsets[row], offsets[row + 1])),
@@ -53,14 +53,14 @@ def assess_digests(
             )
             for row in rows
         ]
-        featurized = featurize(joined, (), scoring.language)
-        oracles = oracle_batch(joined, featurized, scoring.budget, labels)
+        featurized = featurize(joined, (), evaluator.language)
+        oracles = oracle_batch(joined, featurized, evaluator.budget, labels)
         return {"lead": [leads[row] for row in rows], "oracle": oracles}
 
-    totals, rouge = scoring.beside(baselines, covers, digests)
+    totals, rouge = evaluator.beside(baselines, covers, digests)
     members = [documents[first:stop] for first, stop in pairwise(offsets)]
-    samples = draw_digest_samples(covers, members, digests, scoring.samples)
-    own = RunTotals(digests=len(digests), samples=samples, most_samples=scoring.samples)
+    samples = draw_digest_samples(covers, members, digests, evaluator.samples)
+    own = RunTotals(digests=len(digests), samples=samples, most_samples=evaluator.samples)
     return RunTotals.of_documents(documents, batch) + totals + own, rouge
 
 

@@ -18,11 +18,11 @@ from structsum.evaluation.rouge import (
     rouge_scores,
     tokenize_sentences,
 )
-from structsum.evaluation.run_samples import draw_samples
-from structsum.evaluation.run_totals import RunTotals
 from structsum.evaluation.significance import Moments
 from structsum.features.batch import Batch
 from structsum.model.summarizing import lead_batch, oracle_batch
+from structsum.runs.samples import draw_samples
+from structsum.runs.totals import RunTotals
 from structsum.selection.budget import Budget
 from structsum.text.languages import ENGLISH
 from structsum.text.spans import count_words
@@ -42,7 +42,7 @@ class Scored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scoring:
+class Evaluator:
     """How a run scores its summaries, and what it keeps of them for the report."""
 
     budget: Budget
@@ -164,7 +164,7 @@ class Scoring:
 
 
 def labels_to_score(asked: str | None, learned: str | None) -> tuple[str, ...]:
-    """`Scoring.labels`: the kind that was asked for, or else first what the model learned from."""
+    """`Evaluator.labels`: the kind that was asked for, or else first what the model learned."""
     if asked:
         return (asked,)
     return ("summaries", "extract") if learned == "summaries" else ("extract", "summaries")

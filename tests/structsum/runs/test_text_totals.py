@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from structsum.content.document import Document
-from structsum.evaluation.text_totals import MOST_HASHES, TextTotals
 from structsum.features.featurizer import featurize
+from structsum.runs.text_totals import MOST_HASHES, TextTotals
 
 
 def totals_of(texts):

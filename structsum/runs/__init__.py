@@ -1,0 +1,1 @@
+"""The bookkeeping of a run: its totals, samples, limits and report."""
