@@ -7,7 +7,6 @@ are processes of their own, in another current folder, and share only the store 
 import os
 import sys
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 
 import grpc
@@ -22,7 +21,7 @@ from tests.integration.tools import installed
 pytestmark = pytest.mark.integration
 
 PYTHON = [sys.executable, Path(__file__).with_name("on_loopback.py")]
-PRISM = f"prism-v{version('apache-beam')}"
+PRISM = "prism-v2.78.0"
 
 
 @contextmanager
