@@ -60,6 +60,7 @@ DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".bz2": lambda file: _JoinedStreams(file, bz2.BZ2Decompressor),
     ".xz": lambda file: _JoinedStreams(file, lzma.LZMADecompressor),
 }
+DECOMPRESSED_FILES = (gzip.GzipFile, zstd.ZstdFile, bz2.BZ2File, lzma.LZMAFile)
 
 
 def split_compression(path: str) -> tuple[str, str | None]:

@@ -31,6 +31,12 @@ class FileRange:
     count: int | None = None  # of lines or row groups; None is all that are left
     first_row: int = 1
     member: ZipMember | None = None  # which file is meant, if `file` is an archive
+    end: int | None = None  # the byte offset at which the lines end; None is the file's end
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this is all of a stored file."""
+        return self == FileRange(self.file)
 
     @property
     def path(self) -> str:

@@ -1,22 +1,46 @@
 """Sort the listed files into those of documents, those of references, and those of neither."""
 
+import io
+import math
 import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import IO
 
-from structsum.core.errors import InputError
-from structsum.corpus.compression import split_compression
+from structsum.core.errors import InputError, UsageError
+from structsum.core.printable import printable
+from structsum.corpus.compression import DECOMPRESSED_FILES, split_compression
 from structsum.corpus.file_range import FileRange
+from structsum.corpus.formats import format_of
 from structsum.corpus.options import ReadOptions
+from structsum.corpus.readers import DOCUMENT_FORMATS, READERS
+from structsum.corpus.streams import most_bytes
 from structsum.corpus.zip_folder import is_zip, members
 from structsum.storage.files import StorageError
+from structsum.storage.given import given_file, name_of
 from structsum.storage.listing import InputFile, list_files
 
 _DUC_ABSTRACTS = "perdocs"
 # Hugging Face `datasets` keeps notes and cached copies beside its data.
 _DATASETS_MARKS = ("dataset_info.json", "dataset_dict.json")
 _DATASETS_OWN = re.compile(r"(dataset_info|dataset_dict|state)\.json|cache-.*\.arrow")
+
+
+def file_of_object(file: IO[bytes], options: ReadOptions) -> InputFile:
+    """The input that a caller's open file stands for."""
+    path = name_of(file)
+    if isinstance(file, DECOMPRESSED_FILES):  # its name has an ending that its content has lost
+        path = split_compression(path)[0]
+    name = format_of(path, options)
+    is_told = options.input_format or is_zip(path) or name not in (None, "duc")
+    is_read_whole = name in DOCUMENT_FORMATS and not is_zip(path)
+    if not is_told and not isinstance(file, io.TextIOBase):
+        formats = ", ".join(READERS)
+        raise UsageError(
+            printable(f"{path} has no name that tells its format; give input_format= ({formats})")
+        )
+    return given_file(file, path, most_bytes(options) if is_read_whole else math.inf)
 
 
 def find_inputs(

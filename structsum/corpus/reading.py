@@ -1,17 +1,18 @@
 """Read a corpus: every record comes out as a Document, or as a Reject that says why not."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import count
-from typing import Any
+from typing import IO, Any, cast
 
 from structsum.content.document import Document, Reject
 from structsum.core.errors import InputError, StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.file_range import FileRange
-from structsum.corpus.inputs import find_inputs
+from structsum.corpus.inputs import file_of_object, find_inputs
 from structsum.corpus.limits import check_sentences
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.preflight import check_fields, check_references
@@ -26,15 +27,16 @@ log = logging.getLogger(__name__)
 
 
 def read(
-    paths: AnyPath | Iterable[AnyPath],
+    paths: AnyPath | Iterable[AnyPath] | IO[bytes],
     *,
     on_reject: Callable[[Reject], object] | None = None,
     **options: Any,
 ) -> Iterator[Document]:
-    """The documents in some files, folders, globs or URLs, lazily and in order.
+    """The documents in some files, folders, globs or URLs, or in an open file, lazily and in order.
 
     Args:
-        paths: One path, or several.
+        paths: One path, or several. Or one binary file object, which is read from where it stands
+            and left open; `input_format=` tells its format, if its name does not.
         on_reject: Takes the `Reject` of each bad row or damaged file, and reading goes on.
         **options: The commands' input flags: `text_field=`, `encoding=`, `references=` and so on.
             `where=` takes the flag's conditions, or a mapping such as `{"desk": "sport"}`.
@@ -55,7 +57,10 @@ def read(
     known = [field.name for field in fields(ReadOptions)]
     if unknown := sorted(options.keys() - set(known)):
         raise UsageError(f"read() has no option {unknown[0]}; it has {', '.join(known)}")
-    return read_files(list_files(paths), ReadOptions(**options), on_reject)
+    reading = ReadOptions(**options)
+    if hasattr(paths, "read") and not isinstance(paths, os.PathLike):
+        return read_files([file_of_object(cast(IO[bytes], paths), reading)], reading, on_reject)
+    return read_files(list_files(cast(Iterable[AnyPath], paths)), reading, on_reject)
 
 
 def read_files(

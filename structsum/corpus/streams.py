@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -14,8 +15,8 @@ from structsum.corpus.compression import DECOMPRESSORS, Expanding, split_compres
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.limits import FREE_EXPANSION, too_large
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.zip_folder import open_member
-from structsum.storage.files import open_file
+from structsum.corpus.zip_folder import end_of, open_member
+from structsum.storage.files import open_raw
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CHUNK = 1 << 16
@@ -38,10 +39,14 @@ codecs.register_error("structsum.mark", lambda error: (_UNDECODED, error.end))
 @contextmanager
 def open_bytes(place: FileRange | str, options: ReadOptions) -> Iterator[io.BufferedReader]:
     """The content of a range's file, or of a path, decompressed if its name says so."""
-    stored, member = (place, None) if isinstance(place, str) else (place.file.path, place.member)
-    _, compression = split_compression(member.name if member else stored)
+    if isinstance(place, str):
+        path, member, stored = place, None, open_raw(place, ahead_to=sys.maxsize)
+    else:
+        path, member = place.path, place.member
+        stored = place.file.open(ahead_to=end_of(member) if member else place.end or sys.maxsize)
+    _, compression = split_compression(path)
     file: Any
-    with open_file(stored) as file:
+    with stored as file:
         if member:
             file = Expanding(file, open_member(file, member), options)
         if compression:
@@ -97,9 +102,14 @@ def whole_text(text: IO[str], options: ReadOptions) -> str:
     return checked("".join(chunks), options)
 
 
+def most_bytes(options: ReadOptions) -> int:
+    """The limit on the size of a file that is read whole."""
+    return FREE_EXPANSION + _BYTES_PER_CHARACTER * options.max_record_size
+
+
 def whole_bytes(file: IO[bytes], options: ReadOptions) -> bytes:
     """All of a file that a parser takes at once."""
-    limit = FREE_EXPANSION + _BYTES_PER_CHARACTER * options.max_record_size
+    limit = most_bytes(options)
     content = io.BytesIO()
     while chunk := file.read(_CHUNK):
         content.write(chunk)

@@ -1,6 +1,5 @@
 """A `.zip` file, which is read as a folder."""
 
-import errno
 import re
 import struct
 import zipfile
@@ -10,11 +9,11 @@ from structsum.core.errors import InputError
 from structsum.corpus.file_range import ZipMember
 from structsum.corpus.limits import check_expansion, damaged, needs_password
 from structsum.corpus.options import ReadOptions
-from structsum.storage.files import open_file
 from structsum.storage.listing import InputFile
 
 _HIDDEN = re.compile(r"(^|/)[_.](?!/)")  # as in a folder, and so macOS's __MACOSX/ too
 _HEADER = struct.Struct("<4s22xHH")  # before each member: a signature, and two lengths to skip
+_USUAL_EXTRA = 36  # bytes of times and owners that archivers put after a name, at most
 _IS_LOCKED = 1
 
 
@@ -24,12 +23,10 @@ def is_zip(path: str) -> bool:
 
 def members(archive: InputFile, options: ReadOptions) -> list[ZipMember]:
     """The files in an archive, sorted by name, but for those that a folder would hide."""
-    with open_file(archive.path) as file:
+    with archive.open() as file:
         try:
             entries = zipfile.ZipFile(file).infolist()
-        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-            if isinstance(error.__context__, OSError) and error.__context__.errno != errno.EINVAL:
-                raise error.__context__ from None  # zipfile calls the store's failure a bad file
+        except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
             raise damaged("its list of files cannot be read") from None
     check_expansion(sum(entry.file_size for entry in entries), archive.size, options)
     if any(not 0 <= entry.header_offset < archive.size for entry in entries):
@@ -53,6 +50,12 @@ def members(archive: InputFile, options: ReadOptions) -> list[ZipMember]:
     if not found:
         raise InputError("damaged_file", "the archive holds no file to read; get a new copy")
     return sorted(found)
+
+
+def end_of(member: ZipMember) -> int:
+    """About where a member ends in its archive, which is as far as to read ahead."""
+    header = _HEADER.size + len(member.name.encode()) + _USUAL_EXTRA
+    return member.offset + header + member.stored_size
 
 
 def open_member(archive: IO[bytes], member: ZipMember) -> IO[bytes]:

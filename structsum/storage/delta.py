@@ -12,7 +12,14 @@ import msgspec
 from structsum.core.errors import StructsumError
 from structsum.core.optional import is_installed
 from structsum.core.printable import printable
-from structsum.storage.files import StorageError, exists, is_folder, open_file, read_bytes
+from structsum.storage.files import (
+    StorageError,
+    exists,
+    is_denial,
+    is_folder,
+    open_file,
+    read_bytes,
+)
 from structsum.storage.folders import names_in
 
 _LOG = "_delta_log"
@@ -39,7 +46,7 @@ def _is_table(folder: str) -> bool:
     try:
         return is_folder(f"{folder}/{_LOG}")
     except StorageError as error:
-        if isinstance(error.__cause__, PermissionError):
+        if is_denial(error.__cause__):
             return False  # a user may have rights to one object only
         raise
 

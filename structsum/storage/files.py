@@ -1,21 +1,30 @@
 """Files by path or object-store URL. Whatever goes wrong with one is a StorageError."""
 
+import io
 import os
 import re
+import sys
+import traceback
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import IO, Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
+from typing import IO, Any, cast
 
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.optional import require
 from structsum.core.printable import printable
+from structsum.storage.raw_files import Guarded, Window
 
 AnyPath = str | os.PathLike[str]
 
 _URL = re.compile(r"([a-z][a-z0-9]*)://")
 _STORE_LIBRARIES = {"s3": "s3fs", "s3a": "s3fs", "gs": "gcsfs", "gcs": "gcsfs"}
 _STORE_CLIENTS = ("aiobotocore", "aiohttp", "botocore", "fsspec", "gcsfs", "google", "s3fs")
+# A status of 403 may also be about the caller: S3's for an expired token, and Cloud Storage's for
+# a project's billing or quota.
+_S3_DENIALS_OF_ONE_OBJECT = ("AccessDenied", "InvalidObjectState")
+_GCS_DENIAL_OF_ALL = re.compile(r"(?i)\b(billing account|quota|rate limit|has been disabled)\b")
 
 # fsspec forgets its stores in a forked worker. Collecting one there would close the parent's
 # connections, so each is held here for good.
@@ -64,29 +73,93 @@ def storage_errors(action: str, path: AnyPath) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        client = type(error).__module__.partition(".")[0]
-        if not isinstance(error, OSError) and client not in _STORE_CLIENTS:
+        if isinstance(error, StructsumError) or not _is_of_a_store(error):
             raise
-        cause = getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         if isinstance(error, FileNotFoundError):
             cause = "no such file or folder; check the path"
         raise StorageError(printable(f"cannot {action} {path}: {cause}")) from error
 
 
+def _is_of_a_store(error: Exception) -> bool:
+    """The clients raise built-in errors too, such as gcsfs's ValueError for a status of 400."""
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = [type(error).__module__, *(each.f_globals.get("__name__", "") for each, _ in frames)]
+    return isinstance(error, OSError) or any(
+        module.partition(".")[0] in _STORE_CLIENTS for module in modules
+    )
+
+
+def is_denial(error: BaseException | None) -> bool:
+    """Whether the system or a store refused access. gcsfs has no class of error for that."""
+    return isinstance(error, PermissionError) or (
+        isinstance(error, OSError) and str(error).startswith("Forbidden")
+    )
+
+
+def is_gone_or_forbidden(path: str) -> bool:
+    """Whether a file cannot be read for a reason of its own, while the store and our keys work."""
+    store, inner = locate(path)
+    try:
+        # The answer to the HEAD request that opens a file has no body to give a reason in.
+        store.cat_file(inner, start=0, end=1)
+    except FileNotFoundError:
+        return True
+    except Exception as error:
+        if answer := getattr(error.__cause__, "response", None):
+            return answer.get("Error", {}).get("Code") in _S3_DENIALS_OF_ONE_OBJECT
+        reason = str(error).partition("\n")[2]  # the first line has the path
+        return is_denial(error) and not _GCS_DENIAL_OF_ALL.search(reason)
+    return False
+
+
 @contextmanager
 def open_file(path: AnyPath, mode: str = "rb") -> Iterator[IO[bytes]]:
-    """Open a file in a binary mode. Writing makes the parent folders."""
+    """Open a file in a binary mode, to go through it in order. Writing makes the parent folders."""
+    if "r" in mode:
+        with open_raw(path, ahead_to=sys.maxsize) as raw:
+            yield io.BufferedReader(cast(io.RawIOBase, raw))
+        return
     store, inner = locate(path)
-    with storage_errors("read" if "r" in mode else "write", path):
-        if "r" not in mode and is_local(store):
+    with storage_errors("write", path):
+        if is_local(store):
             store.makedirs(os.path.dirname(inner), exist_ok=True)
         with open(inner, mode) if is_local(store) else store.open(inner, mode) as file:
             yield file
 
 
+@contextmanager
+def open_raw(path: AnyPath, ahead_to: int = 0) -> Iterator[IO[bytes]]:
+    """Open a file to read, unbuffered. A store is read ahead only up to the offset `ahead_to`."""
+    store, inner = locate(path)
+    errors = partial(storage_errors, "read", path)
+    with ExitStack() as closing:
+        with errors():
+            if is_local(store):
+                file: Any = closing.enter_context(open(inner, "rb", buffering=0))
+            else:
+                stored = closing.enter_context(store.open(inner, "rb", cache_type="none"))
+                file = Window(stored, stored.size, ahead_to=ahead_to)
+        yield closing.enter_context(guarded(file, errors))
+
+
+@contextmanager
+def guarded(file: Any, errors: Callable[[], AbstractContextManager]) -> Iterator[IO[bytes]]:
+    """A file whose failed read ends the block with that error, whatever a parser made of it."""
+    guard = Guarded(file, errors)
+    try:
+        yield cast(IO[bytes], guard)
+    except Exception:
+        if not guard.failure:
+            raise
+    if guard.failure:
+        raise guard.failure
+
+
 def read_bytes(path: AnyPath) -> bytes:
-    with open_file(path) as file:
-        return file.read()
+    store, inner = locate(path)
+    with storage_errors("read", path):
+        return store.cat_file(inner)
 
 
 def read_ranges(ranges: Sequence[tuple[str, int, int]]) -> list[bytes]:
@@ -94,7 +167,8 @@ def read_ranges(ranges: Sequence[tuple[str, int, int]]) -> list[bytes]:
     paths, starts, ends = map(list, zip(*ranges, strict=True))
     located = {path: locate(path) for path in set(paths)}
     store, _ = located[paths[0]]
-    found = store.cat_ranges([located[path][1] for path in paths], starts, ends)
+    with storage_errors("read", paths[0]):
+        found = store.cat_ranges([located[path][1] for path in paths], starts, ends)
     for path, data in zip(paths, found, strict=True):
         if isinstance(data, Exception):
             with storage_errors("read", path):

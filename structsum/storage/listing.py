@@ -5,18 +5,22 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import IO, Any
 
+from structsum.core.errors import UsageError
 from structsum.core.printable import printable
 from structsum.storage import delta
 from structsum.storage.files import (
     AnyPath,
     StorageError,
     details_of,
+    is_gone_or_forbidden,
     is_local,
     locate,
+    open_raw,
     readable,
     storage_errors,
 )
@@ -36,10 +40,23 @@ class InputFile:
     name: str  # the path below the folder that was asked for, as `source` shows it
     revision: str = ""  # differs once the file is rewritten, even with its size and time kept
 
+    def open(self, ahead_to: int = 0) -> AbstractContextManager[IO[bytes]]:
+        """Its bytes as they are stored, as `open_raw` gives them."""
+        return open_raw(self.path, ahead_to)
+
+    def is_gone_or_forbidden(self) -> bool:
+        return is_gone_or_forbidden(self.path)
+
 
 def as_paths(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
     """One path or several, as a list."""
-    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    several = [paths] if isinstance(paths, str | bytes | os.PathLike) else list(paths)
+    for path in several:
+        if not isinstance(path, str | os.PathLike):
+            raise UsageError(
+                f"a path must be a string, not {type(path).__name__}; `read` also takes one "
+                "binary file object, such as io.BytesIO(content)"
+            )
     return [os.fspath(path) for path in several]
 
 

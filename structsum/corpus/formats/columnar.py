@@ -1,6 +1,5 @@
 """What Parquet and Arrow files share in pyarrow: typed columns, read in batches."""
 
-import errno
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from structsum.core.errors import InputError
+from structsum.corpus.compression import split_compression
 from structsum.corpus.fields import Fields, Path
 from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.formats.columns import (
@@ -26,8 +26,13 @@ from structsum.storage.listing import InputFile
 
 @contextmanager
 def open_seekable(file_range: FileRange, options: ReadOptions) -> Iterator[IO[bytes]]:
-    with open_bytes(file_range, options) as file:
-        yield file if file.seekable() else io.BytesIO(file.read())
+    """The content, of which a store sends only what is asked for, if it is not compressed."""
+    if file_range.member or split_compression(file_range.path)[1]:
+        with open_bytes(file_range, options) as file:
+            yield io.BytesIO(file.read())
+    else:
+        with file_range.file.open() as stored:
+            yield stored
 
 
 @contextmanager
@@ -36,8 +41,6 @@ def arrow_errors(what: str) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
-        if getattr(error, "errno", None) not in (None, errno.EINVAL):
-            raise  # the store failed, and the file may be sound
         raise damaged(f"{what} cannot be read") from error
 
 
