@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from numbers import Integral
 from typing import Any
 
@@ -122,7 +124,12 @@ class Document:
     @property
     def blocks(self) -> tuple[Block, ...]:
         """Its paragraphs, headings and so on, in order: as its file marks them, or as inferred."""
-        return self.marked_blocks or ()
+        if self.marked_blocks is not None:
+            return self.marked_blocks
+        if self.sentences is not None:
+            starts = accumulate((len(sentence) + 1 for sentence in self.sentences), initial=0)
+            return tuple(Block(start, end - 1) for start, end in pairwise(starts))
+        return _inferred_blocks(self.text)
 
     def __hash__(self) -> int:
         return hash((self.id, self.text))
@@ -220,6 +227,16 @@ def checked_extract(
     if len(extract) == len(sentences) > 2 and indices[-1] <= 1:
         raise InputError("bad_extract", "extract holds a 0 or 1 for each sentence; give indices")
     return tuple(indices)
+
+
+@lru_cache(maxsize=1)  # for a loop over `document.blocks[i]`
+def _inferred_blocks(text: str) -> tuple[Block, ...]:
+    from structsum.text.characters import (
+        encode,  # only now, since a parser's process needs no numba
+    )
+    from structsum.text.structure import structure_of
+
+    return tuple(structure_of(encode([text]), [None]).blocks.rows(slice(None)))
 
 
 def _checked_blocks(blocks: Sequence[Sequence[Any]] | None, text: str) -> tuple[Block, ...] | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from structsum.content.document import Document
 from structsum.core.derived import derived
-from structsum.core.folding import folded
+from structsum.core.folding import on_one_line
 from structsum.core.printable import printable
 
 OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
@@ -135,7 +135,7 @@ class Summary:
         for sentence in self.sentences:
             opens_turn = sentence.speaker not in (None, speaker)
             speaker = sentence.speaker
-            lines.append(f"{speaker}: " * opens_turn + folded(sentence.text))
+            lines.append(f"{speaker}: " * opens_turn + on_one_line(sentence.text))
         return "\n".join(lines)
 
     def __str__(self) -> str:

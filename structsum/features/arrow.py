@@ -12,18 +12,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from structsum.content.document import Document
+from structsum.core.blocks import Notes
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch, References, Sentences, Vocabulary, Words
 from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, families_in
 from structsum.kernels import ragged
-from structsum.text.characters import encode
+from structsum.text.blocks import Blocks
+from structsum.text.characters import Characters, encode
 from structsum.text.languages import ENGLISH
+from structsum.text.spans import Spans
+from structsum.text.structure import structure_of
 
-# Version 2 is version 1 with a language. It is written only then, so that a release which knows of
-# no languages refuses those features, and still reads the rest.
-FORMAT_VERSIONS = ("1", "2")
+# Version 1 is in English, and may lack `query`. Version 2 names its language. Version 3 adds
+# `blocks`, `blocks_marked` and `notes`.
+FORMAT_VERSIONS = ("1", "2", "3")
+_OLD_SCANNED_PAGES = "structsum.scanned_pages"  # where versions 1 and 2 have that note: in `kept`
 _VERSION_KEY = b"structsum_features_version"
 _LANGUAGE_KEY = b"structsum_language"
 _DOCUMENT_FIELDS = {
@@ -35,19 +40,34 @@ _DOCUMENT_FIELDS = {
     "summaries": pa.list_(pa.string()),
     "sentences_given": pa.bool_(),
     "kept": pa.string(),  # JSON
-    "query": pa.string(),  # features from before there were queries lack this column
+    "query": pa.string(),
+    "blocks_marked": pa.bool_(),  # by a reader, and not inferred
+    "notes": pa.struct(dict.fromkeys(Notes._fields, pa.int32())),
 }
 _LEVELS: dict[str, tuple[Any, tuple]] = {
     "sentences": (Sentences, (*[pa.int32()] * 5, pa.int64(), pa.bool_())),
     "words": (Words, (pa.int32(), pa.uint8())),
     "vocabulary": (Vocabulary, (pa.int64(), pa.bool_())),  # `in_query` is found again on reading
     "references": (References, (pa.int32(), pa.bool_())),
+    "blocks": (
+        Blocks,
+        (
+            pa.int32(),
+            pa.int32(),
+            pa.uint8(),
+            pa.int32(),
+            pa.int32(),
+            pa.string(),
+            pa.float64(),
+            pa.int32(),
+        ),
+    ),
 }
 
 
 def batch_columns(families: Iterable[str]) -> list[str]:
     """The columns that `batch_from` reads."""
-    return ["text", "query", *_LEVELS, *families]
+    return ["text", "query", "sentences_given", *_LEVELS, *families]
 
 
 def schema(families: Iterable[str], language: str = ENGLISH) -> pa.Schema:
@@ -56,9 +76,7 @@ def schema(families: Iterable[str], language: str = ENGLISH) -> pa.Schema:
         fields[name] = pa.struct(zip(level._fields[1:], map(pa.list_, types), strict=False))
     for name in families:
         fields[name] = pa.struct((each, pa.list_(pa.float32())) for each in FAMILIES[name].features)
-    if language == ENGLISH:
-        return pa.schema(fields, metadata={_VERSION_KEY: "1"})
-    return pa.schema(fields, metadata={_VERSION_KEY: "2", _LANGUAGE_KEY: language})
+    return pa.schema(fields, metadata={_VERSION_KEY: FORMAT_VERSIONS[-1], _LANGUAGE_KEY: language})
 
 
 def to_table(documents: Sequence[Document], batch: Batch, language: str = ENGLISH) -> pa.Table:
@@ -69,6 +87,8 @@ def to_table(documents: Sequence[Document], batch: Batch, language: str = ENGLIS
     }
     columns["sentences_given"] = [document.sentences is not None for document in documents]
     columns["kept"] = [json.dumps(document.kept) for document in documents]
+    columns["blocks_marked"] = [document.marked_blocks is not None for document in documents]
+    columns["notes"] = [document.notes._asdict() for document in documents]
     for name in _LEVELS:
         arrays = getattr(batch, name)._asdict()
         arrays.pop("in_query", None)
@@ -82,8 +102,8 @@ def to_table(documents: Sequence[Document], batch: Batch, language: str = ENGLIS
 def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
     _check_version(table)
     levels = {}
-    for name, (level, _) in _LEVELS.items():
-        offsets, arrays = _arrays(table[name])
+    for name in _LEVELS.keys() & set(table.column_names):
+        level, (offsets, arrays) = _LEVELS[name][0], _arrays(table[name])
         if level is Vocabulary:
             arrays["in_query"] = np.zeros_like(arrays["in_title"])
         levels[name] = level(offsets, **arrays)
@@ -93,7 +113,11 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
     characters, sentences = encode(table["text"].to_pylist()), levels["sentences"]
     origins = ragged.spread(characters.offsets[:-1], sentences.offsets)
     ends = np.minimum(origins + sentences.ends, len(characters.codes))
-    openings = opening_words(characters, origins + sentences.starts, ends)
+    spans = Spans(sentences.offsets, origins + sentences.starts, ends)
+    openings = opening_words(characters, spans.starts, spans.ends)
+    if "blocks" not in levels:
+        is_given = table["sentences_given"].to_numpy()
+        levels["blocks"] = _blocks_of_old_features(characters, spans, is_given)
     queries = table["query"].to_pylist() if "query" in table.column_names else []
     language = table.schema.metadata.get(_LANGUAGE_KEY, ENGLISH.encode()).decode()
     return with_queries(Batch(**levels, openings=openings, values=values), queries, language)
@@ -102,6 +126,7 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
 def documents_from(table: pa.Table) -> list[Document]:
     _check_version(table)
     offsets, arrays = _arrays(table["sentences"])
+    blocks = _stored_blocks(table)
     documents = []
     stored = [name for name in table.column_names if name in _DOCUMENT_FIELDS]
     for index, row in enumerate(table.select(stored).to_pylist()):
@@ -110,8 +135,29 @@ def documents_from(table: pa.Table) -> list[Document]:
             spans = zip(arrays["starts"][own].tolist(), arrays["ends"][own].tolist(), strict=True)
             row["sentences"] = [row["text"][start:end] for start, end in spans]
             row["extract"] = np.flatnonzero(arrays["in_extract"][own]).tolist()
-        documents.append(Document(**{**row, "kept": json.loads(row["kept"])}))
+        if row.pop("blocks_marked", False):
+            row["marked_blocks"] = list(blocks.rows(slice(*blocks.offsets[index : index + 2])))
+        row["kept"] = json.loads(row["kept"])
+        notes = row.get("notes") or {"scanned_pages": row["kept"].pop(_OLD_SCANNED_PAGES, 0)}
+        documents.append(Document(**row | {"notes": Notes(**notes)}))
     return documents
+
+
+def _stored_blocks(table: pa.Table) -> Blocks:
+    if "blocks" not in table.column_names:
+        return Blocks.of([], np.zeros(0, np.int64))
+    offsets, arrays = _arrays(table["blocks"])
+    return Blocks(offsets, **arrays)
+
+
+def _blocks_of_old_features(
+    characters: Characters, sentences: Spans, is_given: np.ndarray
+) -> Blocks:
+    """Inferred from the text. Their sentences stay as they are, with any speaker's label inside."""
+    inferred = structure_of(characters, [None] * len(is_given)).blocks
+    inferred.speakers[:] = None
+    blocks = ragged.either(inferred, Blocks.paragraphs(sentences), is_given)
+    return blocks.placed(characters, sentences)
 
 
 def _check_version(table: pa.Table) -> None:
@@ -125,7 +171,10 @@ def _check_version(table: pa.Table) -> None:
 
 def _lists(offsets: np.ndarray, arrays: Mapping[str, np.ndarray]) -> pa.StructArray:
     bounds = pa.array(offsets, pa.int32())
-    lists = [pa.ListArray.from_arrays(bounds, values) for values in arrays.values()]
+    columns = (
+        pa.array(each, pa.string() if each.dtype == object else None) for each in arrays.values()
+    )
+    lists = [pa.ListArray.from_arrays(bounds, column) for column in columns]
     return pa.StructArray.from_arrays(lists, list(arrays))
 
 

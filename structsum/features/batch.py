@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from structsum.core.derived import derived
 from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
 from structsum.kernels import ragged
 from structsum.kernels.compiled import kernel
+from structsum.text.blocks import Blocks
 from structsum.text.tokens import CAPITAL, STOP_WORD
 
 ABSENT = -1  # a reference's word that the document lacks
@@ -60,9 +61,6 @@ class References(NamedTuple):
         return cls(np.zeros(documents + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.bool_))
 
 
-Level = TypeVar("Level", Sentences, Words, Vocabulary, References)
-
-
 @dataclass(frozen=True)
 class Batch:
     """What the featurizer makes of documents. The properties are derived once, when first used."""
@@ -71,6 +69,7 @@ class Batch:
     words: Words
     vocabulary: Vocabulary
     references: References
+    blocks: Blocks  # placed in each document's own text, as the sentences are
     openings: np.ndarray  # (sentences, OPENING_WORDS) as `phrases.opening_words` gives them
     values: dict[str, np.ndarray]  # by name, each of the shape (sentences,)
 
@@ -82,10 +81,11 @@ class Batch:
         documents = np.asarray(indices, np.int64)
         _, rows = ragged.members(self.sentences.offsets, documents)
         return Batch(
-            _take(self.sentences, documents),
-            _take(self.words, documents),
-            _take(self.vocabulary, documents),
-            _take(self.references, documents),
+            ragged.take(self.sentences, documents),
+            ragged.take(self.words, documents),
+            ragged.take(self.vocabulary, documents),
+            ragged.take(self.references, documents),
+            ragged.take(self.blocks, documents),
             self.openings[rows],
             {name: column[rows] for name, column in self.values.items()},
         )
@@ -93,10 +93,11 @@ class Batch:
     @staticmethod
     def join(batches: Sequence["Batch"]) -> "Batch":
         return Batch(
-            _join([batch.sentences for batch in batches]),
-            _join([batch.words for batch in batches]),
-            _join([batch.vocabulary for batch in batches]),
-            _join([batch.references for batch in batches]),
+            ragged.join([batch.sentences for batch in batches]),
+            ragged.join([batch.words for batch in batches]),
+            ragged.join([batch.vocabulary for batch in batches]),
+            ragged.join([batch.references for batch in batches]),
+            ragged.join([batch.blocks for batch in batches]),
             np.concatenate([batch.openings for batch in batches]),
             {
                 name: np.concatenate([batch.values[name] for batch in batches])
@@ -133,6 +134,22 @@ class Batch:
     def sentence_documents(self) -> np.ndarray:
         """(sentences,) each one's document."""
         return ragged.owners(self.sentences.offsets)
+
+    @derived
+    def sentence_blocks(self) -> np.ndarray:
+        """(sentences,) each one's block."""
+        return np.arange(len(self.blocks.sizes)).repeat(self.blocks.sizes)
+
+    @derived
+    def unquotable_fractions(self) -> np.ndarray:
+        """(documents,) how much of each one's text is in blocks that gave no sentences."""
+        blocks = self.blocks
+        lengths, is_passed_over = (
+            blocks.ends - blocks.starts,
+            ~blocks.is_quotable & (blocks.sizes == 0),
+        )
+        passed_over = ragged.sums(lengths * is_passed_over, blocks.offsets)
+        return passed_over / np.maximum(ragged.sums(lengths, blocks.offsets), 1)
 
     @derived
     def positions(self) -> np.ndarray:
@@ -204,14 +221,3 @@ def _fill_pair_keys(terms: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> 
     for group in range(len(offsets) - 1):
         if offsets[group + 1] > offsets[group]:
             out[offsets[group + 1] - 1] = -1
-
-
-def _take(level: Level, documents: np.ndarray) -> Level:
-    offsets, rows = ragged.members(level.offsets, documents)
-    return type(level)(offsets, *(column[rows] for column in level[1:]))
-
-
-def _join(levels: Sequence[Level]) -> Level:
-    offsets = ragged.offsets_of(np.concatenate([np.diff(level.offsets) for level in levels]))
-    columns = zip(*(level[1:] for level in levels), strict=True)
-    return type(levels[0])(offsets, *map(np.concatenate, columns))

@@ -19,10 +19,12 @@ from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, THEME_FAMILY
 from structsum.kernels import ragged
+from structsum.text.blocks import Blocks
 from structsum.text.characters import Characters, encode
 from structsum.text.languages import ENGLISH, tokenize_in
 from structsum.text.sentences import sentence_spans
-from structsum.text.spans import Spans, joined_spans, measure
+from structsum.text.spans import joined_spans, measure
+from structsum.text.structure import Structure, structure_of
 from structsum.text.tokens import Tokens
 
 BATCH_DOCUMENTS = 256
@@ -56,9 +58,10 @@ def featurize(
 ) -> Batch:
     """Split, tokenize and stem the documents, and compute the families that are asked for."""
     characters = encode([document.text for document in documents])
-    source = SourceText(documents, characters, _spans(documents, characters))
-    tokens = tokenize_in(language, characters, source.spans.starts, source.spans.ends)
-    offsets = tokens.offsets[source.spans.offsets]
+    blocks, spans = _structure(documents, characters)
+    source = SourceText(documents, characters, spans)
+    tokens = tokenize_in(language, characters, spans.starts, spans.ends)
+    offsets = tokens.offsets[spans.offsets]
     terms, firsts = ragged.number_distinct(tokens.stems, offsets)
     stems, term_offsets = tokens.stems.take(firsts), firsts.searchsorted(offsets)
     vocabulary = Vocabulary(
@@ -66,9 +69,10 @@ def featurize(
     )
     _mark_titles(documents, vocabulary, language)
     words = Words(offsets, ragged.shifted(terms, -term_offsets, offsets), tokens.marks.copy())
-    openings = opening_words(characters, source.spans.starts, source.spans.ends)
+    openings = opening_words(characters, spans.starts, spans.ends)
     references = _references(documents, vocabulary, language)
-    batch = Batch(_sentences(source, tokens), words, vocabulary, references, openings, {})
+    blocks = blocks.placed(characters, spans)
+    batch = Batch(_sentences(source, tokens), words, vocabulary, references, blocks, openings, {})
     if any(queries := [document.query for document in documents]):
         batch = with_queries(batch, queries, language)
     for name in families:
@@ -76,19 +80,20 @@ def featurize(
     return batch
 
 
-def _spans(documents: Sequence[Document], characters: Characters) -> Spans:
+def _structure(documents: Sequence[Document], characters: Characters) -> Structure:
     """The given sentences where a document has them, and the splitter's elsewhere."""
+    marked = [document.marked_blocks for document in documents]
     if all(document.sentences is None for document in documents):
-        return sentence_spans(characters)
+        return structure_of(characters, marked)
     is_given = np.array([document.sentences is not None for document in documents], np.bool_)
-    given = joined_spans(characters, [document.sentences or () for document in documents])
+    spans = joined_spans(characters, [document.sentences or () for document in documents])
     if is_given.all():
-        return given
-    found = sentence_spans(characters)
-    groups = np.concatenate([found.offsets, given.offsets[1:] + found.offsets[-1]])
-    offsets, rows = ragged.members(groups, np.arange(len(documents)) + is_given * len(documents))
-    starts, ends = (np.concatenate(pair)[rows] for pair in zip(found[1:], given[1:], strict=True))
-    return Spans(offsets, starts, ends)
+        return Structure(Blocks.paragraphs(spans), spans)
+    found = structure_of(characters, marked)
+    return Structure(
+        ragged.either(found.blocks, Blocks.paragraphs(spans), is_given),
+        ragged.either(found.sentences, spans, is_given),
+    )
 
 
 def _sentences(source: SourceText, tokens: Tokens) -> Sentences:

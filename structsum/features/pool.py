@@ -40,6 +40,7 @@ class Pool:
             sentences=batch.sentences._replace(offsets=batch.sentences.offsets[groups]),
             words=batch.words._replace(offsets=tokens, terms=pooled[batch.unigrams.at] - before),
             vocabulary=vocabulary,
+            blocks=batch.blocks._replace(offsets=batch.blocks.offsets[groups]),
             references=References.none(len(groups) - 1),
         )
         return with_queries(joined, self.queries, self.language)

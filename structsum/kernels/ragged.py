@@ -5,10 +5,16 @@ document gets the same summary in any batch. Some of these kernels do what numpy
 document's few values, numpy's set-up for a reduction takes far longer than the work.
 """
 
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from structsum.kernels.compiled import inner, kernel
+
+# A named tuple of offsets, and of arrays that have a row for each member.
+Level = TypeVar("Level", bound=tuple[np.ndarray, ...])
 
 
 def offsets_of(sizes: ArrayLike) -> np.ndarray:
@@ -49,6 +55,28 @@ def members(offsets: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.nda
     """The offsets of these groups laid end to end, and where their members are now."""
     taken = offsets_of(offsets[groups + 1] - offsets[groups])
     return taken, spread(offsets[groups], taken) + places(taken)
+
+
+def take(level: Level, groups: np.ndarray) -> Level:
+    """These groups of a level, in this order."""
+    offsets, rows = members(level[0], groups)
+    make: Any = type(level)
+    return make(offsets, *(column[rows] for column in level[1:]))
+
+
+def join(levels: Sequence[Level]) -> Level:
+    """The groups of some levels, end to end."""
+    offsets = offsets_of(np.concatenate([sizes_of(level[0]) for level in levels]))
+    columns = zip(*(level[1:] for level in levels), strict=True)
+    make: Any = type(levels[0])
+    return make(offsets, *map(np.concatenate, columns))
+
+
+def either(first: Level, second: Level, is_second: np.ndarray) -> Level:
+    """Each group from one level or the other. `is_second` has the shape (groups,)."""
+    if is_second.all():
+        return second
+    return take(join([first, second]), np.arange(len(is_second)) + is_second * len(is_second))
 
 
 def sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:

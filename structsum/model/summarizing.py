@@ -1,6 +1,6 @@
 """From a featurized batch to its summaries: the one path of the library and of the pipelines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 from operator import attrgetter
@@ -10,6 +10,8 @@ import numpy as np
 
 from structsum.content.document import Document
 from structsum.content.summary import Sentence, Summary, status_of
+from structsum.core.blocks import Block
+from structsum.core.folding import folded
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
 from structsum.kernels import ragged
@@ -136,12 +138,33 @@ def sentences_of(
     firsts = offsets.tolist()
     return [
         Sentence(
-            sentence - firsts[row], start, end, documents[row].text[start:end], score, rank + 1
+            sentence - firsts[row],
+            start,
+            end,
+            documents[row].text[start:end],
+            score,
+            rank + 1,
+            None,
+            folded(documents[row].text[heading]) or None,
+            block.page,
+            block.speaker,
+            block.time,
         )
-        for sentence, row, start, end, score, rank in zip(
-            *(column.tolist() for column in columns), ranks, strict=True
+        for sentence, row, start, end, score, rank, (block, heading) in zip(
+            *(column.tolist() for column in columns), ranks, _places(batch, chosen), strict=True
         )
     ]
+
+
+def _places(batch: Batch, sentences: np.ndarray) -> Iterator[tuple[Block, slice]]:
+    """Each sentence's block, and where the heading above that is in its document's text."""
+    blocks, own = batch.blocks, batch.sentence_blocks[sentences]
+    headings = blocks.headings_above()[own].tolist()
+    for block, heading in zip(blocks.rows(own), headings, strict=True):
+        yield (
+            block,
+            slice(0) if heading < 0 else slice(blocks.starts[heading], blocks.ends[heading]),
+        )
 
 
 def _summaries(

@@ -9,6 +9,7 @@ import numpy as np
 from structsum.core.errors import StructsumError, UsageError
 from structsum.features.batch import Batch
 from structsum.kernels import ragged
+from structsum.selection.turns import NO_TURNS, Turns, turns_of
 
 _LARGEST = 2**53  # any larger amount means the same, and would not fit in an array
 _NAMED = {"gold": "the length of each extract", "auto": "the length that scores best"}
@@ -17,9 +18,10 @@ _NAMED = {"gold": "the length of each extract", "auto": "the length that scores 
 class Allowance(NamedTuple):
     """A budget, worked out for the documents of a batch."""
 
-    costs: np.ndarray  # (sentences,)
+    costs: np.ndarray  # (sentences,) with the speaker's name, if there is one
     limits: np.ndarray  # (documents,)
     enough: np.ndarray  # (documents,) the cost at which a summary is full
+    turns: Turns = NO_TURNS
 
     @classmethod
     def of_sentences(cls, batch: Batch, sizes: np.ndarray) -> "Allowance":
@@ -77,10 +79,19 @@ class Budget:
     def counts_sentences(self) -> bool:
         return self.unit in ("sentences", *_NAMED)
 
-    def allowance(self, batch: Batch, full_share: float) -> Allowance:
-        """Costs and limits for a batch. A limit never exceeds the cost of the whole document."""
-        costs = self.costs(batch)
-        whole = ragged.sums(costs, batch.sentences.offsets).astype(np.int64)
+    def allowance(self, batch: Batch, full_share: float, turns: Turns | None = None) -> Allowance:
+        """Costs and limits for a batch. A limit never exceeds the cost of the whole document.
+
+        A pooled batch needs the `turns` of its documents, since none runs from one into the next.
+        """
+        if turns is None:
+            in_characters = self.unit == "characters"
+            turns = NO_TURNS if self.counts_sentences else turns_of(batch, in_characters)
+        costs = in_order = self._own_costs(batch)
+        if len(turns.firsts):
+            in_order = costs + turns.name_costs * (turns.firsts == np.arange(len(costs)))
+            costs = costs + turns.name_costs
+        whole = ragged.sums(in_order, batch.sentences.offsets).astype(np.int64)
         if self.unit == "gold":
             if not batch.extract_sizes.all():
                 raise StructsumError(
@@ -96,10 +107,10 @@ class Budget:
         if self.counts_sentences:
             return Allowance(costs, limits, limits)
         enough = np.where(limits == whole, limits, np.ceil(full_share * limits).astype(np.int64))
-        return Allowance(costs, limits, enough)
+        return Allowance(costs, limits, enough, turns)
 
-    def costs(self, batch: Batch) -> np.ndarray:
-        """(sentences,) what each one spends of the budget."""
+    def _own_costs(self, batch: Batch) -> np.ndarray:
+        """(sentences,) what each one spends of the budget, its speaker's name aside."""
         if self.unit == "characters":
             # Each pays for the newline after it, and the limit allows for the last one's.
             return batch.sentences.characters + 1

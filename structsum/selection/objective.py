@@ -64,6 +64,7 @@ class Progress(NamedTuple):
     covered: np.ndarray  # (terms,)
     subtopics: np.ndarray  # (most subtopics of a document,)
     spent: np.ndarray  # (3,) at COST, LENGTH and COUNT
+    picks_in_turn: np.ndarray  # (sentences,) at the first of each speaker's turn
 
 
 COST, LENGTH, COUNT = range(3)
@@ -106,17 +107,27 @@ def new_progress(objective: Objective) -> Progress:
         np.zeros(len(objective.weights)),
         np.zeros(ragged.largest_size(objective.subtopics.offsets)),
         np.zeros(3, np.int64),
+        np.zeros(len(objective.scores), np.int32),
     )
 
 
 @inner
 def start_document(progress: Progress) -> None:
-    """Items are a document's own, so `times_covered` needs no clearing."""
+    """Items are a document's own, so `times_covered` and `picks_in_turn` need no clearing."""
     for term in range(len(progress.covered)):
         progress.covered[term] = 0
     for topic in range(len(progress.subtopics)):
         progress.subtopics[topic] = 0
     progress.spent[COST] = progress.spent[LENGTH] = progress.spent[COUNT] = 0
+
+
+@inner
+def cost_of(allowance: Allowance, progress: Progress, sentence: int) -> int:
+    """What it costs to add a sentence. Its speaker's name may have been paid for already."""
+    firsts, name_costs = allowance.turns
+    if len(firsts) and progress.picks_in_turn[firsts[sentence]]:
+        return allowance.costs[sentence] - name_costs[sentence]
+    return allowance.costs[sentence]
 
 
 @inner
@@ -135,7 +146,12 @@ def change(
             progress.times_covered[item] += sign
         progress.covered[term] += sign * earned
     add_cover(objective.subtopics, sentence, sign, progress.subtopics)
-    progress.spent[COST] += sign * candidates.allowance.costs[sentence]
+    firsts = candidates.allowance.turns.firsts
+    if len(firsts):  # a pick that leaves gives back what it would cost to add again
+        progress.picks_in_turn[firsts[sentence]] -= sign < 0
+    progress.spent[COST] += sign * cost_of(candidates.allowance, progress, sentence)
+    if len(firsts):
+        progress.picks_in_turn[firsts[sentence]] += sign > 0
     progress.spent[LENGTH] += sign * candidates.lengths[sentence]
     progress.spent[COUNT] += sign
 
@@ -151,10 +167,9 @@ def values_with_each(
     objective: Objective, candidates: Candidates, progress: Progress, document: int, out: np.ndarray
 ) -> None:
     """For each sentence outside the summary, F(summary + sentence) less the summary's scores."""
-    costs = candidates.allowance.costs
     limit, enough = candidates.allowance.limits[document], candidates.allowance.enough[document]
     for sentence in range(candidates.offsets[document], candidates.offsets[document + 1]):
-        cost = progress.spent[COST] + costs[sentence]
+        cost = progress.spent[COST] + cost_of(candidates.allowance, progress, sentence)
         if candidates.eligibility[sentence] >= NEVER or cost > limit:
             out[sentence] = -np.inf
             continue

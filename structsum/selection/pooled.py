@@ -29,6 +29,6 @@ def pooled_candidates(rules: Rules, pool: Pool, budget: Budget) -> Candidates:
     eligibility[~np.isin(np.arange(len(eligibility)), firsts)] = NEVER
     return own._replace(
         offsets=offsets,
-        allowance=budget.allowance(joined, rules.full_share),
+        allowance=budget.allowance(joined, rules.full_share, own.allowance.turns),
         graph=independence(SAME_FACT, SAME_FACT_SHARE, joined),
     )

@@ -17,6 +17,7 @@ from structsum.selection.objective import (
     Objective,
     Progress,
     change,
+    cost_of,
     new_progress,
     start_document,
     values_with_each,
@@ -117,7 +118,7 @@ def _fill(
         while size and (state.spent[COUNT] == before or state.spent[COST] < refresh_at):
             sentence, size = _pop(work, start, size), size - 1
             end = start + state.spent[COUNT]
-            fits = state.spent[COST] + candidates.allowance.costs[sentence] <= limit
+            fits = state.spent[COST] + cost_of(candidates.allowance, state, sentence) <= limit
             may_join = fits and _is_supported(candidates, sentence)
             if may_join and only_eligible:
                 may_join = _is_eligible(candidates, work, sentence, start, end)

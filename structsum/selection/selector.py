@@ -76,7 +76,7 @@ def _is_filler(
     def of_the_others(by_pick: np.ndarray) -> np.ndarray:
         return ragged.spread(ragged.sums(by_pick, picks.offsets), picks.offsets) - by_pick
 
-    costs, limits, _ = candidates.allowance
+    costs, limits, *_ = candidates.allowance
     usual_cost = ragged.sums(costs, candidates.offsets) / np.maximum(np.diff(candidates.offsets), 1)
     own_costs = costs[picks.sentences]
     room = limits.repeat(sizes) - of_the_others(own_costs)

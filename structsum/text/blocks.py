@@ -1,158 +1,119 @@
-"""Which line breaks end a paragraph, a heading or a list item, and which only wrap a line."""
+"""The blocks of many texts as flat arrays."""
 
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from structsum.kernels.compiled import inner
-from structsum.text.characters import DIGIT, LOWER, SPACE, UPPER, Characters
-from structsum.text.lexicon import (
-    CONNECTIVE,
-    STARTER,
-    UNFINISHED,
-    look_up,
-    next_word,
-    word_start,
-)
-from structsum.text.punctuation import BULLET, LINE_END, STOP, WIDE_STOP, kind_at, role_at
+from structsum.core import blocks as kinds
+from structsum.core.blocks import KINDS, QUOTABLE_KINDS, Block
+from structsum.kernels import ragged
+from structsum.kernels.compiled import kernel
+from structsum.text.characters import Characters
+from structsum.text.spans import Spans
 
-_NARROWEST_WRAP = 20
-_WIDEST_WRAP = 140
-_FULL_SHARE = 0.75  # of the longest line, since text from a PDF wraps by width, not by count
-_LONGEST_HEADING = 55
-_LINES_PER_SENTENCE = 3
-_LONGEST_LABEL = 2  # "12." can number an item; "1999." is a year
-
-_RETURN, _PARAGRAPH_SEPARATOR = 0x0D, 0x2029
-_DOT, _COLON, _OPEN, _CLOSE = map(ord, ".:()")
+_CODES = {kind: code for code, kind in enumerate(KINDS)}
+PARAGRAPH, ITEM, HEADING = (_CODES[kind] for kind in (kinds.PARAGRAPH, kinds.ITEM, kinds.HEADING))
+CODE, CONTENTS = _CODES[kinds.CODE], _CODES[kinds.CONTENTS]
 
 
-class _Layout(NamedTuple):
-    """What the lines of one paragraph have in common."""
+class Blocks(NamedTuple):
+    """`Block` by column, and a count. Each array but the offsets has the shape (blocks,)."""
 
-    width: int
-    lines: int
-    items: int  # lines that start with a bullet or a number
-    continued: int  # other lines that start in lower case
-    stops: int
+    offsets: np.ndarray  # (texts + 1,)
+    starts: np.ndarray
+    ends: np.ndarray
+    kinds: np.ndarray  # places in KINDS
+    levels: np.ndarray  # 0 where there is none, as for the pages
+    pages: np.ndarray
+    speakers: np.ndarray  # strings, or None
+    times: np.ndarray  # NaN where there is none
+    sizes: np.ndarray  # how many sentences each gives, once it is `placed`
 
+    @classmethod
+    def paragraphs(cls, spans: Spans) -> "Blocks":
+        """A paragraph for each span."""
+        count = len(spans.starts)
+        codes, numbers = np.zeros(count, np.uint8), np.zeros((3, count), np.int32)
+        levels, pages, sizes = numbers
+        times = ragged.filled(count, math.nan, np.float64)
+        return cls(*spans, codes, levels, pages, np.empty(count, object), times, sizes)
 
-@inner
-def cut_lines(text: Characters, cuts: np.ndarray) -> None:
-    """Set `cuts`, of shape (characters + 1,), at every line end."""
-    for position in range(len(text.codes)):
-        if role_at(text, position) & LINE_END:
-            cuts[position] = True
+    @classmethod
+    def of(cls, by_text: Sequence[Sequence[Block]], origins: np.ndarray) -> "Blocks":
+        """Some texts' blocks, moved by each text's origin. `origins` has the shape (texts,)."""
+        offsets = ragged.offsets_of([len(blocks) for blocks in by_text])
+        columns = list(zip(*chain.from_iterable(by_text), strict=True)) or [()] * len(Block._fields)
+        starts, ends, names, levels, pages, speakers, times = columns
+        shifts = ragged.spread(origins, offsets)
+        return cls(
+            offsets,
+            shifts + np.array(starts, np.int64),
+            shifts + np.array(ends, np.int64),
+            np.array([_CODES[name] for name in names], np.uint8),
+            np.array([level or 0 for level in levels], np.int32),
+            np.array([page or 0 for page in pages], np.int32),
+            np.array(speakers, object),
+            np.array(times, np.float64),
+            np.zeros(len(starts), np.int32),
+        )
 
+    def placed(self, characters: Characters, sentences: Spans) -> "Blocks":
+        """The blocks as a batch has them: each within its own text, and with its size."""
+        offsets, starts, ends, *rest, _ = self
+        sizes = np.bincount(self.holding(sentences), minlength=len(starts)).astype(np.int32)
+        origins = -characters.offsets
+        bounds = ragged.shifted(starts, origins, offsets), ragged.shifted(ends, origins, offsets)
+        return Blocks._make((offsets, *bounds, *rest, sizes))
 
-@inner
-def cut_blocks(text: Characters, starts: np.ndarray, ends: np.ndarray, cuts: np.ndarray) -> None:
-    """Cut after each line that is not wrapped onto the next.
+    def rows(self, which: slice | np.ndarray) -> Iterator[Block]:
+        """Some of the blocks, as users see them."""
+        columns = (column[which].tolist() for column in self[1:-1])
+        for start, end, kind, level, page, speaker, time in zip(*columns, strict=True):
+            known_time = None if math.isnan(time) else time
+            yield Block(start, end, KINDS[kind], level or None, page or None, speaker, known_time)
 
-    Args:
-        text: The texts, in normal form.
-        starts: (lines,) where each line that is not blank starts.
-        ends: (lines,) where each ends.
-        cuts: (characters + 1,) true between texts; set to true where a block ends.
-    """
-    first = 0
-    for last in range(len(starts)):
-        if last + 1 < len(starts) and _adjacent(text, ends[last], starts[last + 1], cuts):
-            continue
-        cuts[ends[last]] = True
-        if last > first:
-            layout = _layout(text, starts[first : last + 1], ends[first : last + 1])
-            for line in range(first, last):
-                if not _wraps(
-                    text, layout, starts[line], ends[line], starts[line + 1], ends[line + 1]
-                ):
-                    cuts[ends[line]] = True
-        first = last + 1
+    @property
+    def is_quotable(self) -> np.ndarray:
+        """(blocks,) whether each is of a kind that gives sentences."""
+        return self.kinds < len(QUOTABLE_KINDS)
 
+    def holding(self, spans: Spans) -> np.ndarray:
+        """(spans,) the block in which each of some spans of the same texts ends."""
+        found = np.empty(len(spans.ends), np.int64)
+        _find_holders(self.offsets, self.ends, spans.offsets, spans.ends, found)
+        return found
 
-@inner
-def _adjacent(text: Characters, end: int, start: int, cuts: np.ndarray) -> bool:
-    """Whether two lines are of one text, with no blank line between them."""
-    feeds = returns = 0
-    for position in range(end, start):
-        code = text.codes[position]
-        if cuts[position] or code == _PARAGRAPH_SEPARATOR:
-            return False
-        if code == _RETURN:
-            returns += 1
-        elif role_at(text, position) & LINE_END:
-            feeds += 1
-    return not cuts[start] and (feeds if feeds else returns) == 1
-
-
-@inner
-def _layout(text: Characters, starts: np.ndarray, ends: np.ndarray) -> _Layout:
-    width = items = continued = stops = 0
-    for line in range(len(starts)):
-        start, end = starts[line], ends[line]
-        width = max(width, end - start)
-        if _is_item(text, start, end):
-            items += 1
-        elif kind_at(text, start) & LOWER:
-            continued += 1
-        for position in range(min(start + _LONGEST_LABEL + 1, end - 1), end):
-            mark = role_at(text, position)
-            if mark & STOP:
-                word, _ = next_word(text, position, min(position + 2, end))
-                stops += mark & WIDE_STOP != 0 or word > position + 1 or word == end
-    stops += text.codes[ends[-1] - 1] == _COLON
-    return _Layout(width, len(starts), items, continued, stops)
+    def headings_above(self) -> np.ndarray:
+        """(blocks,) the nearest heading above each in its own text, or -1."""
+        found = np.empty(len(self.kinds), np.int64)
+        _find_headings(self.offsets, self.kinds, found)
+        return found
 
 
-@inner
-def _is_item(text: Characters, start: int, end: int) -> bool:
-    """Whether a line starts like "- ", "•", "1. ", "b) " or "(3) "."""
-    code = text.codes[start]
-    if role_at(text, start) & BULLET:
-        return code > 127 or (start + 1 < end and kind_at(text, start + 1) & SPACE != 0)
-    label, after = next_word(text, start, end)
-    if label != start + (code == _OPEN) or after - label > _LONGEST_LABEL or after + 1 >= end:
-        return False
-    kind = kind_at(text, label)
-    numbers = kind & DIGIT != 0 or (kind & LOWER != 0 and after - label == 1)
-    closed = text.codes[after] == _CLOSE or (text.codes[after] == _DOT and numbers)
-    return closed and kind_at(text, after + 1) & SPACE != 0
+@kernel
+def _find_holders(
+    block_offsets: np.ndarray,
+    block_ends: np.ndarray,
+    offsets: np.ndarray,
+    ends: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for text in range(len(offsets) - 1):
+        block = block_offsets[text]
+        for span in range(offsets[text], offsets[text + 1]):
+            while block + 1 < block_offsets[text + 1] and block_ends[block] < ends[span]:
+                block += 1
+            out[span] = block
 
 
-@inner
-def _wraps(
-    text: Characters, layout: _Layout, start: int, end: int, next_start: int, next_end: int
-) -> bool:
-    """Whether a line goes on in the next one."""
-    opening, _ = next_word(text, start, end)
-    word, word_end = next_word(text, next_start, next_end)
-    if opening == end or word == next_end:
-        return False  # a rule, or the underline of a heading
-    last = text.codes[end - 1]
-    if _is_item(text, next_start, next_end) and (layout.items > 1 or last == _COLON):
-        return False
-    tail = end - (last == _DOT)
-    last_word = word_start(text, start, tail)
-    if last == _DOT and look_up(text, last_word, tail) & CONNECTIVE:
-        return True
-    if look_up(text, last_word, end) & UNFINISHED and kind_at(text, last_word) & LOWER:
-        return True
-
-    reach = end - start + 1 + word_end - word
-    full = reach > _FULL_SHARE * layout.width and layout.width >= _NARROWEST_WRAP
-    kind = kind_at(text, word)
-    if kind & LOWER:
-        if role_at(text, end - 1) & STOP:
-            return full
-        if layout.stops:
-            return full or layout.continued < layout.lines
-        indented = not role_at(text, next_start - 1) & LINE_END
-        return full and (indented or not kind_at(text, opening) & LOWER)
-    if not full or not layout.stops or layout.width > _WIDEST_WRAP:
-        return False
-    if not (kind & UPPER and kind_at(text, word_end - 1) & LOWER):
-        return True  # a number, capitals throughout, or a script without case
-    if look_up(text, word, word_end) & STARTER:
-        return layout.continued > 0 and reach > layout.width  # it would not have fitted
-    prose = layout.lines <= _LINES_PER_SENTENCE * layout.stops
-    return layout.continued > 0 or (prose and end - start > _LONGEST_HEADING)
+@kernel
+def _find_headings(offsets: np.ndarray, codes: np.ndarray, out: np.ndarray) -> None:
+    for text in range(len(offsets) - 1):
+        heading = -1
+        for block in range(offsets[text], offsets[text + 1]):
+            out[block] = heading
+            if codes[block] == HEADING:
+                heading = block

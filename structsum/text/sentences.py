@@ -7,10 +7,10 @@ repeat a character, only the last drops any (datelines), and none looks beyond i
 import numpy as np
 
 from structsum.kernels.compiled import inner, kernel
-from structsum.text.blocks import cut_blocks, cut_lines
 from structsum.text.characters import IDEOGRAPH, SPACE, Characters
 from structsum.text.datelines import without_datelines
-from structsum.text.normalizing import normalize
+from structsum.text.lines import cut_blocks, cut_lines
+from structsum.text.normalizing import Normalized, normalize
 from structsum.text.punctuation import CLAUSE_MARK, kind_at, role_at
 from structsum.text.spans import Spans
 from structsum.text.stops import cut_sentences
@@ -21,7 +21,7 @@ _LEEWAY = 20  # words by which a piece may be longer or shorter, to end with a c
 
 
 def sentence_spans(characters: Characters, keep_datelines: bool = False) -> Spans:
-    """Find the sentences of each text.
+    """Find the sentences of each text, whatever kind of block they are in.
 
     Args:
         characters: The texts, in any language and any Unicode form.
@@ -32,34 +32,75 @@ def sentence_spans(characters: Characters, keep_datelines: bool = False) -> Span
         Spans in `characters`. Every visible character outside a dateline is in exactly one.
     """
     normal = normalize(characters)
-    spans = _split(normal.characters)
+    splitter = Splitter(normal.characters)
+    splitter.unwrapped(splitter.lines())
+    spans = splitter.sentences()
     if not keep_datelines:
         spans = without_datelines(normal.characters, spans)
+    return in_original(normal, spans, characters)
+
+
+def in_original(normal: Normalized, spans: Spans, characters: Characters) -> Spans:
+    """Spans of the normal form, as spans of the texts that it was made from."""
     if normal.characters is characters:
         return spans
-    return Spans(
-        spans.offsets, normal.original_starts(spans.starts), normal.original_ends(spans.ends)
-    )
+    starts, ends = normal.original_starts(spans.starts), normal.original_ends(spans.ends)
+    return Spans(spans.offsets, starts, ends)
 
 
-def _split(characters: Characters) -> Spans:
-    cuts = np.zeros((2, len(characters.codes) + 1), np.bool_)
-    bounds = np.empty((2, len(characters.codes)), np.int64)
-    starts, ends = bounds[0], bounds[1]
-    count = _find_sentences(characters, cuts[0], cuts[1], starts, ends)
-    return Spans(starts[:count].searchsorted(characters.offsets), starts[:count], ends[:count])
+class Splitter:
+    """Cuts texts in normal form ever finer: call `lines`, `unwrapped` and `sentences` in turn."""
+
+    def __init__(self, text: Characters) -> None:
+        self._text = text
+        self._cuts = np.zeros((2, len(text.codes) + 1), np.bool_)  # between lines, and for good
+        self._bounds = np.empty((2, len(text.codes)), np.int64)
+
+    def cut_at(self, positions: np.ndarray) -> None:
+        """Let nothing that is found from now on run across these positions."""
+        self._cuts[:, positions] = True
+
+    def lines(self) -> Spans:
+        """The lines that are not blank."""
+        return self._pieces(_find_lines(self._text, self._cuts, self._bounds))
+
+    def unwrapped(self, lines: Spans) -> Spans:
+        """Paragraphs, headings and items: the lines, joined where they only wrap."""
+        return self._pieces(_find_blocks(self._text, lines, self._cuts[1], self._bounds))
+
+    def sentences(self) -> Spans:
+        """The sentences between the cuts."""
+        return self._pieces(_find_sentences(self._text, self._cuts[1], self._bounds))
+
+    def _pieces(self, count: int) -> Spans:
+        starts, ends = self._bounds[:, :count].copy()
+        return Spans(starts.searchsorted(self._text.offsets), starts, ends)
 
 
 @kernel
-def _find_sentences(
-    text: Characters, line_cuts: np.ndarray, cuts: np.ndarray, starts: np.ndarray, ends: np.ndarray
-) -> int:
-    """Fill `starts` and `ends`, with lines, then blocks, then sentences. Returns how many."""
+def _find_lines(text: Characters, cuts: np.ndarray, bounds: np.ndarray) -> int:
     for offset in text.offsets:
-        cuts[offset] = line_cuts[offset] = True
-    cut_lines(text, line_cuts)
-    count = _find_pieces(text, line_cuts, starts, ends)
-    cut_blocks(text, starts[:count], ends[:count], cuts)
+        cuts[0, offset] = cuts[1, offset] = True
+    cut_lines(text, cuts[0])
+    return _find_pieces(text, cuts[0], bounds[0], bounds[1])
+
+
+@kernel
+def _find_blocks(text: Characters, lines: Spans, cuts: np.ndarray, bounds: np.ndarray) -> int:
+    for string in range(len(lines.offsets) - 1):
+        first, stop = lines.offsets[string], lines.offsets[string + 1]
+        cut_blocks(text, lines.starts[first:stop], lines.ends[first:stop], cuts)
+    count = start = 0
+    for line in range(len(lines.starts)):  # a block ends where a line does, so no need to search
+        if cuts[lines.ends[line]]:
+            bounds[0, count], bounds[1, count] = lines.starts[start], lines.ends[line]
+            count, start = count + 1, line + 1
+    return count
+
+
+@kernel
+def _find_sentences(text: Characters, cuts: np.ndarray, bounds: np.ndarray) -> int:
+    starts, ends = bounds[0], bounds[1]
     count = _find_pieces(text, cuts, starts, ends)
     cut_sentences(text, starts[:count], ends[:count], cuts)
     count = _find_pieces(text, cuts, starts, ends)

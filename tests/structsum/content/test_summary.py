@@ -33,7 +33,7 @@ def test_every_kind_of_white_space_is_folded():
 
 def test_a_sentence_is_a_frozen_dataclass():
     sentence = Sentence(index=1, start=11, end=14, text="Oh.", score=0.5, rank=2)
-    assert dataclasses.astuple(sentence) == (1, 11, 14, "Oh.", 0.5, 2, None)
+    assert dataclasses.astuple(sentence) == (1, 11, 14, "Oh.", 0.5, 2, *[None] * 5)
     assert dataclasses.replace(sentence, document=3) == Sentence(1, 11, 14, "Oh.", 0.5, 2, 3)
     with pytest.raises(dataclasses.FrozenInstanceError):
         sentence.rank = 1

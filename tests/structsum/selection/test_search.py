@@ -77,7 +77,7 @@ def test_search_and_gains_agree_with_the_slow_twin(budget, effort):
         own = slice(*batch.sentences.offsets[number : number + 2])
         costs, (limit, enough) = (
             candidates.allowance.costs[own],
-            (x[number] for x in candidates.allowance[1:]),
+            (x[number] for x in candidates.allowance[1:3]),
         )
 
         def value(summary, known=(document, scores[own], costs, enough)):
