@@ -1,11 +1,9 @@
-"""A web page: its article, which trafilatura finds, or with --whole-page all of its prose."""
+"""A web page: its article, or with --whole-page all but its menus."""
 
 import io
 from io import BufferedReader
 
 from structsum.core.errors import InputError
-from structsum.corpus.documents.article import article_prose
-from structsum.corpus.documents.prose import html_prose
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.parsed import Parsed
@@ -17,15 +15,14 @@ def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
 
 
 def from_text(html: str, options: ReadOptions) -> Parsed:
-    """The `text` and `title` of some HTML."""
-    if options.whole_page:
-        return parse_in_child(html_prose, html, options)
-    try:
-        return parse_in_child(article_prose, html, options)
-    except InputError as error:
-        if error.code not in ("parser_failed", "parser_timeout"):
-            raise
-        raise InputError(error.code, f"{error}; --whole-page may still read it") from None
+    """The passages and title of a page, or of a fragment of one."""
+    return parse_in_child(_parse, html, options)
+
+
+def _parse(html: str, options: ReadOptions) -> Parsed:
+    from structsum.corpus.documents.web.page import read_page
+
+    return read_page(html, options)
 
 
 def _page_text(page: bytes, options: ReadOptions) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from structsum.core import blocks as kind
-from structsum.corpus.documents.web.walk import Element, PageBlock
+from structsum.corpus.documents.web.walk import Element, PageBlock, inherited, renumber
 
 _BY_TAG = {
     "caption": kind.CAPTION,
@@ -26,7 +27,9 @@ _BY_NAME = {  # a whole class, as the common generators of pages write it
     **dict.fromkeys(("toc", "table-of-contents"), kind.CONTENTS),
 }
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
-_SENTENCE_END = re.compile(r"[.!?…。！？؟।][\"'”’»)\]]*(?:\s|$)|[。！？]")
+_STOPS = tuple(".!?…。！？؟।")
+_CLOSERS = "\"'“”’»«」』)] ⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SENTENCE_END = re.compile(rf"[{''.join(_STOPS)}][{re.escape(_CLOSERS)}]*?(?:\s|$)|[。！？]")
 _PLAIN_WORD = re.compile(r"(?<!\S)[\"'“‘(]?[^\W\d_]+(?:['’-][^\W\d_]+)*[,.;:!?\"'”’)]*(?!\S)")
 _SHORTEST_SENTENCE = 4  # words
 _LONGEST_VALUE = 150  # characters
@@ -49,18 +52,20 @@ def labelled(blocks: list[PageBlock], given: Mapping[int, str]) -> list[PageBloc
         blocks: All of a page's blocks, which are changed.
         given: By an element's `mem_id`, a kind for all that it holds.
     """
-    contexts: dict[Element | None, _Context] = {None: _Context()}
-    for block in blocks:
-        unknown, element = [], block.element
-        while element not in contexts:
-            unknown.append(element)
-            element = element.parent  # type: ignore[assignment]
-        for element in reversed(unknown):
-            contexts[element] = _inside(element, contexts[element.parent], given)
-        block.kind, block.level = _kind(block, contexts[block.element])
-    cells = {block: contexts[block.element].cell for block in blocks}
-    rows = groupby(blocks, lambda block: (cell := cells[block]) and cell.parent)
-    return [each for row, run in rows for each in _row(row, list(run), cells)]
+    contexts = inherited(blocks, partial(_inside, given=given), _Context())
+    for block, context in zip(blocks, contexts, strict=True):
+        block.kind, block.level = _kind(block, context)
+    cells = {block: context.cell for block, context in zip(blocks, contexts, strict=True)}
+    if any(cells.values()):
+        rows = groupby(blocks, lambda block: (cell := cells[block]) and cell.parent)
+        blocks = [each for row, run in rows for each in _row(row, list(run), cells)]
+        renumber(blocks)
+    return blocks
+
+
+def ends_sentence(text: str) -> bool:
+    """Whether a text ends as a sentence does."""
+    return text.rstrip(_CLOSERS).endswith(_STOPS)
 
 
 def is_prose(text: str) -> bool:

@@ -1,8 +1,10 @@
 """Walk a page's tree once, and give each visible block with its words and its element."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import TypeVar
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -21,6 +23,8 @@ from structsum.corpus.documents.web.styles import (
 )
 from structsum.corpus.parsed import Passage
 
+Value = TypeVar("Value")
+
 _BREAK = "\0"  # stands for <br>; the parser leaves none in a page's text
 _BLANK_LINE = re.compile(r"\n{2,}")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")  # places where a word may be broken
@@ -32,17 +36,28 @@ _NOTE_LINK = re.compile(r"noteref|footnote-?ref|footnote-anchor|footnote-back|ba
 
 @dataclass(slots=True, eq=False)
 class Element:
-    """A visible element. The page's blocks `[first:stop]` are those that end inside it."""
+    """A visible element. The page's blocks `[first:stop]` are those that lie wholly in it."""
 
     node: LexborNode
     tag: str
     attributes: Mapping[str, str | None]
     parent: "Element | None"
     look: str
-    first: int
-    stop: int = -1  # while it is open
+    first: int = 0
+    stop: int = 0
+    is_open: bool = True  # the walk has not yet left it
     is_link: bool = False  # it is, or is in, a link or a button
     keeps_lines: bool = False
+
+    def lineage(self) -> Iterator["Element"]:
+        """This element and each one around it, from the innermost."""
+        element: Element | None = self
+        while element is not None:
+            yield element
+            element = element.parent
+
+    def holds(self, position: int | None) -> bool:
+        return position is not None and self.first <= position < self.stop
 
 
 @dataclass(slots=True, eq=False)
@@ -63,13 +78,48 @@ class PageBlock:
     kind: str = PARAGRAPH
     level: int | None = None
 
+    def relabel(self, kind: str) -> None:
+        if kind != self.kind:
+            self.kind, self.level = kind, None
+
     def passage(self) -> Passage:
         return Passage(self.text, self.kind, self.level)
 
 
 def walk(tree: LexborHTMLParser) -> list[PageBlock]:
     """Every visible block of a page in order, each still a paragraph."""
-    return [] if tree.body is None else _Walk(tree.body, Styles(tree)).blocks()
+    blocks = [] if tree.body is None else _Walk(tree.body, Styles(tree)).blocks()
+    renumber(blocks)
+    return blocks
+
+
+def inherited(
+    blocks: list[PageBlock], inside: Callable[[Element, Value], Value], outermost: Value
+) -> list[Value]:
+    """For each block, a value that is handed down the tree: `inside(element, its parent's)`."""
+    values: dict[Element | None, Value] = {None: outermost}
+    for block in blocks:
+        unknown = []
+        element: Element | None = block.element
+        while element is not None and element not in values:
+            unknown.append(element)
+            element = element.parent
+        for element in reversed(unknown):
+            values[element] = inside(element, values[element.parent])
+    return [values[block.element] for block in blocks]
+
+
+def renumber(blocks: list[PageBlock]) -> None:
+    """Set `first` and `stop` of each element that holds one of the blocks."""
+    placed: set[Element] = set()
+    for at, block in enumerate(blocks):
+        for element in takewhile(lambda each: each not in placed, block.element.lineage()):
+            element.first = at
+            placed.add(element)
+    for at, block in reversed(list(enumerate(blocks))):
+        for element in takewhile(placed.__contains__, block.element.lineage()):
+            element.stop = at + 1
+            placed.remove(element)
 
 
 class _Walk:
@@ -77,12 +127,13 @@ class _Walk:
 
     def __init__(self, body: LexborNode, styles: Styles) -> None:
         self._styles = styles
-        self._body = Element(body, "body", {}, None, BLOCK, 0)
+        self._body = Element(body, "body", {}, None, BLOCK)
         self._blocks: list[PageBlock] = []
         # Of the block that is being gathered:
         self._pieces: list[str] = []
         self._holder: Element | None = None
         self._length = self._linked = 0
+        self._is_after_break = False
         self._shifted_from: dict[Element, int] = {}  # where each open <sup> or <sub> starts
 
     def blocks(self) -> list[PageBlock]:
@@ -110,7 +161,10 @@ class _Walk:
                 self._add(text, parent)
             return None
         if tag == "br":
+            if self._is_after_break:
+                self._end_block()
             self._pieces.append(_BREAK)
+            self._is_after_break = True
             return None
         if tag == "img":
             if _PICTURED_TEXT.search(attributes.get("class") or "") and not _repeats_formula(node):
@@ -122,14 +176,14 @@ class _Walk:
             return None
         if look is BLOCK or look is PREFORMATTED:
             self._end_block()
-        element = Element(node, tag, attributes, parent, look, len(self._blocks))
+        element = Element(node, tag, attributes, parent, look)
         element.is_link = (
             parent.is_link or tag in _CONTROLS or (tag == "a" and "href" in attributes)
         )
         element.keeps_lines = parent.keeps_lines or look is PREFORMATTED
         if tag == "math":
             self._add(formula(node).strip(), element)
-            element.stop = element.first
+            element.is_open = False
             return None
         if look is RAISED or look is LOWERED:
             self._shifted_from[element] = len(self._pieces)
@@ -147,16 +201,17 @@ class _Walk:
             self._pieces[start:] = [_BREAK.join(map(shift, lines))]
         elif element.tag == "q":
             self._add("”", element)
-        element.stop = len(self._blocks)
+        element.is_open = False
 
     def _add(self, text: str, element: Element) -> None:
         self._pieces.append(text.replace("\n", _BREAK) if element.keeps_lines else text)
         if length := len(text.strip()):
             self._length += length
+            self._is_after_break = False
             if element.is_link:
                 self._linked += length
             holder = self._holder or element
-            while holder is not element and holder.stop >= 0 and holder.parent:
+            while not holder.is_open and holder.parent:
                 holder = holder.parent  # the nearest that is still open holds the new text too
             self._holder = holder
 

@@ -1,0 +1,165 @@
+"""Choose which of a page's blocks are its article. Each is kept, labelled or left out whole."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+
+from structsum.core.blocks import (
+    CAPTION,
+    CONTENTS,
+    FRONT_MATTER,
+    HEADING,
+    ITEM,
+    PARAGRAPH,
+    QUOTABLE_KINDS,
+)
+from structsum.corpus.documents.web.credits import is_sign_off, label_closing, label_opening
+from structsum.corpus.documents.web.extent import (
+    MOST_LINKED,
+    find_core,
+    find_extent,
+    is_above_article,
+)
+from structsum.corpus.documents.web.hints import COMMENTS, LANDMARK, WIDGET, Box, boxes_around
+from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
+from structsum.corpus.documents.web.walk import Element, PageBlock
+
+_LONGEST_LABELLED = 1000  # characters of prose in one byline, credit or caption
+_MOST_LINKED_PROSE = 0.2
+_MOSTLY = 0.8
+_LINK_LABEL = re.compile(r"\W*(?:[\w'’]+\s){0,3}[\w'’]+\s?[:|»>]\W*")  # such as "Read more:"
+
+
+def article(blocks: list[PageBlock], headline: int | None) -> list[PageBlock]:
+    """The blocks of a page's article, with their kinds. A page of links alone has none.
+
+    Args:
+        blocks: All of the page's blocks. The kinds of those that are chosen may be changed.
+        headline: The position of the block that shows the page's title.
+    """
+    boxes = boxes_around(blocks)
+    core = find_core(blocks, boxes, headline)
+    if core is None:
+        return []
+    if headline is not None and not is_above_article(headline, core, blocks):
+        headline = None
+    boxes = _without_wrappers(boxes, core)
+    extent = find_extent(blocks, boxes, headline, core)
+    is_misnamed = cache(lambda box: _is_misnamed(box, blocks, extent, core))
+    chosen = []
+    for at in range(extent.start if headline is None else headline, extent.stop):
+        block = blocks[at]
+        kind = _kind(block, [box.hint for box in boxes[at] if not is_misnamed(box)], headline)
+        if at == headline or (kind in QUOTABLE_KINDS and at < extent.start and _is_preamble(block)):
+            kind = FRONT_MATTER
+        if kind is not None:
+            block.relabel(kind)
+            chosen.append(block)
+    title = None if headline is None else blocks[headline]
+    chosen = list(_without_links(chosen, title))
+    label_opening(chosen)
+    label_closing(chosen)
+    return chosen
+
+
+def _without_wrappers(boxes: list[tuple[Box, ...]], core: Element) -> list[tuple[Box, ...]]:
+    """A box that holds the core, or is like one that does, is no box, whatever it is called."""
+    wrappers = set(core.lineage())
+    alike = {_likeness(each) for each in wrappers if each.attributes.get("class")}
+
+    @cache
+    def others(around: tuple[Box, ...]) -> tuple[Box, ...]:
+        return tuple(
+            box
+            for box in around
+            if box.element not in wrappers and _likeness(box.element) not in alike
+        )
+
+    return list(map(others, boxes))
+
+
+def _likeness(element: Element) -> tuple[str, ...]:
+    return element.tag, *(element.attributes.get("class") or "").split()[:1]
+
+
+def _is_misnamed(box: Box, blocks: list[PageBlock], extent: range, core: Element) -> bool:
+    """Whether a box in the article is running prose, as a section called "share-price" may be."""
+    element = box.element
+    is_within = core.holds(element.first) or extent.start < element.first < extent.stop - 1
+    if box.hint in (LANDMARK, COMMENTS) or not is_within:
+        return False
+    inside = blocks[element.first : element.stop]
+    prose = sum(len(block.text) for block in inside if _is_plain_prose(block))
+    if box.hint != WIDGET:
+        is_gallery = box.hint == CAPTION and len(element.node.css("img")) > 1
+        return prose > _LONGEST_LABELLED and not is_gallery
+    return (
+        prose > _MOSTLY * sum(len(block.text) for block in inside)
+        and element.node.css_first("form, input, button, iframe") is None
+        and not any(is_sign_off(block.text) for block in inside)
+    )
+
+
+def _is_plain_prose(block: PageBlock) -> bool:
+    is_running = block.kind in (PARAGRAPH, ITEM) and is_prose(block.text)
+    return is_running and block.linked < _MOST_LINKED_PROSE
+
+
+def _kind(block: PageBlock, hints: list[str], headline: int | None) -> str | None:
+    """A block's kind in the article, or None for furniture."""
+    if COMMENTS in hints or WIDGET in hints:
+        return None
+    if LANDMARK in hints:  # within an article, prose in <aside> is a pull quote or a box of facts
+        if block.kind in QUOTABLE_KINDS:
+            return CAPTION if _is_plain_prose(block) else None
+        return None if block.kind == CONTENTS else block.kind
+    if block.kind not in QUOTABLE_KINDS:
+        return block.kind
+    if hints and hints[-1] != CAPTION:
+        return hints[-1]
+    for element in block.element.lineage():
+        if element.tag == "blockquote":  # an embedded post is no caption
+            return block.kind
+        if element.tag in ("header", "hgroup") and element.holds(headline):
+            return FRONT_MATTER
+        if element.tag == "figure" and block.element.tag not in ("td", "li"):
+            return CAPTION
+    return CAPTION if hints else block.kind
+
+
+def _is_preamble(block: PageBlock) -> bool:
+    """Whether a block between the headline and the body is a byline, a standfirst or the like."""
+    tags = (element.tag for element in block.element.lineage())
+    return not (is_prose(block.text) and (block.kind == ITEM or "p" in tags))
+
+
+def _without_links(blocks: list[PageBlock], title: PageBlock | None) -> Iterator[PageBlock]:
+    """Leave out what only leads to other pages. A list is judged as a whole."""
+    runs = [list(run) for _, run in groupby(blocks, lambda block: block.kind == ITEM or block)]
+    for run, following in zip(runs, [*runs[1:], []], strict=False):
+        block = run[0]
+        linked = sum(each.linked * len(each.text) for each in run)
+        if block.kind == ITEM:
+            if linked <= MOST_LINKED * sum(len(each.text) for each in run):
+                yield from run
+            else:
+                yield from filter(_is_plain_prose, run)
+        elif block.kind == HEADING and following and _is_plain_prose(following[0]):
+            if not _is_pointer(block):
+                yield block
+        elif block is title or not _leads_away(block):
+            yield block
+
+
+def _leads_away(block: PageBlock) -> bool:
+    if block.kind not in (PARAGRAPH, HEADING):
+        return block.linked > _MOSTLY and block.kind not in (FRONT_MATTER, CONTENTS)
+    is_sentence = block.kind == PARAGRAPH and ends_sentence(block.text) and is_prose(block.text)
+    return _is_pointer(block) or (block.linked > MOST_LINKED and not is_sentence)
+
+
+def _is_pointer(block: PageBlock) -> bool:
+    """Whether a block is a label and a link to another page, as "Related: …" is."""
+    label = _LINK_LABEL.match(block.text) if block.linked else None
+    return label is not None and block.linked >= 0.9 * (1 - label.end() / len(block.text))

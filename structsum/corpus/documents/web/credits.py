@@ -1,0 +1,59 @@
+"""Label the bylines above an article and the credits below it, where no markup tells them."""
+
+import re
+
+from structsum.core.blocks import (
+    FRONT_MATTER,
+    HEADING,
+    ITEM,
+    PARAGRAPH,
+    QUOTABLE_KINDS,
+    SIGNATURE,
+)
+from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
+from structsum.corpus.documents.web.walk import PageBlock
+
+_SIGN_OFF = re.compile(
+    r"^\W*(?:(?:additional )?(?:reporting|editing) by\b|(?:copyright )?©|copyright\W+\d{4}"
+    r"|follow (?:us|me|@|.* on (?:twitter|facebook|instagram))|(?:subscribe|sign up) (?:to|for)\b)"
+    r"|\bcontributed (?:to this (?:report|story|article)|reporting)|\bclick here\b"
+    r"|\bour (?:\w+ )?newsletter|\ball rights reserved|https?://\S+\w$",
+    re.IGNORECASE,
+)
+_LONGEST_SIGN_OFF = 300  # characters
+_LONGEST_BYLINE = 100
+_MOST_AT_AN_END = 5  # blocks; more short lines than these are a poem or a list
+
+
+def is_sign_off(text: str) -> bool:
+    """Whether a text is a credit or an appeal, if it stands at an article's end or in a box."""
+    return len(text) <= _LONGEST_SIGN_OFF and bool(_SIGN_OFF.search(text))
+
+
+def label_opening(blocks: list[PageBlock]) -> None:
+    """Label the few short lines above the first sentence: a byline, a date, a section's name."""
+    lines = []
+    for block in blocks:
+        if block.kind == SIGNATURE or (block.kind == PARAGRAPH and _is_short_line(block.text)):
+            lines.append(block)
+        elif block.kind in (PARAGRAPH, ITEM):
+            if block.kind == PARAGRAPH and len(lines) <= _MOST_AT_AN_END:
+                for line in lines:
+                    line.relabel(FRONT_MATTER)
+            return
+
+
+def label_closing(blocks: list[PageBlock]) -> None:
+    """Label the credits below the last sentence, and the headings of what was left out there."""
+    body = [block for block in blocks if block.kind in QUOTABLE_KINDS][1:]
+    for block in reversed(body[-_MOST_AT_AN_END:]):
+        if is_sign_off(block.text) or (block.kind == HEADING and block is blocks[-1]):
+            block.relabel(SIGNATURE)
+        elif block.kind == ITEM or is_prose(block.text):
+            return
+
+
+def _is_short_line(text: str) -> bool:
+    return (
+        len(text) <= _LONGEST_BYLINE and not ends_sentence(text) and not text.endswith((",", ":"))
+    )

@@ -1,0 +1,133 @@
+"""Find where a page's article starts and ends, from where its prose is thickest."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+from math import prod
+
+from structsum.core.blocks import CAPTION, HEADING, ITEM, PARAGRAPH
+from structsum.corpus.documents.web.hints import COMMENTS, LANDMARK, Box
+from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
+from structsum.corpus.documents.web.walk import Element, PageBlock
+
+# These were set by hand, on the benchmark's pages at even positions.
+MOST_LINKED = 0.7  # of a block's characters; with more, it only leads elsewhere
+_DISCOUNTS = {COMMENTS: 0.03, LANDMARK: 0.1, CAPTION: 0.1}  # of the prose in such a box
+_OTHER_DISCOUNT = 0.3
+_ABOVE_HEADLINE = 0.3
+_NOT_PROSE = 0.1  # the weight of a character that is in no sentence
+_LINK_COST = 15  # characters of prose that a block of links outweighs
+_LEAST_GAIN = 0.15  # of the prose so far, for a wider element to be taken
+_LEAST_GAIN_PAST_HEADLINE = 0.6  # once the headline's element is taken, there is seldom more
+_MOST_ABOVE_HEADLINE = 0.1  # of the core's prose; with more, that block is only a subheading
+_COMMENTS_HEADING = re.compile(
+    r"(?:\d+ |readers?'? )?(?:comments?|responses|replies)(?: \(\d+\)| (?:to|on) [“\"].*)?"
+    r"|leave a (?:comment|reply)",
+    re.IGNORECASE,
+)
+
+
+def find_core(
+    blocks: list[PageBlock], boxes: list[tuple[Box, ...]], headline: int | None
+) -> Element | None:
+    """The element that most directly holds the most prose, if the page has any text but links."""
+    scores: dict[Element, float] = defaultdict(float)
+    for at, (block, around) in enumerate(zip(blocks, boxes, strict=True)):
+        if at == headline or not (score := _weight(block)):
+            continue
+        hints = {box.hint for box in around if not box.element.holds(headline)}
+        score *= prod(_DISCOUNTS.get(hint, _OTHER_DISCOUNT) for hint in sorted(hints))
+        if headline is not None and at < headline:
+            score *= _ABOVE_HEADLINE
+        # Comments are many, and would add up in the list that holds them.
+        fractions = (1,) if COMMENTS in hints else (1, 0.5)
+        for fraction, element in zip(fractions, _containers(block), strict=False):
+            scores[element] += fraction * score
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def is_above_article(headline: int, core: Element, blocks: list[PageBlock]) -> bool:
+    """Whether a block may be the article's headline: next to none of its prose comes earlier."""
+    weights = [_weight(block) for block in blocks[core.first : core.stop]]
+    return sum(weights[: max(0, headline - core.first)]) <= _MOST_ABOVE_HEADLINE * sum(weights)
+
+
+def find_extent(
+    blocks: list[PageBlock], boxes: list[tuple[Box, ...]], headline: int | None, core: Element
+) -> range:
+    """Widen the core to each element around it that adds enough prose, and little else."""
+    total = list(accumulate(_gains(blocks, boxes), initial=0.0))
+    floor, ceiling = headline or 0, _start_of_comments(blocks, core)
+    first, stop = max(floor, core.first), core.stop
+    prose = sum(map(_weight, blocks[first:stop]))
+    parts = _parts_like(core, blocks)
+    least = _LEAST_GAIN
+    for element in core.lineage():
+        start, end = max(floor, element.first), min(ceiling, element.stop)
+        if (gain := total[first] - total[start]) > least * prose:
+            first, prose = start, prose + gain
+        if (gain := total[end] - total[stop]) > least * prose:
+            stop, prose = end, prose + gain
+        for part in parts:
+            if start <= part.first and part.stop <= end:
+                first, stop = min(first, part.first), max(stop, part.stop)
+        if element.holds(headline):
+            if element.tag in ("article", "main"):
+                break
+            least, parts = _LEAST_GAIN_PAST_HEADLINE, set()
+    return range(first, stop)
+
+
+def _weight(block: PageBlock) -> float:
+    if block.linked > MOST_LINKED:
+        return 0
+    length = len(block.text) * (1 - block.linked)
+    if block.kind in (PARAGRAPH, ITEM) and (ends_sentence(block.text) or is_prose(block.text)):
+        return length
+    return length * _NOT_PROSE
+
+
+def _containers(block: PageBlock) -> Iterator[Element]:
+    """The elements around a block, but for those that only wrap the one before."""
+    size = 1
+    for element in block.element.lineage():
+        if element.stop - element.first > size or element.parent is None:
+            size = element.stop - element.first
+            yield element
+
+
+def _gains(blocks: list[PageBlock], boxes: list[tuple[Box, ...]]) -> Iterator[float]:
+    """What each block speaks for or against an element that holds it."""
+    follows_link = False
+    for block, around in zip(blocks, boxes, strict=True):
+        if around:
+            yield 0
+        elif block.linked > MOST_LINKED:
+            follows_link = follows_link or block.kind == HEADING or block.text.count(" ") > 3
+            yield -_LINK_COST
+        elif follows_link and is_prose(block.text):  # the teaser of another page
+            follows_link = False
+            yield 0
+        else:
+            follows_link = follows_link and block.kind != HEADING
+            yield _weight(block)
+
+
+def _start_of_comments(blocks: list[PageBlock], core: Element) -> int:
+    for at in range(core.stop, len(blocks)):
+        if blocks[at].kind == HEADING and _COMMENTS_HEADING.fullmatch(blocks[at].text):
+            return at
+    return len(blocks)
+
+
+def _parts_like(core: Element, blocks: list[PageBlock]) -> set[Element]:
+    """The elements of the core's class. Pictures and adverts cut an article into such parts."""
+    if not (classes := core.attributes.get("class")):
+        return set()
+    return {
+        element
+        for block in blocks
+        for element in (block.element, block.element.parent)
+        if element and element.attributes.get("class") == classes and is_prose(block.text)
+    }
