@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, islice
 
 from structsum.core.blocks import (
     CAPTION,
@@ -20,9 +20,11 @@ from structsum.corpus.documents.web.extent import (
     find_core,
     find_extent,
     is_above_article,
+    likeness,
 )
 from structsum.corpus.documents.web.hints import COMMENTS, LANDMARK, WIDGET, Box, boxes_around
 from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
+from structsum.corpus.documents.web.styles import INLINE
 from structsum.corpus.documents.web.walk import Element, PageBlock
 
 _LONGEST_LABELLED = 1000  # characters of prose in one byline, credit or caption
@@ -47,11 +49,15 @@ def article(blocks: list[PageBlock], headline: int | None) -> list[PageBlock]:
     boxes = _without_wrappers(boxes, core)
     extent = find_extent(blocks, boxes, headline, core)
     is_misnamed = cache(lambda box: _is_misnamed(box, blocks, extent, core))
+    body = filter(_is_plain_prose, blocks[core.first : core.stop])
+    usual = {"p", "li", *(block.element.tag for block in islice(body, 1))}
     chosen = []
     for at in range(extent.start if headline is None else headline, extent.stop):
         block = blocks[at]
         kind = _kind(block, [box.hint for box in boxes[at] if not is_misnamed(box)], headline)
-        if at == headline or (kind in QUOTABLE_KINDS and at < extent.start and _is_preamble(block)):
+        if at == headline or (
+            kind in QUOTABLE_KINDS and at < extent.start and _is_preamble(block, usual)
+        ):
             kind = FRONT_MATTER
         if kind is not None:
             block.relabel(kind)
@@ -66,21 +72,17 @@ def article(blocks: list[PageBlock], headline: int | None) -> list[PageBlock]:
 def _without_wrappers(boxes: list[tuple[Box, ...]], core: Element) -> list[tuple[Box, ...]]:
     """A box that holds the core, or is like one that does, is no box, whatever it is called."""
     wrappers = set(core.lineage())
-    alike = {_likeness(each) for each in wrappers if each.attributes.get("class")}
+    alike = {likeness(each) for each in wrappers if each.attributes.get("class")}
 
     @cache
     def others(around: tuple[Box, ...]) -> tuple[Box, ...]:
         return tuple(
             box
             for box in around
-            if box.element not in wrappers and _likeness(box.element) not in alike
+            if box.element not in wrappers and likeness(box.element) not in alike
         )
 
     return list(map(others, boxes))
-
-
-def _likeness(element: Element) -> tuple[str, ...]:
-    return element.tag, *(element.attributes.get("class") or "").split()[:1]
 
 
 def _is_misnamed(box: Box, blocks: list[PageBlock], extent: range, core: Element) -> bool:
@@ -128,10 +130,13 @@ def _kind(block: PageBlock, hints: list[str], headline: int | None) -> str | Non
     return CAPTION if hints else block.kind
 
 
-def _is_preamble(block: PageBlock) -> bool:
-    """Whether a block between the headline and the body is a byline, a standfirst or the like."""
-    tags = (element.tag for element in block.element.lineage())
-    return not (is_prose(block.text) and (block.kind == ITEM or "p" in tags))
+def _is_preamble(block: PageBlock, usual: set[str]) -> bool:
+    """Whether a block between the headline and the body is a byline, a standfirst or the like.
+
+    Prose that is marked up as the body's is, with one of the `usual` tags, is its opening.
+    """
+    holder = next(each for each in block.element.lineage() if each.look is not INLINE)
+    return not (is_prose(block.text) and holder.tag in usual)
 
 
 def _without_links(blocks: list[PageBlock], title: PageBlock | None) -> Iterator[PageBlock]:

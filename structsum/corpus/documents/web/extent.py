@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from math import prod
 
 from structsum.core.blocks import CAPTION, HEADING, ITEM, PARAGRAPH
@@ -57,11 +57,12 @@ def find_extent(
     blocks: list[PageBlock], boxes: list[tuple[Box, ...]], headline: int | None, core: Element
 ) -> range:
     """Widen the core to each element around it that adds enough prose, and little else."""
-    total = list(accumulate(_gains(blocks, boxes), initial=0.0))
+    gains = list(_gains(blocks, boxes))
+    total = list(accumulate(gains, initial=0.0))
     floor, ceiling = headline or 0, _start_of_comments(blocks, core)
     first, stop = max(floor, core.first), core.stop
     prose = sum(map(_weight, blocks[first:stop]))
-    parts = _parts_like(core, blocks)
+    parts = _parts(core, blocks, gains)
     least = _LEAST_GAIN
     for element in core.lineage():
         start, end = max(floor, element.first), min(ceiling, element.stop)
@@ -104,7 +105,8 @@ def _gains(blocks: list[PageBlock], boxes: list[tuple[Box, ...]]) -> Iterator[fl
         if around:
             yield 0
         elif block.linked > MOST_LINKED:
-            follows_link = follows_link or block.kind == HEADING or block.text.count(" ") > 3
+            is_title = block.kind == HEADING or (block.linked == 1 and block.text.count(" ") > 3)
+            follows_link = follows_link or is_title
             yield -_LINK_COST
         elif follows_link and is_prose(block.text):  # the teaser of another page
             follows_link = False
@@ -121,13 +123,38 @@ def _start_of_comments(blocks: list[PageBlock], core: Element) -> int:
     return len(blocks)
 
 
-def _parts_like(core: Element, blocks: list[PageBlock]) -> set[Element]:
-    """The elements of the core's class. Pictures and adverts cut an article into such parts."""
-    if not (classes := core.attributes.get("class")):
-        return set()
-    return {
-        element
-        for block in blocks
-        for element in (block.element, block.element.parent)
-        if element and element.attributes.get("class") == classes and is_prose(block.text)
+def _parts(core: Element, blocks: list[PageBlock], gains: list[float]) -> set[Element]:
+    """The elements with prose that go with the core, however little they add.
+
+    They are those of its class, into which pictures and adverts cut an article; the paragraphs
+    beside it; and the sections like one that holds it.
+    """
+    classes = core.attributes.get("class")
+    sections = {
+        (each.parent, likeness(each)) for each in core.lineage() if _is_section(each, blocks)
     }
+    parts, seen = set(), set(core.lineage())
+    for block, gain in zip(blocks, gains, strict=True):
+        if gain <= 0 or not is_prose(block.text):
+            continue
+        for element in takewhile(lambda each: each not in seen, block.element.lineage()):
+            seen.add(element)
+            if (
+                (classes and element.attributes.get("class") == classes)
+                or (element.tag == "p" and element.parent is core.parent)
+                or (
+                    (element.parent, likeness(element)) in sections and _is_section(element, blocks)
+                )
+            ):
+                parts.add(element)
+    return parts
+
+
+def _is_section(element: Element, blocks: list[PageBlock]) -> bool:
+    is_marked = element.tag == "section" or "class" in element.attributes
+    return is_marked and blocks[element.first].kind == HEADING
+
+
+def likeness(element: Element) -> tuple[str, ...]:
+    """What like elements share: the tag and the first class."""
+    return element.tag, *(element.attributes.get("class") or "").split()[:1]

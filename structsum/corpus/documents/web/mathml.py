@@ -39,9 +39,10 @@ def formula(node: LexborNode) -> str:
         case "mmultiscripts", [base, *scripts]:
             return _with_scripts(base, scripts, [child.tag for child in children[1:]])
         case "mfrac", [above, below]:
-            before = node.prev.prev if node.prev and node.prev.is_empty_text_node else node.prev
-            gap = " " if before and before.tag == "mn" else ""  # 2 1/2
-            return f"{gap}{_grouped(above)}/{_grouped(below)}"
+            fraction = f"{_grouped(above)}/{_grouped(below)}"
+            if _neighbour(node, "next") not in (None, "mo", "mtext", "mspace", "annotation"):
+                return f"({fraction})"
+            return f" {fraction}" if _neighbour(node, "prev") == "mn" else fraction  # 2 1/2
         case "msqrt", _:
             return f"√{_grouped(''.join(parts))}"
         case "mroot", [base, degree]:
@@ -53,6 +54,13 @@ def formula(node: LexborNode) -> str:
         case "mtable", _:
             return "; ".join(parts)
     return "".join(parts)
+
+
+def _neighbour(node: LexborNode, side: str) -> str | None:
+    """The tag of the element on the side "prev" or "next"."""
+    while (node := getattr(node, side)) is not None and not node.is_element_node:
+        pass
+    return None if node is None else node.tag
 
 
 def _grouped(text: str) -> str:

@@ -1,8 +1,13 @@
+import json
+
 import pytest
 
+from structsum.core.blocks import QUOTABLE_KINDS
 from structsum.corpus.reading import read
 from tests.support.corpus_files import places, read_all, save
+from tests.support.reading import labelled
 
+HEADLINE = "Bridge to close"
 STORY = [
     f"On day {day} the council met to discuss the bridge, and its members agreed that repairs "
     "must begin before the winter storms arrive."
@@ -30,54 +35,149 @@ def read_page(tmp_path, html, **options):
     return document
 
 
-@pytest.mark.parametrize(
-    ("article", "blocks"),
-    [
-        (tagged(STORY), STORY),
-        (tagged(STORY, "div"), STORY),
-        ("<p>Closed today.</p>", ["Closed today."]),
-        (f"<ol>{tagged(STEPS, 'li')}</ol>", STEPS),
-        (f"{tagged(STORY)}<ul>{tagged(STEPS, 'li')}</ul>", STORY + STEPS),
-        (tagged([*STORY[:4], "Read more: <a href=/c>Ferry runs aground</a>", *STORY[4:]]), STORY),
-        (tagged([*STORY, "Reporting by A. Reed; editing by B. Lock", "Follow us on X."]), STORY),
-        (tagged([*STORY, "Follow the road north."]), [*STORY, "Follow the road north."]),
-        (tagged(STORY) + "<p class=wp-caption>The bridge in May.</p><pre>x = 1</pre>", STORY),
-        ("<header><h1>Bridge to close</h1><p>Rust is to blame.</header>" + tagged(STORY), STORY),
-        ("<div><span class=imageCaption>The bridge in May.</span></div>" + tagged(STORY), STORY),
-        ("<p>A <b class=share-price>fall</b> came.</p>", ["A fall came."]),
-        (tagged(STORY) + "<ul><li>See <a href=/c>how the ferry ran aground</a></ul>", STORY),
-        (
-            f"<div><div class=article-body>{tagged(STORY[:5])}</div></div><div>Advert</div>"
-            f"<div><div class=article-body>{tagged(STORY[5:])}</div></div>",
-            STORY,
-        ),
-    ],
-    ids=[
-        "paragraphs",
-        "divisions",
-        "short",
-        "all list",
-        "prose and list",
-        "pointer",
-        "sign-off",
-        "no sign-off",
-        "caption and code",
-        "standfirst",
-        "caption in camel case",
-        "word in a sentence",
-        "list of other pages",
-        "in parts",
-    ],
-)
-def test_a_page_is_its_article(tmp_path, article, blocks):
+def around(middle):
+    """The story, with something in the middle of it."""
+    return tagged(STORY[:4]) + middle + tagged(STORY[4:])
+
+
+def prose(document):
+    return [text for kind, text in labelled(document) if kind in QUOTABLE_KINDS]
+
+
+FIRST, REST = tagged(STORY[:1]), tagged(STORY[1:])
+STORY_IN = {
+    "paragraphs": tagged(STORY),
+    "divisions": tagged(STORY, "div"),
+    "line breaks": "<br><br>".join(STORY),
+    "a list": f"<ol>{tagged(STORY, 'li')}</ol>",
+    "an old table": f"<table><tr><td><a href=/>Home</a><td><font>{'<p>'.join(STORY)}</table>",
+    "a table's rows": "<table>" + "".join(f"<tr><td>{each}" for each in STORY) + "</table>",
+    "one form": f"<form>{tagged(STORY)}</form>",
+    "custom elements": f"<story-body>{tagged(STORY)}</story-body>",
+    "a box each": "".join(f"<div class='ui-widget n{len(x)}'><p>{x}</div>" for x in STORY),
+    "a lead apart": f"<div class=intro>{FIRST}</div><div class=body>{REST}</div>",
+    "parts": f"<div><div class=text>{tagged(STORY[:7])}</div></div><div class=ad>Buy now</div>"
+    f"<div><div class=text>{tagged(STORY[7:])}</div></div>",
+    "nested articles": "".join(
+        f"<article>{tagged(STORY[n : n + 2])}</article>" for n in (0, 2, 4, 6)
+    ),
+    "bare text": f"{STORY[0]}<div><img src=a></div>{STORY[1]}{tagged(STORY[2:])}",
+    "a wrapper named as furniture": f"<div class='share-wrap sidebar-left'>{tagged(STORY)}</div>",
+    "a paragraph named as furniture": f"{FIRST}<p class=social-care>{STORY[1]}{tagged(STORY[2:])}",
+    "a last box named so": f"{tagged(STORY[:7])}<div id=cookie-jar><p>{STORY[7]}</div>",
+}
+FURNITURE = {
+    "pointer": "<p>Read more: <a href=/c>Ferry runs aground.</a>",
+    "other pages": "<ul><li>See <a href=/c>how the ferry ran aground</a></ul>",
+    "buttons": "<div><button>Share</button> <button>Print</button></div>",
+    "advert": "<div class=ad-slot>Advertisement</div>",
+    "appeal": "<div class=promo><p>Sign up for the best of our stories each day.</div>",
+    "form": "<div class=newsletter><p>The news comes to you each day.<form><input></form></div>",
+    "teaser": "<div class=relatedStory><h3><a href=/c>A ferry runs aground at the river's mouth"
+    "</a></h3><p>It stuck fast at noon.</div>",
+    "comment": "<div class=comment><p>My aunt says that it will never be done.</div>",
+}
+
+
+@pytest.mark.parametrize("article", STORY_IN.values(), ids=STORY_IN)
+def test_an_article_is_read_whole(tmp_path, article):
     document = read_page(tmp_path, page(article))
-    assert (document.title, document.text.split("\n\n")) == ("Bridge to close", blocks)
+    assert labelled(document)[0] == ("front_matter", document.title) == ("front_matter", HEADLINE)
+    assert prose(document) == STORY
+
+
+@pytest.mark.parametrize("furniture", FURNITURE.values(), ids=FURNITURE)
+def test_furniture_is_left_out(tmp_path, furniture):
+    assert read_page(tmp_path, page(around(furniture))).text == "\n\n".join([HEADLINE, *STORY])
+
+
+@pytest.mark.parametrize(
+    ("article", "kind", "text"),
+    [
+        (around("<p class=wp-caption>{}</p>"), "caption", "The bridge as it was in May."),
+        (around("<div><span class=imageCredit>{}</span></div>"), "caption", "An agency took it."),
+        (around("<figure><img src=a><div>{}</div></figure>"), "caption", "It was built in 1901."),
+        (around("<aside><p>{}</aside>"), "caption", "Repairs must begin before the storms."),
+        (around("<pre>{}</pre>"), "code", "x = 1"),
+        (around("<table><tr><td><a href=/a>Fare</a><td>3</table>"), "table", "Fare | 3"),
+        (around("<h2 id=comments-on-cost>{}</h2>"), "heading", "Comments on cost"),
+        (around("<h2><a href=#cost>{}</a></h2>"), "heading", "What it costs"),
+        (
+            around("<p><a href=/a>{}</a></p>"),
+            "paragraph",
+            "The survey found rust in both bearings.",
+        ),
+        (around("<ul><li><a href=/a>{}</a><li>" + STORY[0] + "</ul>"), "item", "Rivets"),
+        ("<p class=standfirst>{}</p>" + tagged(STORY), "front_matter", "Rust is to blame for it."),
+        ("<p>{}</p>" + tagged(STORY), "front_matter", "By our reporter, 3 May"),
+        (tagged([*STORY, "{}"]), "signature", "Reporting by the news desk"),
+        (tagged([*STORY, "{}"]), "paragraph", "Follow the road north."),
+        (tagged(STORY) + "<div class=author-bio>{}</div>", "signature", "She writes on bridges."),
+        (tagged(STORY) + "<ol class=footnotes><li>{}</ol>", "footnote", "The clerk said so."),
+        ("<p>{}</p>", "paragraph", "Closed today."),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_stands_beside_the_prose_is_labelled(tmp_path, article, kind, text):
+    blocks = labelled(read_page(tmp_path, page(article.format(text))))
+    assert [block for block in blocks[1:] if block[1] not in STORY] == [(kind, text)]
+
+
+def test_a_list_of_short_steps_is_an_article(tmp_path):
+    assert prose(read_page(tmp_path, page(f"<ol>{tagged(STEPS, 'li')}</ol>"))) == STEPS
+
+
+def test_a_subheading_that_repeats_the_title_does_not_cut_off_the_opening(tmp_path):
+    html = f"<title>{HEADLINE}</title><div>{around(f'<h2>{HEADLINE}</h2>')}</div>"
+    assert prose(read_page(tmp_path, html)) == [*STORY[:4], HEADLINE, *STORY[4:]]
+
+
+def test_a_short_last_section_is_kept(tmp_path):
+    last = "<section><h2>Cost</h2><p>The county will pay for it.</section>"
+    html = page(f"<section><h2>Plan</h2>{tagged(STORY)}</section>{last}")
+    assert prose(read_page(tmp_path, html)) == [
+        "Plan",
+        *STORY,
+        "Cost",
+        "The county will pay for it.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "<div><h3>3 comments</h3>" + "<div><p>My aunt says that it will never be done.</div>" * 9,
+        "<div>" + "<h3><a href=/c>Ferry aground</a></h3><p>It stuck fast at noon on Monday." * 9,
+    ],
+    ids=["comments", "teasers"],
+)
+def test_what_follows_an_article_is_told_without_names(tmp_path, after):
+    html = f"<h1>{HEADLINE}</h1><div>{tagged(STORY)}</div>{after}"
+    assert prose(read_page(tmp_path, html)) == STORY
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"articleBody": "\n".join(STORY)},
+        {"@graph": [{"name": "The Colby Post"}, {"articleBody": tagged(STORY)}]},
+        [{"articleBody": "\r\n\r\n".join(STORY).replace("bridge", "&#98;ridge")}],
+    ],
+    ids=["lines", "graph of HTML", "list with entities"],
+)
+def test_a_page_that_scripts_would_fill_gives_its_declared_article(tmp_path, data):
+    scripts = "".join(
+        f"<script type=application/ld+json>{each}</script>" for each in ("{", json.dumps(data))
+    )
+    assert prose(read_page(tmp_path, page(scripts + "<p>Please wait."))) == STORY
+    assert prose(read_page(tmp_path, page(scripts + tagged(STORY[:4])))) == STORY[:4]
 
 
 def test_the_whole_page_can_be_asked_for(tmp_path):
     document = read_page(tmp_path, page(tagged(STORY)), whole_page=True)
     assert document.title == "Bridge to close | The Colby Post"
     assert all(part in document.text for part in ("cookies", "Bridge to close", "My uncle"))
+    assert "Weather" not in document.text
 
 
 @pytest.mark.parametrize(
@@ -124,7 +224,7 @@ def test_a_wrong_declaration_needs_the_flag(tmp_path, charset):
     ("text_format", "markup", "title", "text"),
     [
         ("html", "<p>Fish &amp; chips.</p><p>And <b>tea</b>.", None, "Fish & chips.\n\nAnd tea."),
-        ("html", page(tagged(STORY)), "Bridge to close", "\n\n".join(STORY)),
+        ("html", page(tagged(STORY)), HEADLINE, "\n\n".join([HEADLINE, *STORY])),
         ("markdown", "Fish *and* [chips](a).\n\n    x = 1", None, "Fish and chips."),
         (None, "<p>As it is.</p>", None, "<p>As it is.</p>"),
     ],
