@@ -29,6 +29,7 @@ class Input(msgspec.Struct, frozen=True):
     path: str
     size: int
     modified: str
+    revision: str = ""  # as in `InputFile`; releases before 0.3.0 recorded none
 
 
 class DocumentCounts(msgspec.Struct, frozen=True):
@@ -53,7 +54,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         settings: All that the run was asked for, where it affects the result.
         limits_crossed: The names of the nightly limits that the result crossed.
         damaged_files: The input files that could be read only in part, or not at all.
-        inputs: The path, size and time of each input file.
+        inputs: The path, size, time and revision of each input file.
         counts: How many documents were read, written and rejected.
         groups: With `group_by`, how many digests the written documents make. Otherwise None.
         files: The shards by kind, in the order of the input and relative to the folder.
@@ -82,7 +83,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def inputs_of(files: Iterable[InputFile]) -> list[Input]:
-    return [Input(file.path, file.size, file.modified) for file in files]
+    return [Input(file.path, file.size, file.modified, file.revision) for file in files]
 
 
 def run_id_of(inputs: Sequence[Input], settings: Mapping[str, Any]) -> str:
