@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from structsum.api import load, summarize, train
     from structsum.content.document import Document, Reject
     from structsum.content.summary import Sentence, Summary
+    from structsum.core.blocks import Block
     from structsum.corpus.reading import read
     from structsum.evaluation.rouge import rouge
     from structsum.model.model import Model
 
 _HOMES = {
+    "Block": "core.blocks",
     "Document": "content.document",
     "Model": "model.model",
     "Reject": "content.document",
@@ -34,6 +36,7 @@ _HOMES = {
     "train": "api",
 }
 __all__ = [
+    "Block",
     "Document",
     "Model",
     "Reject",

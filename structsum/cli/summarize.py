@@ -1,18 +1,20 @@
-"""Print the summary of each text, Markdown, HTML, PDF or DOCX file, or of standard input."""
+"""Print the summary of each file, such as a text, a web page, a PDF or a message, or of standard input."""
 
 import argparse
 import json
 import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from structsum.cli.blocks import block_lines, block_records
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, budget_from
 from structsum.cli.input_flags import add_document_flags, read_options
 from structsum.cli.progress import counted
 from structsum.content.document import Document, asking
 from structsum.content.summary import EMPTY_DOCUMENT, Summary
+from structsum.core.blocks import QUOTABLE_KINDS
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.single import STANDARD_INPUT, read_document
@@ -39,6 +41,8 @@ def _parser() -> Parser:
     flag("--explain", action="store_true", help="say why each sentence was chosen")
     flag("--query", metavar="TEXT", help="a question or some keywords to answer")
     flag("--together", action="store_true", help="print one digest of all the files")
+    flag("--blocks", action="store_true", help="show how each file is read, and no summary")
+    flag("--keep-text", action="store_true", help="with --json, add the text that offsets are into")
     add_language_flag(parser, "the model's own")
     add_budget_flags(parser)
     add_document_flags(parser)
@@ -49,12 +53,17 @@ def _summarize(argv: Sequence[str]) -> int:
     args = _parser().parse_intermixed_args(argv)
     if not args.files and sys.stdin.isatty():
         raise UsageError("name a file to summarize, or pipe a text in")
-    from structsum.api import DEFAULT_MODEL, load
-
-    model = load(DEFAULT_MODEL if args.model is None else args.model)
+    if args.keep_text and (args.together or not args.json):
+        raise UsageError("--keep-text adds to a file's record: give --json, and not --together")
     unread: list[str] = []
-    print_all = _print_digest if args.together else _print_summaries
-    print_all(model, asking(args.query, _documents(args, unread)), args)
+    if args.blocks:
+        _print_blocks(_documents(args, unread), args)
+    else:
+        from structsum.api import DEFAULT_MODEL, load
+
+        model = load(DEFAULT_MODEL if args.model is None else args.model)
+        print_all = _print_digest if args.together else _print_summaries
+        print_all(model, asking(args.query, _documents(args, unread)), args)
     return FAILED if unread else DONE
 
 
@@ -72,19 +81,44 @@ def _documents(args: argparse.Namespace, unread: list[str]) -> Iterator[Document
             unread.append(path)
 
 
+def _print_blocks(documents: Iterable[Document], args: argparse.Namespace) -> None:
+    for document in documents:
+        if args.json:
+            print(json.dumps(_record(document, {"blocks": block_records(document)}, args)))
+            continue
+        if len(args.files) > 1:
+            print(printable(f"==> {document.id} <=="))
+        for line in block_lines(document):
+            print(printable(line))
+
+
+def _record(document: Document, own: dict[str, Any], args: argparse.Namespace) -> dict[str, Any]:
+    title = {"title": document.title} if document.title else {}
+    text = {"text": document.text} if args.keep_text else {}
+    return {"id": document.id, **title, **own, "source": document.source, **text}
+
+
 def _print_summaries(
     model: "Model", documents: Iterable[Document], args: argparse.Namespace
 ) -> None:
     budget, summarizer = model.budget_for(budget_from(args)), model.in_language(args.language)
     for document in documents:
         [summary] = summarizer.summaries_at(budget, [document], args.explain)
+        _warn_of_unquoted(document)
         if args.json:
-            place = {"source": document.source, "model_id": model.model_id}
-            print(json.dumps({"id": document.id, **summary.to_dict(), **place}))
+            record = _record(document, summary.to_dict(), args)
+            print(json.dumps(record | {"model_id": model.model_id}))
             continue
         if len(args.files) > 1:
             print(printable(f"==> {document.id} <=="))
         _print_text(document.id, summary, budget)
+
+
+def _warn_of_unquoted(document: Document) -> None:
+    blocks = document.blocks
+    quotable = sum(block.end - block.start for block in blocks if block.kind in QUOTABLE_KINDS)
+    if 0 < 2 * quotable < sum(block.end - block.start for block in blocks):
+        log.warning("%s: most of its text may not be quoted; --blocks shows why", document.id)
 
 
 def _print_digest(model: "Model", documents: Iterable[Document], args: argparse.Namespace) -> None:
@@ -113,9 +147,10 @@ def _print_text(name: str, summary: Summary, budget: "Budget", ids: Sequence[str
 
 def _lines(summary: Summary, ids: Sequence[str]) -> Iterator[str]:
     """A digest's sentences end with the ids of their documents."""
+    lines = summary.text.split("\n")
     for index, sentence in enumerate(summary.sentences):
         cited = "" if sentence.document is None else f" [{ids[sentence.document]}]"
-        yield " ".join(sentence.text.split()) + cited
+        yield lines[index] + cited
         if summary.explanation is None:
             continue
         reasons = summary.explanation[index]
