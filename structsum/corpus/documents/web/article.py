@@ -31,6 +31,12 @@ _LONGEST_LABELLED = 1000  # characters of prose in one byline, credit or caption
 _MOST_LINKED_PROSE = 0.2
 _MOSTLY = 0.8
 _LINK_LABEL = re.compile(r"\W*(?:[\w'’]+\s){0,3}[\w'’]+\s?[:|»>]\W*")  # such as "Read more:"
+_FURNITURE_LABEL = re.compile(
+    r"\W*(?:advert(?:isement)?s?|sponsored(?: content| links)?|(?:story|article) continues below.*"
+    r"|(?:related|more|recommended) (?:articles|coverage|news|posts|stories)|read (?:more|next)"
+    r"|you (?:may|might) also like|share this(?: \w+)?|loading)\W*",
+    re.IGNORECASE,
+)
 
 
 def article(blocks: list[PageBlock], headline: int | None) -> list[PageBlock]:
@@ -48,25 +54,34 @@ def article(blocks: list[PageBlock], headline: int | None) -> list[PageBlock]:
         headline = None
     boxes = _without_wrappers(boxes, core)
     extent = find_extent(blocks, boxes, headline, core)
-    is_misnamed = cache(lambda box: _is_misnamed(box, blocks, extent, core))
-    body = filter(_is_plain_prose, blocks[core.first : core.stop])
-    usual = {"p", "li", *(block.element.tag for block in islice(body, 1))}
-    chosen = []
-    for at in range(extent.start if headline is None else headline, extent.stop):
-        block = blocks[at]
-        kind = _kind(block, [box.hint for box in boxes[at] if not is_misnamed(box)], headline)
-        if at == headline or (
-            kind in QUOTABLE_KINDS and at < extent.start and _is_preamble(block, usual)
-        ):
-            kind = FRONT_MATTER
-        if kind is not None:
-            block.relabel(kind)
-            chosen.append(block)
-    title = None if headline is None else blocks[headline]
-    chosen = list(_without_links(chosen, title))
+    chosen = list(_without_links(list(_labelled(blocks, boxes, headline, extent, core))))
     label_opening(chosen)
     label_closing(chosen)
     return chosen
+
+
+def _labelled(
+    blocks: list[PageBlock],
+    boxes: list[tuple[Box, ...]],
+    headline: int | None,
+    extent: range,
+    core: Element,
+) -> Iterator[PageBlock]:
+    """The blocks from the headline to the article's end, but for those in boxes of furniture."""
+    is_misnamed = cache(lambda box: _is_misnamed(box, blocks, extent, core))
+    body = filter(_is_plain_prose, blocks[core.first : core.stop])
+    usual = {"p", "li", *(block.element.tag for block in islice(body, 1))}
+    title = None if headline is None else blocks[headline].text
+    for at in range(extent.start if headline is None else headline, extent.stop):
+        block = blocks[at]
+        kind = _kind(block, [box.hint for box in boxes[at] if not is_misnamed(box)], headline)
+        is_title = at == headline or (block.text == title and at <= extent.start + 1)
+        is_above = kind in QUOTABLE_KINDS and at < extent.start
+        if is_title or (is_above and _is_preamble(block, usual)):
+            kind = FRONT_MATTER
+        if kind is not None:
+            block.relabel(kind)
+            yield block
 
 
 def _without_wrappers(boxes: list[tuple[Box, ...]], core: Element) -> list[tuple[Box, ...]]:
@@ -94,7 +109,7 @@ def _is_misnamed(box: Box, blocks: list[PageBlock], extent: range, core: Element
     inside = blocks[element.first : element.stop]
     prose = sum(len(block.text) for block in inside if _is_plain_prose(block))
     if box.hint != WIDGET:
-        is_gallery = box.hint == CAPTION and len(element.node.css("img")) > 1
+        is_gallery = box.hint == CAPTION and len(element.node.css("img, li")) > 1
         return prose > _LONGEST_LABELLED and not is_gallery
     return (
         prose > _MOSTLY * sum(len(block.text) for block in inside)
@@ -111,6 +126,8 @@ def _is_plain_prose(block: PageBlock) -> bool:
 def _kind(block: PageBlock, hints: list[str], headline: int | None) -> str | None:
     """A block's kind in the article, or None for furniture."""
     if COMMENTS in hints or WIDGET in hints:
+        return None
+    if block.kind in (PARAGRAPH, HEADING) and _FURNITURE_LABEL.fullmatch(block.text):
         return None
     if LANDMARK in hints:  # within an article, prose in <aside> is a pull quote or a box of facts
         if block.kind in QUOTABLE_KINDS:
@@ -139,7 +156,7 @@ def _is_preamble(block: PageBlock, usual: set[str]) -> bool:
     return not (is_prose(block.text) and holder.tag in usual)
 
 
-def _without_links(blocks: list[PageBlock], title: PageBlock | None) -> Iterator[PageBlock]:
+def _without_links(blocks: list[PageBlock]) -> Iterator[PageBlock]:
     """Leave out what only leads to other pages. A list is judged as a whole."""
     runs = [list(run) for _, run in groupby(blocks, lambda block: block.kind == ITEM or block)]
     for run, following in zip(runs, [*runs[1:], []], strict=False):
@@ -153,7 +170,7 @@ def _without_links(blocks: list[PageBlock], title: PageBlock | None) -> Iterator
         elif block.kind == HEADING and following and _is_plain_prose(following[0]):
             if not _is_pointer(block):
                 yield block
-        elif block is title or not _leads_away(block):
+        elif not _leads_away(block):
             yield block
 
 

@@ -14,7 +14,9 @@ from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
 from structsum.corpus.documents.web.walk import PageBlock
 
 _SIGN_OFF = re.compile(
-    r"^\W*(?:(?:additional )?(?:reporting|editing) by\b|(?:copyright )?©|copyright\W+\d{4}"
+    r"^\W*(?:(?:(?:additional )?reporting|editing|photos?|images?) (?:by|courtesy|credits?)\b"
+    r"|(?:this \w+ (?:was )?)?(?:originally|first) (?:published|appeared) (?:at|on|in|by)\b"
+    r"|(?:copyright )?©|copyright\W+\d{4}"
     r"|follow (?:us|me|@|.* on (?:twitter|facebook|instagram))|(?:subscribe|sign up) (?:to|for)\b)"
     r"|\bcontributed (?:to this (?:report|story|article)|reporting)|\bclick here\b"
     r"|\bour (?:\w+ )?newsletter|\ball rights reserved|https?://\S+\w$",
@@ -47,10 +49,14 @@ def label_closing(blocks: list[PageBlock]) -> None:
     """Label the credits below the last sentence, and the headings of what was left out there."""
     body = [block for block in blocks if block.kind in QUOTABLE_KINDS][1:]
     for block in reversed(body[-_MOST_AT_AN_END:]):
-        if is_sign_off(block.text) or (block.kind == HEADING and block is blocks[-1]):
+        if is_sign_off(block.text) or (block.kind == HEADING and _heads_nothing(block, blocks)):
             block.relabel(SIGNATURE)
         elif block.kind == ITEM or is_prose(block.text):
             return
+
+
+def _heads_nothing(heading: PageBlock, blocks: list[PageBlock]) -> bool:
+    return all(block.kind == SIGNATURE for block in blocks[blocks.index(heading) + 1 :])
 
 
 def _is_short_line(text: str) -> bool:

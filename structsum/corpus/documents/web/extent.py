@@ -76,7 +76,8 @@ def find_extent(
         if element.holds(headline):
             if element.tag in ("article", "main"):
                 break
-            least, parts = _LEAST_GAIN_PAST_HEADLINE, set()
+            if all(each.tag != "article" for each in element.lineage()):
+                least, parts = _LEAST_GAIN_PAST_HEADLINE, set()
     return range(first, stop)
 
 

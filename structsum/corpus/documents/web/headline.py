@@ -30,15 +30,23 @@ def find_headline(tree: LexborHTMLParser, blocks: list[PageBlock]) -> tuple[str 
         # The site's own name may be a heading and in the title too, but it is the shorter part.
         at = max(matches, key=lambda at: _prominence(blocks[at]))
         return folded(blocks[at].text), at
-    firsts = [at for at, block in enumerate(blocks) if _is_first_rank(block) and block.linked < 1]
+    firsts = [
+        at
+        for at, block in enumerate(blocks)
+        if _is_first_rank(block) and block.linked < 1 and not _is_aside(block)
+    ]
     if not firsts:
         return next(iter(titles), None), None
     at = max(firsts[:2], key=lambda at: len(blocks[at].text))
     return next(iter(titles), folded(blocks[at].text)), at
 
 
-def _prominence(block: PageBlock) -> tuple[bool, bool, int]:
-    return _is_first_rank(block), block.kind == HEADING, len(block.text)
+def _prominence(block: PageBlock) -> tuple[bool, bool, bool, int]:
+    return not _is_aside(block), _is_first_rank(block), block.kind == HEADING, len(block.text)
+
+
+def _is_aside(block: PageBlock) -> bool:
+    return any(each.tag in ("aside", "footer", "nav") for each in block.element.lineage())
 
 
 def _is_first_rank(block: PageBlock) -> bool:

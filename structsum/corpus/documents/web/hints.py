@@ -28,7 +28,7 @@ _BY_WORD = {
         SIGNATURE: "bio author disclaimer disclosure copyright tagline",
         WIDGET: "ad ads advert advertisement banner breadcrumb breadcrumbs consent cookie cookies "
         "cta footer gdpr login menu modal nav navbar navigation newsletter newsletters outbrain "
-        "pager pagination popular popup promo recirc recommended recommendations related share "
+        "pager pagination popular popup promo recirc recommended recommendations related relatedposts share "
         "sharing sharedaddy sidebar signup social sponsor sponsored subscribe subscription taboola "
         "tags toolbar trending widget",
     }.items()
@@ -37,6 +37,7 @@ _BY_WORD = {
 _PRECEDENCE = (COMMENTS, WIDGET, CAPTION, FRONT_MATTER, SIGNATURE)
 # After these, the rest of a name describes the article, as "has-comments" or "tag-cookies" does.
 _DESCRIBING = frozenset(("has", "no", "not", "with", "without", "tag", "category", "topic"))
+_BODY = re.compile(r"(?:^|\s)(?:article|entry|post|story)[-_]*(?:body|content|text)(?!\S)", re.I)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -51,10 +52,23 @@ def boxes_around(blocks: list[PageBlock]) -> list[tuple[Box, ...]]:
     """For each block, the boxes that it lies in, from the outermost."""
 
     def inside(element: Element, around: tuple[Box, ...]) -> tuple[Box, ...]:
+        if _is_body(element):  # then the names around it are those of the page's layout
+            return tuple(box for box in around if box.hint in (LANDMARK, COMMENTS))
         hint = _hint(element, blocks)
         return (*around, Box(element, hint)) if hint else around
 
     return inherited(blocks, inside, ())
+
+
+def _is_body(element: Element) -> bool:
+    """Whether the page calls an element the text of an article."""
+    attributes = element.attributes
+    return attributes.get("itemprop") == "articleBody" or _names_body(attributes.get("class"))
+
+
+@lru_cache(maxsize=8192)
+def _names_body(classes: str | None) -> bool:
+    return bool(_BODY.search(classes or ""))
 
 
 def _hint(element: Element, blocks: list[PageBlock]) -> str | None:

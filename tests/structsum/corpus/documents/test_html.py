@@ -70,6 +70,7 @@ FURNITURE = {
     "pointer": "<p>Read more: <a href=/c>Ferry runs aground.</a>",
     "other pages": "<ul><li>See <a href=/c>how the ferry ran aground</a></ul>",
     "buttons": "<div><button>Share</button> <button>Print</button></div>",
+    "bare label": "<center>- ADVERTISEMENT -</center>",
     "advert": "<div class=ad-slot>Advertisement</div>",
     "appeal": "<div class=promo><p>Sign up for the best of our stories each day.</div>",
     "form": "<div class=newsletter><p>The news comes to you each day.<form><input></form></div>",
@@ -141,6 +142,12 @@ def test_a_short_last_section_is_kept(tmp_path):
         "Cost",
         "The county will pay for it.",
     ]
+
+
+def test_the_headline_may_stand_in_the_first_of_an_articles_parts(tmp_path):
+    parts = [f"<h1>{HEADLINE}</h1>{tagged(STORY[:7])}", tagged(STORY[7:])]
+    html = "".join(f"<div><div class=text>{part}</div></div>" for part in parts)
+    assert prose(read_page(tmp_path, f"<article>{html}</article>")) == STORY
 
 
 @pytest.mark.parametrize(
