@@ -10,7 +10,8 @@ _RAISED = str.maketrans(
 _LOWERED = str.maketrans("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")
 _ORDINAL = re.compile("st|nd|rd|th|ST|ND|RD|TH|ers?|res?|ères?|[eè]mes?|nde")
 _MARK = re.compile(r"(?:\[[^\[\]]*\][,–\s-]*)+|[*∗†‡§¶®©™℠°ºª′″'’#$€£.,;:\s]+")
-_SMALL_PRINT = re.compile(r"(?:[^\W\d_]{2}\W*\s\W*[^\W\d_].*?){2}", re.DOTALL)  # three words
+_WORD = re.compile(r"[^\W\d_]{2}")
+_FEWEST_WORDS_OF_SMALL_PRINT = 3  # whole sentences are raised only to make them small
 
 
 def superscript(text: str) -> str:
@@ -46,7 +47,7 @@ def _shifted(text: str, forms: dict[int, int], sign: str) -> str:
     core = text.strip()
     if not core or _MARK.fullmatch(core) or set(map(ord, core)) <= set(forms.values()):
         return text
-    if _SMALL_PRINT.search(core):  # whole sentences are raised only to make them small
+    if sum(bool(_WORD.search(each)) for each in core.split()) >= _FEWEST_WORDS_OF_SMALL_PRINT:
         return text if text[0].isspace() else f" {text}"
     if all(ord(character) in forms or character in ", *†‡" for character in core):
         return text.translate(forms)

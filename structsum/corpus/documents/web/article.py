@@ -50,12 +50,13 @@ def article(blocks: list[PageBlock], headline: int | None) -> list[PageBlock]:
     core = find_core(blocks, boxes, headline)
     if core is None:
         return []
-    if headline is not None and not is_above_article(headline, core, blocks):
-        headline = None
     boxes = _without_wrappers(boxes, core)
+    if headline is not None and not is_above_article(blocks, boxes, headline, core):
+        headline = None
     extent = find_extent(blocks, boxes, headline, core)
     chosen = list(_without_links(list(_labelled(blocks, boxes, headline, extent, core))))
-    label_opening(chosen)
+    if headline is not None:
+        label_opening(chosen)
     label_closing(chosen)
     return chosen
 
@@ -74,7 +75,7 @@ def _labelled(
     title = None if headline is None else blocks[headline].text
     for at in range(extent.start if headline is None else headline, extent.stop):
         block = blocks[at]
-        kind = _kind(block, [box.hint for box in boxes[at] if not is_misnamed(box)], headline)
+        kind = _kind(block, [box.hint for box in boxes[at] if not is_misnamed(box)], headline, core)
         is_title = at == headline or (block.text == title and at <= extent.start + 1)
         is_above = kind in QUOTABLE_KINDS and at < extent.start
         if is_title or (is_above and _is_preamble(block, usual)):
@@ -123,7 +124,7 @@ def _is_plain_prose(block: PageBlock) -> bool:
     return is_running and block.linked < _MOST_LINKED_PROSE
 
 
-def _kind(block: PageBlock, hints: list[str], headline: int | None) -> str | None:
+def _kind(block: PageBlock, hints: list[str], headline: int | None, core: Element) -> str | None:
     """A block's kind in the article, or None for furniture."""
     if COMMENTS in hints or WIDGET in hints:
         return None
@@ -138,6 +139,8 @@ def _kind(block: PageBlock, hints: list[str], headline: int | None) -> str | Non
     if hints and hints[-1] != CAPTION:
         return hints[-1]
     for element in block.element.lineage():
+        if element.first <= core.first and core.stop <= element.stop:
+            break
         if element.tag == "blockquote":  # an embedded post is no caption
             return block.kind
         if element.tag in ("header", "hgroup") and element.holds(headline):
@@ -153,7 +156,7 @@ def _is_preamble(block: PageBlock, usual: set[str]) -> bool:
     Prose that is marked up as the body's is, with one of the `usual` tags, is its opening.
     """
     holder = next(each for each in block.element.lineage() if each.look is not INLINE)
-    return not (is_prose(block.text) and holder.tag in usual)
+    return not ((is_prose(block.text) or "\n" in block.text) and holder.tag in usual)
 
 
 def _without_links(blocks: list[PageBlock]) -> Iterator[PageBlock]:

@@ -19,7 +19,7 @@ _SIGN_OFF = re.compile(
     r"|(?:copyright )?©|copyright\W+\d{4}"
     r"|follow (?:us|me|@|.* on (?:twitter|facebook|instagram))|(?:subscribe|sign up) (?:to|for)\b)"
     r"|\bcontributed (?:to this (?:report|story|article)|reporting)|\bclick here\b"
-    r"|\bour (?:\w+ )?newsletter|\ball rights reserved|https?://\S+\w$",
+    r"|\bour (?:\w+ )?newsletter|\ball rights reserved|^(?:\S+\s+){0,6}https?://\S+\w$",
     re.IGNORECASE,
 )
 _LONGEST_SIGN_OFF = 300  # characters
@@ -60,6 +60,5 @@ def _heads_nothing(heading: PageBlock, blocks: list[PageBlock]) -> bool:
 
 
 def _is_short_line(text: str) -> bool:
-    return (
-        len(text) <= _LONGEST_BYLINE and not ends_sentence(text) and not text.endswith((",", ":"))
-    )
+    is_unfinished = text.endswith((",", ":")) or "\n" in text  # a greeting, or verse
+    return len(text) <= _LONGEST_BYLINE and not ends_sentence(text) and not is_unfinished

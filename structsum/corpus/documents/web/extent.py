@@ -47,10 +47,15 @@ def find_core(
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def is_above_article(headline: int, core: Element, blocks: list[PageBlock]) -> bool:
+def is_above_article(
+    blocks: list[PageBlock], boxes: list[tuple[Box, ...]], headline: int, core: Element
+) -> bool:
     """Whether a block may be the article's headline: next to none of its prose comes earlier."""
-    weights = [_weight(block) for block in blocks[core.first : core.stop]]
-    return sum(weights[: max(0, headline - core.first)]) <= _MOST_ABOVE_HEADLINE * sum(weights)
+    inside = blocks[core.first : core.stop]
+    above = [blocks[at] for at in range(core.first, headline) if not boxes[at]]
+    if any(each.element.parent is core and ends_sentence(each.text) for each in above):
+        return False
+    return sum(map(_weight, above)) <= _MOST_ABOVE_HEADLINE * sum(map(_weight, inside))
 
 
 def find_extent(
@@ -60,6 +65,8 @@ def find_extent(
     gains = list(_gains(blocks, boxes))
     total = list(accumulate(gains, initial=0.0))
     floor, ceiling = headline or 0, _start_of_comments(blocks, core)
+    if not any(boxes) and min(gains) > 0:  # no furniture at all, as in a record's text
+        return range(floor, ceiling)
     first, stop = max(floor, core.first), core.stop
     prose = sum(map(_weight, blocks[first:stop]))
     parts = _parts(core, blocks, gains)

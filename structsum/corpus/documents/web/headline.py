@@ -4,6 +4,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from structsum.core.blocks import HEADING
 from structsum.core.folding import folded
+from structsum.corpus.documents.web.kinds import is_prose
 from structsum.corpus.documents.web.passages import page_title
 from structsum.corpus.documents.web.walk import PageBlock
 
@@ -37,7 +38,10 @@ def find_headline(tree: LexborHTMLParser, blocks: list[PageBlock]) -> tuple[str 
     ]
     if not firsts:
         return next(iter(titles), None), None
-    at = max(firsts[:2], key=lambda at: len(blocks[at].text))
+    # The first may be the site's name, unless it has prose of its own.
+    at, following = firsts[0], firsts[1:2]
+    if following and not any(is_prose(block.text) for block in blocks[at + 1 : following[0]]):
+        at = max(at, *following, key=lambda at: len(blocks[at].text))
     return next(iter(titles), folded(blocks[at].text)), at
 
 

@@ -28,9 +28,9 @@ _BY_WORD = {
         SIGNATURE: "bio author disclaimer disclosure copyright tagline",
         WIDGET: "ad ads advert advertisement banner breadcrumb breadcrumbs consent cookie cookies "
         "cta footer gdpr login menu modal nav navbar navigation newsletter newsletters outbrain "
-        "pager pagination popular popup promo recirc recommended recommendations related relatedposts share "
-        "sharing sharedaddy sidebar signup social sponsor sponsored subscribe subscription taboola "
-        "tags toolbar trending widget",
+        "pager pagination popular popup promo recirc recommended recommendations related "
+        "relatedposts share sharing sharedaddy sidebar signup social sponsor sponsored subscribe "
+        "subscription taboola tags toolbar trending widget",
     }.items()
     for word in words.split()
 }

@@ -1,12 +1,12 @@
 """Read a web page: its article, or all of it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from structsum.core.blocks import CONTENTS, FOOTNOTE, FRONT_MATTER, ITEM, PARAGRAPH
+from structsum.core.blocks import CONTENTS, FOOTNOTE, FRONT_MATTER, HEADING, ITEM, PARAGRAPH
 from structsum.corpus.documents.web.article import article
 from structsum.corpus.documents.web.headline import find_headline
 from structsum.corpus.documents.web.hints import LANDMARK, boxes_around
@@ -24,6 +24,8 @@ def read_page(html: str, options: ReadOptions) -> Parsed:
     """A page's article and headline or, with `options.whole_page`, all but its menus."""
     tree = parse_html(html, options)
     blocks = labelled(walk(tree), {})
+    if _is_shell(blocks) and _unveil(tree, blocks):
+        blocks = labelled(walk(tree), {})
     if options.whole_page:
         return Parsed([block.passage() for block in _without_menus(blocks)], page_title(tree))
     title, headline = find_headline(tree, blocks)
@@ -46,7 +48,30 @@ def _without_menus(blocks: list[PageBlock]) -> list[PageBlock]:
     return kept or blocks
 
 
-def _prose_length(passages: list[Passage]) -> int:
+def _is_shell(blocks: list[PageBlock]) -> bool:
+    return _prose_length([block for block in blocks if not block.linked]) <= _LONGEST_SHELL
+
+
+def _unveil(tree: LexborHTMLParser, blocks: list[PageBlock]) -> bool:
+    """Show what holds the headline, on a page that hides all its content until its scripts run.
+
+    Returns:
+        Whether the tree was changed.
+    """
+    headline = tree.css_first("h1")
+    if headline is None or any(block.kind == HEADING and block.level == 1 for block in blocks):
+        return False
+    holder = headline.parent
+    while holder is not None and holder.is_element_node:
+        for name in {"hidden", "style", "class", "id"} & holder.attributes.keys():
+            del holder.attrs[name]
+        veil, holder = holder, holder.parent
+        if veil.tag == "noscript":
+            veil.unwrap()
+    return True
+
+
+def _prose_length(passages: Iterable[Passage | PageBlock]) -> int:
     return sum(len(each.text) for each in passages if each.kind in (PARAGRAPH, ITEM))
 
 

@@ -39,6 +39,7 @@ _BY_DECLARATION = {
         INLINE: r"display\s*:\s*inline\s*(?:;|!|$)",
     }.items()
 }
+_NO_SIZE = re.compile(r"font-size\s*:\s*0(?:p[xt]|r?em|%)?\s*(?:;|!|$)", re.IGNORECASE)
 # The names that CSS frameworks share. Their style sheets are in other files, which are not read.
 _HIDING_CLASS = re.compile(
     r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|line-through|(?:\S*[-_])?(?:sr-only|visually-?hidden"
@@ -73,7 +74,8 @@ class Styles:
             return HIDDEN
         look = None
         if style := attributes.get("style"):
-            look = _declared(style)
+            # A block's type is given no size only to close the gaps between its children.
+            look = HIDDEN if usual is INLINE and _NO_SIZE.search(style) else _declared(style)
         if look is None and (classes := attributes.get("class")):
             look = HIDDEN if _hides(classes) else self._named(".", classes)
         if look is None and (name := attributes.get("id")):

@@ -180,6 +180,33 @@ def test_a_page_that_scripts_would_fill_gives_its_declared_article(tmp_path, dat
     assert prose(read_page(tmp_path, page(scripts + tagged(STORY[:4])))) == STORY[:4]
 
 
+@pytest.mark.parametrize("veil", ["div hidden", "main style='display: none'", "noscript"])
+def test_a_page_that_hides_everything_until_its_scripts_run_is_read(tmp_path, veil):
+    content = f"<{veil}><div><h1>{HEADLINE}</h1>{around('<p hidden>Not this, though.</p>')}</div>"
+    assert prose(read_page(tmp_path, "<title>Wait</title><body>" + content)) == STORY
+    assert prose(read_page(tmp_path, tagged(STORY[:4]) + content)) == STORY[:4]
+
+
+@pytest.mark.parametrize(
+    ("html", "first", "last"),
+    [
+        ("<p>printer broken again<p>{}", "printer broken again", STORY[-1]),
+        ("<p>Read this first.<h1>Plan</h1>{}", "Read this first.", STORY[-1]),
+        ("<div><p>Hello</div><div>{}</div><div><p>Call me.</div>", "Hello", "Call me."),
+        (
+            "<div><h1>Aim</h1><p>We must mend it.</div><div><h1>The plan</h1>{}",
+            "We must mend it.",
+            STORY[-1],
+        ),
+        ("<header><h1>Plan</h1>{}</header>", STORY[0], STORY[-1]),
+    ],
+    ids=["no stop", "above a heading", "small parts", "two first headings", "in a header"],
+)
+def test_text_with_no_furniture_keeps_both_its_ends(tmp_path, html, first, last):
+    found = prose(read_page(tmp_path, html.format(tagged(STORY))))
+    assert (found[0], found[-1]) == (first, last)
+
+
 def test_the_whole_page_can_be_asked_for(tmp_path):
     document = read_page(tmp_path, page(tagged(STORY)), whole_page=True)
     assert document.title == "Bridge to close | The Colby Post"

@@ -23,7 +23,7 @@ SHOWN = [
 ]
 UNSEEN = [
     *("del", "s", "strike", "span hidden", "span class=sr-only", "span class=gone", "template"),
-    *("span style='color:red;DISPLAY : None'", "i style=visibility:hidden"),
+    *("span style='color:red;DISPLAY : None'", "i style=visibility:hidden", "b style=font-size:0"),
     "span style='text-decoration: underline line-through'",
 ]
 SHEET = "<style>.gone {display: none}</style>"
