@@ -1,0 +1,77 @@
+"""Write an Office equation on one line, so that ½ does not become 12."""
+
+import re
+from collections.abc import Callable
+
+from structsum.corpus.documents.ooxml.package import Element, is_on, setting
+from structsum.corpus.documents.superscripts import subscript, superscript
+
+_ONE_TERM = re.compile(r"\w+(?:\.\d+)?|\([^()]*\)")
+_CIRCUMFLEX, _OVERLINE, _UNDERLINE = "\u0302", "\u0305", "\u0332"
+
+
+def equation(element: Element, text_of_run: Callable[[Element], str]) -> str:
+    """The text of an equation, or of an element in one.
+
+    Args:
+        element: Such as `oMath`.
+        text_of_run: Gives what can be seen of a run.
+    """
+
+    def each(tag: str) -> list[str]:
+        return [equation(child, text_of_run) for child in element.iterfind(tag)]
+
+    def part(tag: str) -> str:
+        return "".join(each(tag))
+
+    def scripts() -> str:
+        return subscript(part("sub")) + superscript(part("sup"))
+
+    match element.tag:
+        case "r":
+            return text_of_run(element)
+        case "f" if setting(element, "fPr/type") == "noBar":
+            return f"{part('num')}; {part('den')}"
+        case "f":
+            before = element.getprevious()
+            is_mixed = before is not None and "".join(before.itertext())[-1:].isdigit()  # 2 1/2
+            return f"{' ' * is_mixed}{_grouped(part('num'))}/{_grouped(part('den'))}"
+        case "sSub" | "sSup" | "sSubSup":
+            return part("e") + scripts()
+        case "sPre":
+            return scripts() + part("e")
+        case "limLow":
+            return part("e") + subscript(part("lim"))
+        case "limUpp":
+            return part("e") + superscript(part("lim"))
+        case "rad":
+            return f"{superscript(part('deg'))}√{_grouped(part('e'))}"
+        case "nary":
+            return f"{setting(element, 'naryPr/chr', '∫')}{scripts()} {part('e')}"
+        case "func":
+            argument = part("e")
+            return part("fName") + ("" if argument.startswith("(") else " ") + argument
+        case "d":
+            inside = setting(element, "dPr/sepChr", "|").join(each("e"))
+            opening = setting(element, "dPr/begChr", "(")
+            return opening + inside + setting(element, "dPr/endChr", ")")
+        case "acc":
+            return part("e") + setting(element, "accPr/chr", _CIRCUMFLEX)
+        case "bar":
+            return part("e") + (_OVERLINE if setting(element, "barPr/pos") == "top" else _UNDERLINE)
+        case "phant" if not is_on(setting(element, "phantPr/show", "on")):
+            return ""
+        case "m":
+            return "; ".join(each("mr"))
+        case "mr":
+            return " ".join(each("e"))
+        case "eqArr":
+            return "; ".join(each("e"))
+        case "oMathPara":
+            return "; ".join(each("oMath"))
+    return part("*")
+
+
+def _grouped(text: str) -> str:
+    text = text.strip()
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
