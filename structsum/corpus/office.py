@@ -1,4 +1,4 @@
-"""Check a DOCX or XLSX file, each a zip archive of XML parts, before its parser gets it."""
+"""Check a DOCX, PPTX or XLSX file, each a zip archive of XML parts, before its parser gets it."""
 
 import io
 import zipfile
