@@ -1,0 +1,1 @@
+"""Rules for markdown-it: the syntax that site generators and note-taking programs add."""
