@@ -24,20 +24,25 @@ with atheris.instrument_imports(include=["structsum"]):
     from structsum.corpus.reading import read_split
     from structsum.storage.listing import list_files
 
-    MODULES = [reader.load() for reader in READERS.values()]
+    for reader in READERS.values():
+        reader.load()
 
-from tests.support.corpus_files import COLUMNAR, COMPRESS, RECORDS, WRITERS
+from tests.support.corpus_files import COLUMNAR, COMPRESS, RECORDS
 from tests.support.document_files import column, docx, line, paragraph, pdf, zipped
+from tests.support.message_files import ALL_WRITERS as WRITERS
+from tests.support.message_files import gzipped, mailbox, message, response, webvtt
 
 # The fuzzer changes a file's bytes or, for these, what is packed in it: a checksum or a
 # compressed stream would otherwise stop nearly every change at the door.
 PACKED = {
     "drawing.pdf": lambda data: pdf(data, data[::-1], data),
+    "records.warc.gz": lambda data: gzipped([data[:200], data[200:]]),
     "body.docx": lambda data: docx(data.decode(errors="replace")),
 }
 NAMES = [
     *(f"input{suffix}" for suffix in WRITERS),
     *("input.jsonl.gz", "input.csv.zst", "input.jsonl.bz2", "input.json.xz", "input.zip"),
+    *("input.warc.gz", "input.mbox.gz"),
     *PACKED,
 ]
 OPTIONS = [
@@ -50,6 +55,10 @@ OPTIONS = [
 LABELLED = {"id": 1, "sentences": ["A b.", "C d."], "extract": [1], "meta": {"body": "E f."}}
 MARKUP = """---\na: b\n---\n# T[^1]\n\n- a\n  > *b* [c](d)<br>\n\n|a|\n|-|\n|1|\n\n[^1]: n\n
 <title>t</title><header><a href=x>h</a></header><table><tr><td><p>a<br>b</table><svg><g/></svg>"""
+REPLY = """Hi Ada,\n\nYes.\n\nRegards,\nBo\n--\x20
+On 7 Dec 2026 at 09:00, Ada <a@x> wrote:\n> A?\nB.\n
+--- Forwarded message ---\nFrom: Cy <c@x>\nSent: Monday\nSubject: C\n\n>> D.\n"""
+CUES = [(0, 1, "<v Ada>a<00:00:00.500><c> b</c>"), (1, 2, "a b\n>> BO: c."), (9, 10, "- [Music]")]
 
 
 def seeds(name: str) -> list[bytes]:
@@ -59,6 +68,8 @@ def seeds(name: str) -> list[bytes]:
         return [(paragraph("A Title", "Title") + paragraph("References", "heading 1")).encode()]
     if name == "input.zip":
         return [zipped({"a.csv": WRITERS[".csv"](RECORDS), "day=1/b.txt": b"A."})]
+    if name == "records.warc.gz":
+        return [WRITERS[".warc"](RECORDS)]
     path = Path(name)
     compress = COMPRESS.get(path.suffix)
     suffix = path.with_suffix("").suffix if compress else path.suffix
@@ -70,6 +81,15 @@ def seeds(name: str) -> list[bytes]:
         found.append(b'{"text": {"0": "A b.", "1": NaN}}')
     elif suffix == ".csv":
         found.append(b"""sentences,extract\n"['A \\"b\\".', 'C.']",[0 1]\n""")
+    elif suffix in (".eml", ".mbox"):
+        mail = message(REPLY, In_Reply_To="<a@x>", Date="7 Dec 2026 09:00 +0100", subject="Ré")
+        mail.add_attachment(message(page=f"<blockquote type=cite>{MARKUP}"))
+        found.append(bytes(mail) if suffix == ".eml" else mailbox(mail, message(REPLY)))
+    elif suffix == ".vtt":
+        found += [webvtt(*CUES), webvtt(*CUES[1:])]
+    elif suffix == ".warc":
+        found.append(response(b"4\r\n<p>A\r\n0\r\n\r\n", "Transfer-Encoding: chunked"))
+        found.append(response(COMPRESS[".zst"](b"<p>A."), "Content-Encoding: zstd"))
     elif suffix in COLUMNAR:
         dated = LABELLED | {"meta": {"body": "E f.", "day": date(2026, 1, 2)}}
         found.append(WRITERS[suffix]([dated] * 3))
@@ -105,8 +125,8 @@ def parse_here(parse: Callable, content: object, options: ReadOptions) -> object
 def main() -> None:
     logging.disable()
     splits.SMALLEST_SPLIT = 1  # so that even these small files are cut up
-    for module in MODULES:
-        if hasattr(module, "parse_in_child"):
+    for name, module in list(sys.modules.items()):
+        if name.startswith("structsum.") and hasattr(module, "parse_in_child"):
             module.parse_in_child = parse_here
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch, "corpus")

@@ -1,6 +1,7 @@
 """Each script of docs/recipes.md, as it is written there."""
 
 import datetime
+import gzip
 import json
 import os
 import subprocess
@@ -14,9 +15,10 @@ import pytest
 
 import structsum
 from tests.integration.tools import installed
-from tests.support.corpus_files import save
-from tests.support.document_files import column, pdf
+from tests.support.corpus_files import RECORDS, save
+from tests.support.document_files import column, pdf, zipped
 from tests.support.manual import recipe
+from tests.support.message_files import ALL_WRITERS
 from tests.support.runs import (
     article,
     forked_workers,  # noqa: F401
@@ -56,24 +58,51 @@ def test_a_pandas_column():
     assert run("A pandas column")["frame"]["summary"].tolist() == expected()
 
 
-def test_a_web_service_answers_many_callers_at_once():
-    summaries = [structsum.summarize(text, sentences=2).to_dict() for text in TEXTS]
-    command = [sys.executable, "-c", recipe("A web service"), "0"]
+@pytest.fixture(scope="module")
+def upload():
+    command = [sys.executable, "-c", recipe("An upload service"), "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = server.stdout.readline().strip().removeprefix("http://")
+        address = server.stdout.readline().strip().removeprefix("http://")
 
-            def post(body):
-                connection = HTTPConnection(address)
-                connection.request("POST", "/", body)
-                with connection.getresponse() as answer:
-                    return json.load(answer) if answer.status == 200 else answer.status
+        def put(name, body):
+            connection = HTTPConnection(address)
+            connection.request("PUT", f"/{name}", body)
+            with connection.getresponse() as answer:
+                return answer.status, json.load(answer)
 
-            with ThreadPoolExecutor(4) as callers:
-                assert list(callers.map(post, map(str.encode, TEXTS * 4))) == summaries * 4
-            assert [post(b""), post(b"\xff")] == [400, 400]
-        finally:
-            server.terminate()
+        yield put
+        server.terminate()
+
+
+def test_the_upload_service_takes_every_format_from_many_callers_at_once(upload):
+    files = {f"a{suffix}": write(RECORDS) for suffix, write in ALL_WRITERS.items() if suffix}
+    files["my%20page.html?v=1"] = b"<script>var a = 'It is code.';</script>" + files["a.html"]
+    files["a.warc.gz"] = gzip.compress(files["a.warc"])
+    files["a.zip"] = zipped({"a.pdf": files["a.pdf"]})
+    with ThreadPoolExecutor(2) as callers:
+        answers = dict(zip(files, callers.map(upload, files, files.values()), strict=True))
+    for name, (status, answer) in answers.items():
+        assert (status, answer["errors"]) == (200, []), name
+        sentences = [each["text"] for each in answer["summaries"][0]["sentences"]]
+        assert " ".join(sentences).split() == RECORDS[0]["text"].split(), name
+    assert len(answers["a.mbox"][1]["summaries"]) == len(RECORDS)
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "status", "cause"),
+    [
+        ("a.txt", b"", 400, "send from 1"),
+        ("a.pdf", b"<html>404</html>", 422, "not a PDF"),
+        ("a.msg", b"A.", 422, "a.msg"),
+        ("a.jsonl", b"{\n" * 300, 422, "at most 200"),
+        ("a.jsonl", b'{\n{"text": "It rained."}', 200, "row 1"),
+    ],
+    ids=range(5),
+)
+def test_the_upload_service_names_what_it_could_not_read(upload, name, body, status, cause):
+    found, answer = upload(name, body)
+    assert found == status
+    assert cause in answer["errors"][0]
 
 
 @pytest.mark.integration

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
-from structsum.core.optional import is_installed
+from structsum.core.optional import require
 
 
 class Reader(NamedTuple):
@@ -18,7 +18,7 @@ class Reader(NamedTuple):
     module: str  # imported when first needed, so that no one waits for another format's library
     suffixes: tuple[str, ...]
     has_columns: bool = False  # whether users name its fields, so that the field flags apply
-    without_pyarrow: str | None = None  # the module for structsum-lite, if `module` needs pyarrow
+    needs: tuple[str, ...] = ()  # the libraries that structsum-lite has only as extras
 
     @property
     def is_document(self) -> bool:
@@ -26,10 +26,8 @@ class Reader(NamedTuple):
         return self.module.startswith("documents.")
 
     def load(self) -> ModuleType:
-        is_light = self.without_pyarrow and not is_installed("pyarrow")
-        return import_module(
-            f"structsum.corpus.{self.without_pyarrow if is_light else self.module}"
-        )
+        require(f"reading {self.suffixes[0]} files", *self.needs)
+        return import_module(f"structsum.corpus.{self.module}")
 
 
 # By the name that --input-format takes.
@@ -42,20 +40,20 @@ READERS = {
         "formats.parquet",
         (".parquet", ".pq", ".parquet.gzip"),
         has_columns=True,
-        without_pyarrow="formats.light_columnar",
+        needs=("pyarrow",),
     ),
-    "arrow": Reader(
-        "formats.arrow",
-        (".arrow", ".feather"),
-        has_columns=True,
-        without_pyarrow="formats.light_columnar",
-    ),
+    "arrow": Reader("formats.arrow", (".arrow", ".feather"), has_columns=True, needs=("pyarrow",)),
     "xlsx": Reader("formats.xlsx", (".xlsx", ".xlsm"), has_columns=True),
     "duc": Reader("formats.duc", ("",)),
+    "mbox": Reader("formats.mbox", (".mbox",)),
+    "warc": Reader("formats.warc", (".warc",)),
     "txt": Reader("documents.plain", (".txt",)),
     "md": Reader("documents.markdown", (".md", ".markdown")),
     "html": Reader("documents.html", (".html", ".htm")),
     "pdf": Reader("documents.pdf", (".pdf",)),
     "docx": Reader("documents.docx", (".docx",)),
+    "eml": Reader("documents.mail", (".eml",)),
+    "srt": Reader("documents.subtitles", (".srt",)),
+    "vtt": Reader("documents.subtitles", (".vtt",)),
 }
 DOCUMENT_FORMATS = tuple(name for name, reader in READERS.items() if reader.is_document)

@@ -29,11 +29,15 @@ def refusal(function, *arguments, **keywords):
 text, samples = Path("expected.txt").read_text("utf-8"), sorted(Path("samples").iterdir())
 assert {format_of(str(path), ReadOptions()) for path in samples} >= set(READERS)
 for path in samples:
-    assert next(structsum.read(path)).text == text, path
+    if path.name in ("a.parquet", "a.arrow", "a.feather", "delta"):
+        assert "structsum-lite[pyarrow]" in refusal(lambda path: list(structsum.read(path)), path)
+    else:
+        assert next(structsum.read(path)).text == text, path
 
 assert "café" in run("summarize samples/a.pdf samples/a.docx samples/a.html samples/a.md")
+assert run("summarize samples/a.eml samples/a.srt samples/a.vtt").count("café") == 3
 assert "café" in run("summarize samples/a.txt expected.txt --together --query rents --explain")
-assert "100.00" in run("rouge --candidates samples/a.parquet --references samples/a.jsonl")
+assert "100.00" in run("rouge --candidates samples/a.csv --references samples/a.jsonl")
 assert "structsum" in run("inspect general")
 assert "counts" in run("inspect stored/features")
 assert "LEAD" in run("compare --input samples/a.xlsx --models news lsa --output verdict")

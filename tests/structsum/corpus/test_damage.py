@@ -27,6 +27,7 @@ from tests.support.corpus_files import (
     save,
 )
 from tests.support.document_files import zipped
+from tests.support.message_files import ALL_WRITERS
 
 MANY = [{"id": str(n), "text": f"Item {random.Random(n).random()} is here."} for n in range(3000)]
 
@@ -170,7 +171,7 @@ def test_a_value_that_python_cannot_hold_is_one_reject(tmp_path):
 
 def test_no_file_in_a_folder_is_passed_over_in_silence(tmp_path):
     save(tmp_path / "a.txt", b"A.")
-    save(tmp_path / "b.pptx", b"PK")
+    save(tmp_path / "b.odt", b"PK")
     (tmp_path / "c.txt").symlink_to(tmp_path / "gone")
     save(tmp_path / "d.csv", b"price,colour\n1,red\n")
     save(tmp_path / "part-00000", b"{}")
@@ -211,11 +212,11 @@ def mangled(data, chance):
 
 
 @pytest.mark.parametrize("compression", ["", *COMPRESS, ".zip"])
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", ALL_WRITERS)
 def test_any_damage_gives_documents_rejects_or_one_line(tmp_path, suffix, compression):
     chance = random.Random(suffix + compression)
     pack = COMPRESS | {"": bytes, ".zip": lambda data: zipped({f"a{suffix}": data})}
-    data = pack[compression](WRITERS[suffix](RECORDS))
+    data = pack[compression](ALL_WRITERS[suffix](RECORDS))
     for _ in range(15 if compression else 150):
         path = save(tmp_path / f"a{suffix}{compression}", mangled(data, chance))
         try:

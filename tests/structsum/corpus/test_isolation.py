@@ -64,20 +64,11 @@ def test_a_child_that_cannot_start_fails_the_run_and_not_the_file(tmp_path, monk
         read_all(save(tmp_path / "a.pdf", RECORDS))
 
 
-def test_a_page_that_breaks_the_article_finder_is_a_reject(tmp_path, monkeypatch):
-    monkeypatch.setattr(html, "article_prose", bad_parsers.crash)
-    page = save(tmp_path / "a.html", b"<p>Still read.</p>")
-    documents, [reject] = read_all(page)
-    assert (documents, reject.code) == ([], "parser_failed")
-    assert "--whole-page" in reject.message
-    assert [each.text for each in read_all(page, whole_page=True)[0]] == ["Still read."]
-
-
 def test_threads_get_their_own_answers():
     texts = [f"Page {number}." for number in range(40)]
     with ThreadPoolExecutor(3) as threads:
         records = threads.map(html.from_text, texts, [ReadOptions(whole_page=True)] * 40)
-    assert [record.content for record in records] == texts
+    assert [record.content[0].text for record in records] == texts
 
 
 def test_a_forked_daemon_starts_a_child_of_its_own():

@@ -5,9 +5,11 @@ import json
 import subprocess
 import sys
 
+import brotli
 import pyarrow as pa
 import pytest
 
+from structsum.corpus.compression import zstd
 from tests.support.corpus_files import (
     COMPRESS,
     TABLES,
@@ -21,6 +23,7 @@ from tests.support.corpus_files import (
     workbook,
 )
 from tests.support.document_files import pdf, zipped
+from tests.support.message_files import ALL_WRITERS, gzipped, message, response
 
 MEGABYTE = 1 << 20
 LAST_ROW = b'\n{"id": "last", "text": "A."}\n'
@@ -61,6 +64,20 @@ HOSTILE = {
         lambda: zipped({f"{n}.txt": b" " * MEGABYTE for n in range(40)}),
         "expands_too_far",
     ),
+    "bomb.mbox.gz": (lambda: gzip.compress(b" " * MEGABYTE) * 10_000, "expands_too_far"),
+    "bomb.warc.gz": (
+        lambda: gzipped([response(b"")]) + gzip.compress(b" " * MEGABYTE) * 10_000,
+        "expands_too_far",
+    ),
+    "bomb.warc": (
+        lambda: response(zstd.compress(bytes(MEGABYTE)) * 10_000, "Content-Encoding: zstd"),
+        "too_large",
+    ),
+    "brotli.warc": (
+        lambda: response(brotli.compress(bytes(300 * MEGABYTE), quality=1), "Content-Encoding: br"),
+        "expands_too_far",
+    ),
+    "deep.eml": (lambda: bytes(message(page="<div></x>\n" * 50_000)), "too_deep"),
     "bomb.pdf": (lambda: pdf(b" " * 40 * MEGABYTE), "expands_too_far"),
     "bomb.xlsx": (lambda: workbook({"a": [["word " * 6000]] * 5000}), "expands_too_far"),
     "bomb.parquet.zst": (lambda: COMPRESS[".zst"](b" " * MEGABYTE) * 10_000, "expands_too_far"),
@@ -114,6 +131,13 @@ def test_the_size_limit_can_be_moved(tmp_path, suffix):
     [reject] = read_all(path, max_record_size=999)[1]
     assert reject.code == "too_large"
     assert "--max-record-size" in reject.message
+
+
+@pytest.mark.parametrize("suffix", [".eml", ".mbox", ".srt", ".vtt", ".warc"])
+def test_the_size_limit_holds_for_mail_subtitles_and_archives(tmp_path, suffix):
+    path = save(tmp_path / f"a{suffix}", ALL_WRITERS[suffix]([{"id": 1, "text": "a" * 1000}]))
+    assert read_all(path, max_record_size=1100)[1] == []
+    assert places(read_all(path, max_record_size=999)[1]) == [(1, "too_large")]
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])

@@ -16,6 +16,7 @@ from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Split, plan_splits
 from structsum.storage.listing import list_files
 from tests.support.corpus_files import COMPRESS, json_lines, parquet, save
+from tests.support.message_files import gzipped, responses
 
 OPTIONS = ReadOptions()
 RECORDS = [{"text": "é" * (n % 90) + f" {n}."} for n in range(400)]
@@ -119,3 +120,13 @@ def test_mixing_training_and_held_out_files_gets_a_warning(tmp_path, names, warn
     for name in names:
         save(tmp_path / name, b"")
     assert (mixed_parts_warning([file.name for file in list_files(tmp_path)]) is not None) == warns
+
+
+def test_web_archives_divide_among_the_workers(tmp_path):
+    for part in range(8):
+        pages = [{"id": f"{part}/{n}", "text": f"Boat {n} left at noon."} for n in range(2)]
+        save(tmp_path / f"{part}.warc.gz", gzipped(responses(pages)))
+    plan, items = read_planned(tmp_path, workers=2)
+    assert [len(split.ranges) for split in plan] == [1] * 8
+    assert len(items) == 16
+    assert items == read_whole(tmp_path)
