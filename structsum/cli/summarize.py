@@ -1,4 +1,4 @@
-"""Print the summary of each file, such as a text, a web page, a PDF or a message, or of standard input."""
+"""Print the summary of each text, web page, PDF or other document, or of standard input."""
 
 import argparse
 import json
