@@ -9,13 +9,11 @@ from structsum.features.family import Family, Records, SourceText, Values, colum
 from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
 from structsum.text import tokens
-from structsum.text.characters import DIGIT, QUOTE, WORD, Characters
+from structsum.text.characters import QUOTE, WORD, Characters
+from structsum.text.citations import before_marks
 from structsum.text.punctuation import (
-    CLOSER,
     QUESTION_MARK,
-    QUOTE_MARK,
     STOP,
-    in_citation,
     is_greek_question_mark,
     kind_at,
     role_at,
@@ -115,7 +113,7 @@ def _describe_punctuation(
 @inner
 def _ending(text: Characters, start: int, end: int) -> int:
     """FINISHED, QUESTION, LEADS_ON or UNFINISHED."""
-    position = _before_citation(text, start, end) - 1
+    position = before_marks(text, start, end) - 1
     while position >= start and not kind_at(text, position) & WORD:
         role = role_at(text, position)
         if role & QUESTION_MARK or is_greek_question_mark(text, start, position):
@@ -126,21 +124,6 @@ def _ending(text: Characters, start: int, end: int) -> int:
             return LEADS_ON
         position -= 1
     return UNFINISHED
-
-
-@inner
-def _before_citation(text: Characters, start: int, end: int) -> int:
-    """Where a sentence ends without the citation numbers after its stop, as in "mud.13,14"."""
-    numbers = end
-    while numbers > start and in_citation(text, numbers - 1):
-        numbers -= 1
-    stop = numbers - 1
-    while stop > start and role_at(text, stop) & (CLOSER | QUOTE_MARK):
-        stop -= 1
-    if stop <= start or not role_at(text, stop) & STOP:
-        return end
-    is_decimal = stop == numbers - 1 and kind_at(text, stop - 1) & DIGIT != 0
-    return end if is_decimal else numbers
 
 
 LAYOUT = Family("layout_v1", _FEATURES, _compute)

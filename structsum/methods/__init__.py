@@ -58,5 +58,4 @@ def untrained_model(name: str) -> Model:
     """The model of a method that needs no training."""
     method = parse_method(name)
     assert method.fixed_scorer
-    # Version 1 can say all there is to say of it, and keeps the id in earlier runs' manifests.
-    return Model(Parts(method.spec, method.fixed_scorer, method.rules, format_version=1))
+    return Model(Parts(method.spec, method.fixed_scorer, method.rules))

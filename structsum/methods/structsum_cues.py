@@ -1,14 +1,10 @@
 """The words by which the default method tells what cannot stand alone. Each model keeps a copy."""
 
+from structsum.core.folding import folded
 from structsum.selection.standing_alone import StandAlone
 
-
-def _listed(lines: str) -> str:
-    return " ".join(lines.split())
-
-
 STAND_ALONE = StandAlone(
-    points_back=_listed("""
+    points_back=folded("""
         he, she, they, it, his, her, their, its, that, those, these, such, another, others, neither,
         both of, both are, both were, both have, both had, both men, both women, the latter,
         this is, this was, this has, this had, this will, this would, this can, this could,
@@ -25,7 +21,7 @@ STAND_ALONE = StandAlone(
         pero, sin embargo, además, ellos, ellas,
         он, она, они, но, однако, поэтому, кроме того
     """),
-    boilerplate_openings=_listed("""
+    boilerplate_openings=folded("""
         read more, read related, read also, also read, read next, read on, read about, read:,
         read the full, read the rest, read our, continue reading, see also, see more, see photos,
         see the full, related:, related stories, related articles, related coverage, more:,
@@ -39,23 +35,23 @@ STAND_ALONE = StandAlone(
         the views expressed, pictured:, pictured above, caption:, image caption, media caption,
         file in this, file this, file:, we use cookies, this site uses, this website uses
     """),
-    boilerplate_phrases=_listed("""
+    boilerplate_phrases=folded("""
         all rights reserved, solely those of, click here, our newsletter, our daily newsletter,
         our free newsletter, our weekly newsletter, contributed to this report,
         contributed to this story, contributed to this article, contributed reporting,
         additional reporting by, may not be published, follow us on, scroll down for
     """),
-    byline_openings=_listed("""
+    byline_openings=folded("""
         by, written by, words by, story by, posted by, reporting by, edited by, editing by,
         writing by, compiled by, translated by, copyright, advertisement, published, updated,
         last updated, source
     """),
-    credit_openings=_listed("""
+    credit_openings=folded("""
         photo:, photos:, photograph:, photography:, picture:, image:, illustration:, credit:,
         photo by, photos by, photograph by, photographs by, picture by, image by, illustration by,
         photo credit, image credit, image source, image copyright, photo courtesy, image courtesy
     """),
-    credit_phrases=_listed("""
+    credit_phrases=folded("""
         getty images, ap photo, afp photo, pool photo, file photo, photo by, photo credit,
         photo courtesy, shutterstock, alamy
     """),

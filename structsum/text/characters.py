@@ -18,6 +18,7 @@ QUOTE = 64  # a double quotation mark of any shape
 _KNOWN = 128
 ATTACHED = 256  # may merge into the character before it: an accent, or a soft hyphen
 _RESPELT = 512  # `normal_form` changes it, even where it stands alone
+EXPONENT = 1024  # a raised digit, which is no part of the word before it
 
 THIN_GAP = "\u200a"  # what a zero-width space is read as: white space, but no ordinary space
 
@@ -39,7 +40,21 @@ _LIGATURES = {
     for code in (0x132, 0x133, *range(0xFB00, 0xFE00), *range(0xFE70, 0xFEFD))
     if (letters := unicodedata.normalize("NFKC", chr(code))).isalpha()
 }
-_SPELLINGS = _LIGATURES | dict.fromkeys(map(ord, _INVISIBLE), "") | {0x200B: THIN_GAP}
+# Ideographs in other guises: radicals, which PDF files put in their place, and enclosed ones.
+_IDEOGRAPHS = {
+    code: plain
+    for code in (*range(0x2E80, 0x2FE0), *range(0x3038, 0x3400), *range(0x1F200, 0x1F260))
+    if unicodedata.name((plain := unicodedata.normalize("NFKC", chr(code)))[0], "").startswith(
+        _IDEOGRAPH_NAMES[0]
+    )
+}
+# Radicals that are whole characters too, and to which NFKC gives none.
+_IDEOGRAPHS |= zip(
+    map(ord, "⺠⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲⻳"),
+    "民西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀龟",
+    strict=True,
+)
+_SPELLINGS = _LIGATURES | _IDEOGRAPHS | dict.fromkeys(map(ord, _INVISIBLE), "") | {0x200B: THIN_GAP}
 
 # Filled as characters are met: classifying all of Unicode would cost a second at every start.
 _kinds = np.zeros(sys.maxunicode + 1, np.uint16)
@@ -81,16 +96,16 @@ def decode(codes: np.ndarray) -> str:
 
 
 def normal_form(text: str) -> str:
-    """The text with accents composed (NFC), ligatures spelt out and invisible marks removed."""
+    """The text with composed accents (NFC), plain letters and ideographs, and nothing invisible."""
     return unicodedata.normalize("NFC", text.translate(_SPELLINGS))
 
 
 def _learn(code: int) -> None:
     character = chr(code)
-    name = unicodedata.name(character, "")
+    name = unicodedata.name(_IDEOGRAPHS.get(code, character)[0], "")
     # A variation selector is part of an emoji.
     combines = unicodedata.category(character)[0] == "M" and not name.startswith("VARIATION")
-    in_word = character.isalnum() or combines
+    in_word = character.isalnum() or combines or code in _IDEOGRAPHS
     _lower[code] = ord(character.lower()[0].replace("ς", "σ"))
     _kinds[code] = (
         _KNOWN
@@ -99,6 +114,7 @@ def _learn(code: int) -> None:
         | UPPER * character.isupper()
         | LOWER * character.islower()
         | DIGIT * character.isdigit()
+        | EXPONENT * (character in "⁰¹²³⁴⁵⁶⁷⁸⁹")
         | IDEOGRAPH * (in_word and name.startswith(_IDEOGRAPH_NAMES))
         | QUOTE * (character in '"`“”„«»「」『』')
         | ATTACHED * (combines or character in _INVISIBLE or name.startswith(_SYLLABLE_PART_NAMES))

@@ -11,12 +11,11 @@ import numpy as np
 from structsum.core.errors import UsageError
 from structsum.core.optional import require
 from structsum.kernels import ragged
-from structsum.text import characters as kind
 from structsum.text.characters import Characters, decode, encode
 from structsum.text.content_words import CONTENT_WORDS
 from structsum.text.hashing import hash_of
 from structsum.text.normalizing import normalize
-from structsum.text.tokens import ALL_CAPITALS, STOP_WORD, Tokens, tokenize
+from structsum.text.tokens import ALL_CAPITALS, STOP_WORD, Tokens, runs_of, tokenize
 
 ENGLISH = "en"
 SNOWBALL = {
@@ -35,6 +34,8 @@ SNOWBALL = {
     "ru": "Russian",
     "sv": "Swedish",
 }
+# NLTK and stopwordsiso spell Romanian with cedillas, and its standard has commas below.
+_SPELLINGS = {"ro": ("șțȘȚ", "şţŞŢ")}
 _LONGEST_STEMMED = 100  # letters; some of the stemmers take quadratic time
 _WORDS_REMEMBERED = 2**18  # about 70 MB
 
@@ -66,7 +67,8 @@ def tokenize_in(
     if language == ENGLISH:
         return tokenize(characters, starts, ends, stem)
     normal = normalize(characters)
-    text, starts, ends = normal.characters, normal.from_original(starts), normal.from_original(ends)
+    text = _respelt(normal.characters, language)
+    starts, ends = normal.from_original(starts), normal.from_original(ends)
     offsets, words, marks = tokenize(text, starts, ends, stem=False)
     numbers, firsts = ragged.number_distinct(words, np.array([0, len(words)]))
     ids = words[firsts]
@@ -78,12 +80,23 @@ def tokenize_in(
     return Tokens(offsets, ids[numbers], marks)
 
 
+def _respelt(text: Characters, language: str) -> Characters:
+    """The text in the letters that the language's stemmer and stop words use."""
+    if language not in _SPELLINGS:
+        return text
+    codes = text.codes.copy()
+    for old, new in zip(*(encode([each]).codes for each in _SPELLINGS[language]), strict=True):
+        codes[codes == old] = new
+    return text._replace(codes=codes)
+
+
 @cache
 def _stop_word_ids(language: str) -> np.ndarray:
     """Of the entries that are one token. The rest, such as "celle-ci" or "因为", match nothing."""
     from stopwordsiso import stopwords
 
     listed = encode(list(stopwords(language) - set(CONTENT_WORDS.get(language, "").split())))
+    listed = _respelt(listed, language)
     tokens = tokenize(listed, listed.offsets[:-1], listed.offsets[1:], stem=False)
     return tokens.stems[tokens.offsets[:-1][np.diff(tokens.offsets) == 1]]
 
@@ -99,12 +112,12 @@ def _spellings(
     text: Characters, starts: np.ndarray, ends: np.ndarray, offsets: np.ndarray, tokens: np.ndarray
 ) -> list[str]:
     """Some of the spans' tokens in lower case. `offsets` divides all the tokens by span."""
-    kinds = text.kinds[text.codes] & (kind.WORD | kind.IDEOGRAPH)
-    goes_on = np.zeros(len(kinds) + 1, np.bool_)  # whether a token runs across each position
-    goes_on[1:-1] = (kinds[:-1] == kind.WORD) & (kinds[1:] == kind.WORD)
+    in_word, joined = runs_of(text)
+    goes_on = np.zeros(len(in_word) + 1, np.bool_)  # whether a token runs across each position
+    goes_on[1:-1] = joined
     goes_on[starts] = goes_on[ends] = False
-    word_starts = np.flatnonzero((kinds > 0) & ~goes_on[:-1])
-    word_ends = np.flatnonzero((kinds > 0) & ~goes_on[1:]) + 1
+    word_starts = np.flatnonzero(in_word & ~goes_on[:-1])
+    word_ends = np.flatnonzero(in_word & ~goes_on[1:]) + 1
     spans = ragged.owners(offsets)[tokens]
     words = np.searchsorted(word_starts, starts[spans]) + tokens - offsets[spans]
     lower = decode(text.lower[text.codes])

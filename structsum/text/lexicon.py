@@ -24,14 +24,20 @@ NEVER_FIRST = 2**11  # an abbreviation that goes on with a name or a citation: "
 BEFORE_ABBREVIATION = 2**12  # an abbreviation if an initial or a number follows: "Fed. R."
 EXCLAIMED = 2**13  # a name that is written with a mark: "Yahoo!"
 NAME_TAIL = 2**14  # goes on with such a name: "Yahoo! News"
-AGENCY = 2**15  # the first word of a news agency's name
+JURISDICTION = 2**15  # an American state, whose abbreviation opens the citation of its laws
 PARTICLE = 2**16  # may be in lower case within the name of a place
 LABEL = 2**17  # stands before a dash as a dateline does, but is part of the text
-LAST_FLAG = LABEL
+LAW = 2**18  # closes the name of a body of law
+LAST_FLAG = LAW
 
 _CITED = """
     supp civ crim evid cir ct rptr regs stat stats ann cong sess bankr jud admin ins mut mfg indus
     educ sav pharm hosp auth cnty ctr ry servs sys enters assocs
+"""
+
+_STATES = """
+    ala ariz ark cal calif colo conn del fla ga haw ill ind kan ky la md mass mich minn miss mo mont
+    neb nev okla ore pa tenn tex va vt wash wis wyo
 """
 
 _WORDS = {
@@ -44,6 +50,7 @@ _WORDS = {
     ABBREVIATION: """
         ul kpt płk ppłk mjr inż hab św gral avd arq pza dpto dipl einschl ausschl
         пер пр просп пл наб обл пос дер оз св ген канд чл корр зам зав ред англ лат нем франц греч
+        бул бульв вул дор кан корп окр ост прос проул респ слоб туп хут
         ए बी सी डी एफ जी एच जे एल एम एन पी आर एस टी यू वी डॉ
         dr drs prof profs sgt lt capt cmdr cpl pfc pvt spc supt insp msgr jr sr esq st mt ft
         inc corp ltd bros co cos plc dept univ assn govt ave blvd rd hwy approx appt misc incl
@@ -51,20 +58,21 @@ _WORDS = {
         hr hrn frl nr str mio mrd ud uds avda ste mgr ул им проф
     """,
     NAME_PART: _CITED
+    + _STATES
     + """
-        id bd nat natl tel tex cal pub bus cent envtl prods transp elec fin sci comm
+        id bd nat natl tel pub bus cent envtl prods transp elec fin sci comm
         ms gov govs sen sens rep reps gen col maj adm brig rev hon det pres atty amb asst lieut
-        fr ed mm sta lic ing mass ill wash miss ala ark ga ky la md mo neb nev ore pa va vt wis
+        fr ed mm sta lic ing
         jan feb apr aug sep sept oct nov dec tue tues thu thurs fri proc intl
     """,
     BEFORE_NUMBER: """
         no nos fig figs sec secs sect eq eqs eqn tab ch chap vol vols pp art para ref refs ver
-        ext tel est ca op pt rs ex app alg thm def min max avg
+        ext tel est ca op pt rs ex app alg thm def min max avg tit subd subch subsec paras
         jan feb mar apr jun jul aug sep sept oct nov dec
         abs abb kap bd env chap janv févr pág págs núm cap aprox стр рис
         nº ust pkt poz godz tít apdo табл гл ст кв корп род ум ок см
     """,
-    TRAILING: "etc usw itd itp тыс млн млрд руб коп гг вв др т.д т.п",
+    TRAILING: "etc chr usw itd itp тыс млн млрд руб коп гг вв др т.д т.п",
     NEVER_FIRST: _CITED + "inc corp ltd co bros plc llc",
     BEFORE_ABBREVIATION: "fed reg app so am mem op exec const super sup dist div",
     EXCLAIMED: "yahoo jeopardy wham yum panic mia e",
@@ -108,10 +116,8 @@ _WORDS = {
         jahrhundert jahrhunderts mal platz jänner jahrestag jubiläum geburtstag lebensjahr klasse
         auflage stock etage liga bundesliga spieltag minute runde weltkrieg
     """,
-    AGENCY: """
-        cnn ap afp reuters upi bloomberg dpa efe ansa xinhua kyodo yonhap tass interfax pti ians
-        ani aap wire cnnmoney bbc npr prnewswire prweb marketwatch
-    """,
+    JURISDICTION: _STATES,
+    LAW: "code codes law laws act acts rules",
     PARTICLE: "the of on upon to de del la las los el da do dos es al am an der den en sur",
     LABEL: """
         note notes warning caution danger important attention notice update updated breaking
@@ -119,6 +125,9 @@ _WORDS = {
         background methods results conclusion conclusions introduction question answer step part
         chapter section article item todo fyi tldr faq optional required laughter applause
         yes no ok okay stop wait help wow thanks hello hi dear
+        false true fake fact claim misleading unconfirmed unverified corrected retracted withdrawn
+        cancelled canceled postponed closed recall recalled draft embargo embargoed satire opinion
+        analysis sponsored falsch falso faux фейк
     """,
 }
 _KEY_MASK = 2**52 - 1

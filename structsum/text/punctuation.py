@@ -16,6 +16,7 @@ QUESTION_MARK = 128  # a STOP that asks
 SEMICOLON = 256  # in Greek, the question mark
 DASH = 512
 STOPLESS = 1024  # a Thai or Lao letter: there a space ends a sentence
+RAISED = 2048  # as the marks of citations and footnotes are
 
 _WIDE_STOPS = "。｡！？．।॥።፧။។"
 _QUESTION_MARKS = "?？⁇⁈⁉؟፧"
@@ -25,6 +26,7 @@ _MARKS = {
     SEMICOLON: ";\u037e",
     DASH: "-–—―",
     STOPLESS: "".join(filter(lambda each: not each.isdigit(), map(chr, range(0xE01, 0xF00)))),
+    RAISED: "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻˒⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ†‡",
     WIDE_STOP: _WIDE_STOPS,
     CLOSER: ")]}”’»›」』）］】》〉",
     QUOTE_MARK: "\"'“‘«‹*_",

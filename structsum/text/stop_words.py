@@ -21,3 +21,4 @@ ACRONYMS = ("us", "who", "it")
 NAMES = ("may", "will", "don")  # the month comes first
 ARTICLES = ("the", "a", "an")
 SUBJECTS = (*ARTICLES, "i", "we", "you", "he", "she", "it", "they", "thi", "that", "there", "my")
+PREDICATES = ("is", "was", "has", "had", "will", "would", "did", "said", "say", "told", "and")

@@ -15,6 +15,7 @@ from structsum.text.characters import (
     WORD,
     Characters,
 )
+from structsum.text.citations import after_mark, is_within_citation
 from structsum.text.lexicon import (
     ABBREVIATION,
     AFTER_ORDINAL,
@@ -57,8 +58,8 @@ _SPELT_OUT = 4 * LAST_FLAG  # too long to be an abbreviation
 
 _MAY_END = STOP | SEMICOLON | STOPLESS
 
-_DOT, _WIDE_DOT, _ELLIPSIS, _COLON, _APOSTROPHE, _BRACKET, _CLOSE, _AND = map(ord, ".．…:'[)&")
-_EXCLAMATION = ord("!")
+_DOT, _WIDE_DOT, _ELLIPSIS, _COLON, _APOSTROPHE, _CLOSE, _AND = map(ord, ".．…:')&")
+_EXCLAMATION, _SLASH = map(ord, "!/")
 _QUOTATIVE = ord("と")  # Japanese: 「はい。」と言った
 _LOOK_AHEAD = 40  # characters; a bound keeps the time linear whatever the text
 _LONGEST_SPEAKER = 3  # words
@@ -68,7 +69,9 @@ _SHORTEST_THAI = 10  # characters; a shorter stretch is a name, or an item of a 
 _THIN_GAP = ord(THIN_GAP)
 _THAI_SUFFIXES = tuple(map(ord, "ๆฯໆຯ"))  # repetition and abbreviation, set off by spaces
 _ROMAN_DIGITS = tuple(map(ord, "IVX"))
-_SUPERSCRIPTS = tuple(map(ord, "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+_LATIN_CONSONANTS = tuple(map(ord, "bcdfghjklmnpqrstvwxz"))
+_CYRILLIC_CONSONANTS = tuple(map(ord, "бвгджзклмнпрстфхцчшщ"))
+_LONGEST_CONTRACTION = 5  # letters
 
 
 class _Gap(NamedTuple):
@@ -143,10 +146,6 @@ def _end_of_marks(text: Characters, stop: int, end: int) -> int:
         elif role & QUOTE_MARK:
             following = kind_at(text, ahead) if ahead < end else SPACE
             belongs = following & SPACE != 0 if wide else not following & UPPER
-        elif text.codes[position] == _BRACKET:
-            while ahead < end and kind_at(text, ahead) & DIGIT:
-                ahead += 1
-            belongs = ahead < end and role_at(text, ahead) & CLOSER != 0
         elif kind_at(text, position) & SPACE:  # as in ". . .", French quotes and tokenized text
             doubled = ahead + 1 < end and text.codes[ahead] == text.codes[ahead + 1] == _APOSTROPHE
             ahead += doubled
@@ -156,7 +155,8 @@ def _end_of_marks(text: Characters, stop: int, end: int) -> int:
                 ahead + 1 == end or not kind_at(text, ahead + 1) & WORD
             )
         else:
-            belongs = False
+            ahead = after_mark(text, position, end)
+            belongs = ahead > position
         if not belongs:
             break
         position = ahead
@@ -165,7 +165,7 @@ def _end_of_marks(text: Characters, stop: int, end: int) -> int:
 
 @inner
 def _end_of_citation(text: Characters, opening: int, stop: int, after: int, end: int) -> int:
-    """Pass citation numbers that were set above the line: "in the mud.13,14 Drainage ..."."""
+    """Pass citation numbers that have come down to the line: "in the mud.13,14 Drainage ..."."""
     if after == end or not kind_at(text, after) & DIGIT:
         return after
     position, digits = after, 0
@@ -179,8 +179,6 @@ def _end_of_citation(text: Characters, opening: int, stop: int, after: int, end:
             position += 1
     if not digits or position + 1 >= end or not kind_at(text, position) & SPACE:
         return after
-    if text.codes[after] in _SUPERSCRIPTS:
-        return position
     word = _read_next(text, position, end)
     if not word.upper or kind_at(text, stop - 1) & SPACE:
         return after
@@ -300,6 +298,9 @@ def _ends_at_full_stop(text: Characters, gap: _Gap, word: _NextWord) -> bool:
         return False
     if previous & BEFORE_ABBREVIATION and gap.plain and _is_cited(text, word, gap.end):
         return False
+    is_bare = gap.after == gap.stop + 1 and not word.starter
+    if is_bare and is_within_citation(text, gap.opening, gap.stop, gap.end):
+        return False
     if _is_plural(text, gap.opening, gap.stop - 2, gap.end):
         return False
     if _is_plural(text, gap.opening, gap.stop - len("EE. UU"), gap.end):
@@ -381,7 +382,29 @@ def _word_before(text: Characters, opening: int, stop: int, uncased: bool) -> in
         return 0 if attached or kind & IDEOGRAPH else ABBREVIATION
     if (dotted and longest <= 2) or (flags & NAME_PART and (uncased or kind & UPPER != 0)):
         return flags | ABBREVIATION
+    if not dotted and _is_contracted(text, opening, start, stop):
+        return flags | ABBREVIATION
     return flags | _SPELT_OUT * (longest > _LONGEST_ABBREVIATION and not dotted)
+
+
+@inner
+def _is_contracted(text: Characters, opening: int, start: int, end: int) -> bool:
+    """Whether a word has lost its vowels, as "Bldg." and "ст." have, and is no unit: "5 км"."""
+    if end - start > _LONGEST_CONTRACTION or not kind_at(text, end - 1) & LOWER:
+        return False
+    # In Latin letters "html", "Ng" and "Hmm" are words.
+    is_latin = kind_at(text, start) & UPPER != 0 and end - start > 2
+    is_latin &= text.codes[end - 1] != text.codes[end - 2]
+    for position in range(start, end):
+        code = text.lower[text.codes[position]]
+        is_latin &= position == start or kind_at(text, position) & LOWER != 0  # "PhD"
+        if not (code in _CYRILLIC_CONSONANTS or (is_latin and code in _LATIN_CONSONANTS)):
+            return False
+    if start > opening and text.codes[start - 1] == _SLASH:  # "мг/кг"
+        return False
+    before = word_start(text, opening, max(start - 1, opening))
+    is_number = kind_at(text, before) & DIGIT != 0 or _is_roman(text, before, start - 1)
+    return before >= start - 1 or not is_number
 
 
 @inner

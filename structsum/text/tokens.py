@@ -1,7 +1,8 @@
 """The one tokenizer: spans of text to stem ids, for features and for ROUGE alike.
 
-A token is a run of letters and digits, or one Han or kana character. Its id is a hash of its
-lower-cased stem in normal form, so it is the same in every process and needs no vocabulary.
+A token is a run of letters and digits, a run of raised digits, or one Han or kana character. Its id
+is a hash of its lower-cased stem in normal form, so it is the same in every process and needs no
+vocabulary.
 """
 
 import threading
@@ -16,7 +17,7 @@ from structsum.text import porter
 from structsum.text.characters import Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended, hash_of
 from structsum.text.normalizing import normalize
-from structsum.text.stop_words import ACRONYMS, ARTICLES, NAMES, STOP_WORDS, SUBJECTS
+from structsum.text.stop_words import ACRONYMS, ARTICLES, NAMES, PREDICATES, STOP_WORDS, SUBJECTS
 
 # What a token's marks say. They are stored in feature files, so their values never change.
 CAPITAL = 1
@@ -29,12 +30,12 @@ QUOTED = 64
 BRACKETED = 128
 
 _STOP_IDS = np.sort([hash_of(word) for word in STOP_WORDS])
-_ACRONYMS, _NAMES, _ARTICLES, _SUBJECTS = (
-    tuple(map(hash_of, words)) for words in (ACRONYMS, NAMES, ARTICLES, SUBJECTS)
+_ACRONYMS, _NAMES, _ARTICLES, _SUBJECTS, _PREDICATES = (
+    tuple(map(hash_of, words)) for words in (ACRONYMS, NAMES, ARTICLES, SUBJECTS, PREDICATES)
 )
 _POSSESSIVE, _NEGATION = hash_of("s"), hash_of("t")  # "May's", "Don't"
 _SHOUTED = 3  # words in capitals in a row
-_WORD_OR_IDEOGRAPH = kind.WORD | kind.IDEOGRAPH
+_RUN = kind.WORD | kind.IDEOGRAPH | kind.EXPONENT  # the same throughout a token
 _LONGEST_STEMMED = 1000
 _MEMO_SIZE = 2**15
 _APOSTROPHE = ord("'")  # two of them close a quotation
@@ -99,12 +100,17 @@ def stem_ids(text: str) -> np.ndarray:
 def words_of(text: str) -> list[str]:
     """The tokens of a short text, as they are written."""
     normal = normalize(encode([text]))
-    kinds = normal.characters.kinds[normal.characters.codes]
-    in_word, in_run = kinds & kind.WORD > 0, kinds & _WORD_OR_IDEOGRAPH == kind.WORD
-    joined = in_run[:-1] & in_run[1:]
+    in_word, joined = runs_of(normal.characters)
     starts = normal.original_starts(np.flatnonzero(in_word & ~np.append(False, joined)))
     ends = normal.original_ends(np.flatnonzero(in_word & ~np.append(joined, False)) + 1)
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def runs_of(text: Characters) -> tuple[np.ndarray, np.ndarray]:
+    """(characters,) which are in a token, and (characters - 1,) which are in that of the next."""
+    kinds = text.kinds[text.codes] & _RUN
+    is_run = kinds & (kind.WORD | kind.IDEOGRAPH) == kind.WORD
+    return kinds & kind.WORD > 0, is_run[1:] & (kinds[:-1] == kinds[1:])
 
 
 @inner
@@ -112,7 +118,8 @@ def read_word(text: Characters, position: int, end: int) -> tuple[int, int, int,
     """The token that starts here: its end, its hash, and the kinds of all and of any letter."""
     code = text.codes[np.uint64(position)]
     word, every, some = EMPTY_HASH, 255, 0
-    alone = text.kinds[code] & kind.IDEOGRAPH
+    run = text.kinds[code] & _RUN
+    alone = run & kind.IDEOGRAPH
     while True:
         word = extended(word, text.lower[code])
         every &= text.kinds[code]
@@ -121,7 +128,7 @@ def read_word(text: Characters, position: int, end: int) -> tuple[int, int, int,
         if alone or position == end:
             break
         code = text.codes[np.uint64(position)]
-        if text.kinds[code] & _WORD_OR_IDEOGRAPH != kind.WORD:
+        if text.kinds[code] & _RUN != run:
             break
     return position, word, every, some
 
@@ -234,7 +241,8 @@ def _is_name(tokens: Tokens, first: int, token: int, stop: int, in_title_case: b
     if next_marks & JOINED and next_stem in (_POSSESSIVE, _NEGATION):
         return next_stem == _POSSESSIVE
     if token == first or marks[token] & ~marks[token - 1] & (QUOTED | BRACKETED):
-        return next_marks & NUMBER != 0 and tokens.stems[token] == _NAMES[0]  # "May 5"
+        is_day = next_marks & NUMBER != 0 and tokens.stems[token] == _NAMES[0]  # "May 5"
+        return is_day or next_stem in _PREDICATES  # "May was wet"
     if marks[token] & (AFTER_PUNCTUATION | JOINED) and next_stem in _SUBJECTS:
         return next_marks & AFTER_PUNCTUATION != 0
     return not in_title_case or next_marks & NUMBER != 0

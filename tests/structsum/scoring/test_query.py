@@ -25,6 +25,28 @@ TEXT = (
 TRAINS = "What did they say about the train?"
 
 
+NAMED = {
+    "WHO": "Doctors from the WHO tested the water in every well of the valley.",
+    "US": "Pumps from the US arrived at the harbour on the third day.",
+    "May": "The repairs to the old bridge will be finished in May at the earliest.",
+}
+
+
+@pytest.mark.parametrize("asked", ["{}", "{} news", "What about {}?", "{} LATEST NEWS"])
+@pytest.mark.parametrize("name", NAMED)
+def test_a_name_that_is_spelt_like_a_stop_word_matches(name, asked):
+    pronouns = " People who wrote to us may stay."
+    text = " ".join([TEXT + pronouns, *NAMED.values()])
+    assert structsum.summarize(text, query=asked.format(name), sentences=1).text == NAMED[name]
+    assert not structsum.summarize(TEXT + pronouns, query=asked.format(name)).query_matched
+
+
+def test_a_stop_word_in_a_question_matches_no_name():
+    text = " ".join(NAMED.values())
+    assert not structsum.summarize(text, query="May I ask who told us?").query_matched
+    assert structsum.summarize(text, query="who").query_matched
+
+
 def test_bm25_is_that_of_the_formula():
     documents = [replace(each, query="the owl or a cow, yak") for each in tiny_documents(1, 20)]
     expected = []

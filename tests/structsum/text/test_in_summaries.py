@@ -28,7 +28,7 @@ def test_rouge_is_blind_to_the_unicode_form(case):
 
 @pytest.mark.parametrize("split_summaries", [False, True])
 def test_rouge_counts_the_words_of_a_dateline(split_summaries):
-    scores = structsum.rouge("It rose.", "DENBY (AP) -- It rose.", split_summaries=split_summaries)
+    scores = structsum.rouge("It rose.", "LEEDS (AP) -- It rose.", split_summaries=split_summaries)
     assert scores["rouge1"].recall == scores["rougeLsum"].recall == 0.5
 
 
@@ -67,8 +67,9 @@ def test_a_stem_may_be_a_stop_word_in_one_place_and_content_in_another(text):
     ("ending", "sentences"),
     [
         (layout.FINISHED, ["It rose.", "雨．", "ዝናብ።", "Անձրև։", "Mud.13,14", 'It is "wet."6']),
+        (layout.FINISHED, ["In 1790.[2, 3]", "Mud.[note 3][4]", "In 1790.¹⁻³", "(It rose.)"]),
         (layout.QUESTION, ["Why?", "Why⁇", "لماذا؟", "Πότε θα ανοίξει;"]),
-        (layout.UNFINISHED, ["It rose;", "Version 3.12", "Room 12", "12"]),
+        (layout.UNFINISHED, ["It rose;", "Version 3.12", "Room 12", "12", "Mud[2]", "[2]"]),
     ],
 )
 def test_features_know_every_ending_that_the_splitter_does(ending, sentences):

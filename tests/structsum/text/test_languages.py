@@ -42,7 +42,8 @@ def test_stems_are_snowballs(language):
     words = real + [chance.choice(real)[:3] + chance.choice(real)[-3:] for _ in range(300)]
     words = [unicodedata.normalize("NFC", word) for word in words]
     texts = [", ".join(words[first : first + 7]) for first in range(0, len(words), 7)]
-    expected = [stem_id(word, language) for word in words]
+    cedillas = str.maketrans("șț", "şţ")
+    expected = [stem_id(word.translate(cedillas), language) for word in words]
     assert tokens_of(texts, language).stems.tolist() == expected
 
 
@@ -50,6 +51,14 @@ def test_a_word_has_one_stem_however_it_is_typed():
     texts = ["Häuser", "", "«HÄUSER»", "Ha\u0308u\xadser", "家häusern", "Haus"]
     haus = hash_of("haus")
     assert tokens_of(texts, "de").stems.tolist() == [*[haus] * 3, hash_of("家"), haus, haus]
+
+
+def test_romanian_is_the_same_with_commas_below_as_with_cedillas():
+    standard = "Și totuși cetățenii națiunii aș"
+    old = standard.translate(str.maketrans("Șșț", "Şşţ"))
+    for typed in (standard, unicodedata.normalize("NFD", standard)):
+        assert tokens_of([typed], "ro").stems.tolist() == tokens_of([old], "ro").stems.tolist()
+    assert content_of(standard, "ro") == ["cetățenii", "națiunii"]
 
 
 def test_words_between_the_spans_are_passed_over():

@@ -55,11 +55,23 @@ def test_other_scripts_are_words_and_each_ideograph_is_one():
 
 
 @pytest.mark.parametrize(
-    "word", ["river", "café", "йод", "한국", "が", "हिन्दी", "５ｇ", "œuf", "m²"]
+    "word", ["river", "café", "йод", "한국", "が", "हिन्दी", "５ｇ", "œuf", "h₂o"]
 )
 def test_the_id_of_a_composed_word_is_the_hash_of_its_letters(word):
     for form in ("NFC", "NFD"):
         assert tokens.stem_ids(unicodedata.normalize(form, word)).tolist() == [hash_of(word)]
+
+
+def test_raised_digits_are_a_word_of_their_own():
+    assert tokens.words_of("10⁶ cells¹² in 3m²") == ["10", "⁶", "cells", "¹²", "in", "3m", "²"]
+    assert tokens.stem_ids("cells¹²")[0] == tokens.stem_ids("cell")[0]
+    assert len({tuple(tokens.stem_ids(each)) for each in ("10⁶", "106", "10 6", "10⁹")}) == 4
+
+
+@pytest.mark.parametrize("typed", ["⼯⼈⻓⼤", "工㆟长大", "⼯人⻓大"])
+def test_ideographs_in_other_guises_are_the_plain_ones(typed):
+    assert tokens.stem_ids(typed).tolist() == tokens.stem_ids("工人长大").tolist()
+    assert count_words([typed]).tolist() == [4]
 
 
 @pytest.mark.parametrize(
@@ -105,6 +117,7 @@ def test_tokens_are_those_of_each_text_normalized_by_python(texts):
         ("It was in May.", ["May"]),
         ("On Monday, May resigned.", ["May"]),
         ("May 5 was wet.", ["May"]),
+        ("May was wet.", ["May"]),
         ("May's plan failed.", ["May"]),
         ("WHO TOLD US THAT IT MAY RAIN IN 2020? I DIDN'T.", []),
         ("He yelled GET IT OUT at the crew.", []),
