@@ -14,6 +14,7 @@ from typing import IO, Any, cast
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.optional import require
 from structsum.core.printable import printable
+from structsum.storage.permissions import PRIVATE, Permissions
 from structsum.storage.raw_files import Guarded, Window
 
 AnyPath = str | os.PathLike[str]
@@ -43,7 +44,12 @@ def absolute(path: str) -> str:
     """The path as a worker with another current folder needs it."""
     if not path:  # an unset shell variable must not mean the current folder
         raise UsageError("a path is empty; name a file or a folder")
-    return path if is_url(path) else os.path.abspath(os.path.expanduser(path))
+    return path if is_url(path) else with_slashes(os.path.abspath(os.path.expanduser(path)))
+
+
+def with_slashes(path: str) -> str:
+    """A local path in the one form that paths have inside, on Windows too."""
+    return path.replace(os.sep, "/")
 
 
 def readable(path: str) -> str:
@@ -176,8 +182,11 @@ def read_ranges(ranges: Sequence[tuple[str, int, int]]) -> list[bytes]:
     return found
 
 
-def write_bytes(path: AnyPath, data: bytes) -> None:
-    """Replace a file in one step: a reader sees the old content or the new, never a part."""
+def write_bytes(path: AnyPath, data: bytes, permissions: Permissions | None = None) -> None:
+    """Replace a file in one step: a reader sees the old content or the new, never a part.
+
+    On a disk it has `permissions`, or else those of the file that it replaces, from the start.
+    """
     store, inner = locate(path)
     with storage_errors("write", path):
         if not is_local(store):
@@ -186,8 +195,12 @@ def write_bytes(path: AnyPath, data: bytes) -> None:
         folder = os.path.dirname(inner)
         os.makedirs(folder, exist_ok=True)
         draft = os.path.join(folder, f".{uuid.uuid4().hex}.tmp")
+        permissions = permissions or permissions_of(inner)
+        opener = partial(os.open, mode=PRIVATE if permissions else 0o666)
         try:
-            with open(draft, "wb") as file:
+            with open(draft, "xb", opener=opener) as file:
+                if permissions:
+                    permissions.give_to(draft)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
@@ -195,6 +208,14 @@ def write_bytes(path: AnyPath, data: bytes) -> None:
         finally:
             with suppress(FileNotFoundError):
                 os.remove(draft)
+
+
+def permissions_of(path: AnyPath) -> Permissions | None:
+    """Those of a file on a disk. None if there is none, or it is in a store."""
+    store, inner = locate(path)
+    with storage_errors("read", path), suppress(FileNotFoundError, NotADirectoryError):
+        return Permissions.of(inner) if is_local(store) else None
+    return None
 
 
 def exists(path: AnyPath) -> bool:

@@ -2,9 +2,11 @@
 
 import os
 import re
+import stat
 from contextlib import suppress
 
-from structsum.storage.files import is_local, locate, storage_errors
+from structsum.storage.files import is_local, locate, storage_errors, with_slashes
+from structsum.storage.permissions import Permissions
 
 
 def names_in(folder: str) -> list[str]:
@@ -25,7 +27,16 @@ def sizes_in(folder: str) -> dict[str, int]:
     return {}
 
 
-def move(source: str, target: str) -> None:
+def make_closed_folder(folder: str, like: Permissions) -> None:
+    """Make a folder on a disk that no one may enter who may not read a file with these."""
+    inner = locate(folder)[1]
+    with storage_errors("write", folder):
+        os.makedirs(inner, mode=0o770 if like.mode & stat.S_IRGRP and not like.acl else 0o700)
+        if (made := Permissions.of(inner)).group != like.group or made.acl:
+            os.chmod(inner, 0o700)
+
+
+def move(source: str, target: str, permissions: Permissions | None = None) -> None:
     """Put a file in its place. The target appears whole or not at all, also on an object store."""
     (store, inner_source), (_, inner_target) = locate(source), locate(target)
     with storage_errors("write", target):
@@ -34,6 +45,8 @@ def move(source: str, target: str) -> None:
             store.rm_file(inner_source)
         else:
             os.makedirs(os.path.dirname(inner_target), exist_ok=True)
+            if permissions:
+                permissions.give_to(inner_source)
             os.replace(inner_source, inner_target)
 
 
@@ -64,4 +77,6 @@ def is_link(path: str) -> bool:
 def real_path(path: str) -> str:
     """One spelling for each place, whatever links lead there."""
     store, inner = locate(path)
-    return os.path.realpath(inner) if is_local(store) else store.unstrip_protocol(inner)
+    return (
+        with_slashes(os.path.realpath(inner)) if is_local(store) else store.unstrip_protocol(inner)
+    )

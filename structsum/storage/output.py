@@ -19,11 +19,20 @@ from structsum.storage.files import (
     StorageError,
     exists,
     is_url,
+    permissions_of,
     read_bytes,
     remove,
     write_bytes,
 )
-from structsum.storage.folders import is_link, move, names_in, real_path, remove_matching, sizes_in
+from structsum.storage.folders import (
+    is_link,
+    make_closed_folder,
+    move,
+    names_in,
+    real_path,
+    remove_matching,
+    sizes_in,
+)
 from structsum.storage.listing import InputFile, would_list
 from structsum.storage.lock import FolderLock
 from structsum.storage.manifest import (
@@ -35,6 +44,7 @@ from structsum.storage.manifest import (
     path_in,
     shard_problem,
 )
+from structsum.storage.permissions import Permissions, strictest
 
 REPORT_JSON = "report.json"
 REPORT_HTML = "report.html"
@@ -86,19 +96,44 @@ class OutputFolder:
         self._check_lock()
         self._check_drafts(manifest, drafts)
         for name, content in reports.items():
-            write_bytes(self._waiting_report(manifest, name), content)
-        write_bytes(path_in(self.work, MANIFEST), manifest.to_json())
+            write_bytes(self._waiting_report(manifest, name), content, self._permissions([name]))
+        write_bytes(path_in(self.work, MANIFEST), manifest.to_json(), self._permissions([MANIFEST]))
+        by_kind = self._permissions_of_shards()
         if self.manifest and not drafts.keys().isdisjoint(self.manifest.shards):
             # A broken folder is being mended with shards of the same names.
             remove(path_in(self.path, MANIFEST))
+
+        def move_in(name: str) -> None:
+            move(drafts[name], path_in(self.path, name), by_kind[posixpath.dirname(name)])
+
         with ThreadPoolExecutor() as pool:  # on an object store each move is a slow copy
-            list(pool.map(lambda name: move(drafts[name], path_in(self.path, name)), drafts))
+            list(pool.map(move_in, drafts))
         self._check_lock()
         # A request to a store can land after it has failed or been interrupted here. Tidying by
         # the earlier manifest would then delete the new one's shards, so that waits for a rerun.
         self._is_commit_in_doubt = is_url(self.path)
         move(path_in(self.work, MANIFEST), path_in(self.path, MANIFEST))
         self._is_commit_in_doubt = False
+
+    def _permissions(self, names: Iterable[str]) -> Permissions | None:
+        """The strictest of those of the folder's files that are there."""
+        found = (permissions_of(path_in(self.path, name)) for name in names)
+        return strictest(list(filter(None, found)))
+
+    def _permissions_of_shards(self) -> dict[str, Permissions | None]:
+        """By kind. A kind that the earlier run lacked gets the strictest of the others."""
+        shards = [] if is_url(self.path) else self._shards()
+        return {
+            kind: self._permissions([each for each in shards if each.startswith(kind)] or shards)
+            for kind in SHARD_KINDS
+        }
+
+    def _hide_work(self) -> None:
+        """Keep the workers' drafts from anyone who may not read what they will replace."""
+        if not is_url(self.path):
+            earlier = self._permissions([*_WHOLE_FILES, *SHARD_KINDS, *self._shards()])
+            if earlier and not earlier.is_public:
+                make_closed_folder(self.work, earlier)
 
     def _check_drafts(self, manifest: Manifest, drafts: Mapping[str, str]) -> None:
         found = sizes_in(self.work)
@@ -180,6 +215,7 @@ def open_output(path: str) -> Iterator[OutputFolder]:
         folder.refuse_links([_WORK])
         folder._refuse_foreign_reports()
         folder._tidy()
+        folder._hide_work()
         try:
             yield folder
         except BaseException:

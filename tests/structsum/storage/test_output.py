@@ -138,9 +138,9 @@ def test_a_commit_that_lands_after_an_interruption_finds_its_shards(monkeypatch)
     run(path, OLD)
     move, in_flight = output.move, []
 
-    def interrupted_commit(source, target):
+    def interrupted_commit(source, target, *permissions):
         if not target.endswith("manifest.json"):
-            return move(source, target)
+            return move(source, target, *permissions)
         in_flight.append((target, read_bytes(source)))
         raise Killed
 
