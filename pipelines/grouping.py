@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from structsum.content.document import Document
-from structsum.evaluation.groups import field_of, name_of_value
+from structsum.corpus.field_values import NO_VALUE, items_of, name_of_value
+from structsum.evaluation.groups import field_of
 from structsum.features.themes import MAX_THEME_DOCUMENTS
 
 # A worker holds a whole group and its features. This much text is also the limit on one record.
@@ -22,11 +23,12 @@ class Grouping:
 
     def name_of(self, document: Document) -> str | None:
         """The name of a document's group. A null, a blank, a list or an object gives none."""
+        if self == BY_THEME:  # the features relate only documents whose themes are the same text
+            return document.theme
         value = field_of(document, self.field)
-        if not isinstance(value, str | int | float):
+        if isinstance(value, dict) or items_of(value) is not None:
             return None
-        name = name_of_value(value)
-        return name if name.strip() or self == BY_THEME else None
+        return None if (name := name_of_value(value)) == NO_VALUE else name
 
     def groups_in(self, documents: Sequence[Document]) -> dict[str, list[Document]]:
         """The groups of a gathered chunk, in which each one's documents are side by side."""

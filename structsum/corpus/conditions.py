@@ -1,18 +1,16 @@
 """`--where`: conditions on a record's fields, and the values that meet them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from structsum.core.errors import UsageError
+from structsum.core.errors import InputError, UsageError
+from structsum.corpus.field_values import Value, as_typed, is_shortened_list, value_of, values_in
 
 _CONDITION = re.compile(r"\s*([^=]*?[^=!\s])\s*(!?=)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE)
-_WHOLE_WITH_POINT = re.compile(r"(-?(0|[1-9]\d*))\.0")  # as pandas writes a column that has gaps
-_NULL = "null"
 
 
 class PassedOver(NamedTuple):
@@ -29,12 +27,17 @@ class FieldConditions:
     """All that is asked of one field: to have one of `wanted`, if any, and none of `unwanted`."""
 
     name: str
-    wanted: set[str | Decimal] = field(default_factory=set)
-    unwanted: set[str | Decimal] = field(default_factory=set)
+    wanted: set[Value] = field(default_factory=set)
+    unwanted: set[Value] = field(default_factory=set)
 
     def are_met_by(self, value: object) -> bool:
         """Whether a record's value meets them. A list has each of its items."""
-        held = set(map(_comparable, (value or [None]) if isinstance(value, list) else [value]))
+        if is_shortened_list(value):
+            raise InputError(
+                "bad_field",
+                f"{self.name!r} holds a list that is shortened; write it with json.dumps",
+            )
+        held = values_in(value)
         return not held & self.unwanted and bool(not self.wanted or held & self.wanted)
 
 
@@ -47,7 +50,7 @@ def parse_conditions(conditions: Iterable[str]) -> list[FieldConditions]:
         name, operator, value = parsed.groups()
         of_field = by_name.setdefault(name.casefold(), FieldConditions(name))
         values = of_field.wanted if operator == "=" else of_field.unwanted
-        values.add(_comparable(value))
+        values.add(value_of(value))
         if _NUMBER.fullmatch(value.strip()):  # only the record knows whether it is a number
             values.add(Decimal(value))
     return list(by_name.values())
@@ -70,21 +73,5 @@ def _spelled_out(where: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
         if isinstance(wanted, Mapping):  # as TOML reads a dotted key
             yield from _spelled_out(wanted, f"{prefix}{name}.")
         else:
-            values = sorted(map(_as_typed, wanted if is_several else [wanted]))
+            values = sorted(map(as_typed, wanted if is_several else [wanted]))
             yield from (f"{prefix}{name}={value}" for value in values)
-
-
-def _as_typed(value: Any) -> str:
-    if value is None:
-        return _NULL
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
-
-
-def _comparable(value: object) -> str | Decimal:
-    """One form for a value, whether its format has types, as JSON does, or only text, as CSV."""
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        return Decimal(str(value))
-    text = unicodedata.normalize("NFC", _as_typed(value).strip()) or _NULL
-    if text.lower() in ("true", "false", _NULL):
-        return text.lower()
-    return whole[1] if (whole := _WHOLE_WITH_POINT.fullmatch(text)) else text

@@ -1,8 +1,6 @@
 """What CSV and XLSX share: a header among the first rows, and lists written in a cell."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterable
 
 import msgspec
@@ -10,13 +8,12 @@ import msgspec
 from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path, refuse_repeated_columns, with_partition
 from structsum.corpus.file_range import Record
+from structsum.corpus.printed_lists import printed_items
 
 ROWS_ABOVE_HEADER = 100
 
 _LIKE_A_NAME = re.compile(r"\s*[^\W\d][\w.-]{0,30}( [\w-]{1,20}){0,2}\s*")
 _LIKE_A_LIST = re.compile(r"""\[\s*(['"].*['"]|\d[\d\s]*)\s*\]""", re.DOTALL)
-# An item of a list as Python prints it, with a comma after it, or as numpy does, with none.
-_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d+)(?:,\s*|\s+|$)""")
 
 
 def header_paths(names: list[str], fields: Fields, partition: Record) -> dict[str, Path] | None:
@@ -52,9 +49,9 @@ def with_lists(record: Record, paths: dict[str, Path]) -> Record:
     return record
 
 
-def _list_in(cell: str, name: str, holds_numbers: bool) -> object:
+def _list_in(cell: str | None, name: str, holds_numbers: bool) -> object:
     """The list that a cell holds as JSON or as Python prints it, or else the cell itself."""
-    if not cell.strip():
+    if cell is None or not cell.strip():
         return None
     try:
         return msgspec.json.decode(cell, type=list[str | int])
@@ -63,22 +60,9 @@ def _list_in(cell: str, name: str, holds_numbers: bool) -> object:
     if not found or found[1][0].isdigit() != holds_numbers:
         return cell
     try:
-        return _printed_items(found[1])
-    except (ValueError, SyntaxError):
+        return printed_items(found[1])
+    except ValueError:
         raise InputError(
             "bad_field",
             f"{name!r} holds a list that is malformed or shortened; write it with json.dumps",
         ) from None
-
-
-def _printed_items(printed: str) -> list[str | int]:
-    """Read item by item, since Python would run numpy's `'a' 'b'` together as one string."""
-    items, position = [], 0
-    with warnings.catch_warnings(action="ignore"):  # an odd escape's warning would quote the text
-        while position < len(printed):
-            if not (item := _ITEM.match(printed, position)):
-                raise ValueError("no item starts here")
-            items.append(ast.literal_eval(item[1]))
-            position = item.end()
-    msgspec.json.encode(items)  # half of a surrogate pair is a ValueError
-    return items
