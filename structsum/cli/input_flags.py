@@ -40,6 +40,7 @@ def add_input_flags(parser: ArgumentParser) -> None:
     """Add a flag for each of ReadOptions. `--input` itself is left to the command."""
     add = parser.add_argument_group("reading the input").add_argument
     _add_file_flags(add, FORMAT_NAMES)
+    add("--exclude", metavar="GLOB", help="files and folders to pass over, by name", **SEVERAL)
     add("--text-format", choices=TEXT_FORMATS, help="the markup in each record's text")
     add("--literal-quotes", action="store_true", help="quotation marks in CSV and TSV are text")
     add("--backslash-escapes", action="store_true", help='CSV has \\" for a quote, as from Spark')

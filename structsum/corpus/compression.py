@@ -21,6 +21,8 @@ else:
 
 _CHUNK = 1 << 16
 _COST_OF_A_LINE = 16  # bytes: a flood of blank lines takes far longer than its size suggests
+# `zstd --long` asks for up to 2 GiB, of which only as much is used as the file has expanded to.
+_ANY_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}
 
 
 class _JoinedStreams(io.RawIOBase):
@@ -56,7 +58,7 @@ class _JoinedStreams(io.RawIOBase):
 
 DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
-    ".zst": zstd.open,
+    ".zst": lambda file: zstd.open(file, options=_ANY_WINDOW),
     ".bz2": lambda file: _JoinedStreams(file, bz2.BZ2Decompressor),
     ".xz": lambda file: _JoinedStreams(file, lzma.LZMADecompressor),
 }

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from structsum.core.errors import InputError
 from structsum.corpus.conditions import parse_conditions
-from structsum.corpus.file_range import Record
+from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.options import ReadOptions
 from structsum.storage.files import readable
 
@@ -55,14 +55,17 @@ class Fields:
         named = [(role, path) for role, name in self.named.items() if (path := find(record, name))]
         return _with_usual(tuple(record), tuple(named), self._usual)
 
-    def partition(self, path: str) -> Record:
+    def partition(self, file_range: FileRange) -> Record:
         """The fields that Hive-style folders such as `day=2026-12-24/` give the files below them.
 
-        One called `id=…` or `content=…` is a field only if a role's flag names it.
+        A Delta table's log wins over them. One called `id=…` or `content=…` is a field only if a
+        role's flag names it.
         """
         found: Record = {}
+        path = file_range.path
         for name, value in _PARTITION.findall(readable(path)) if "=" in path else ():
             found[unquote(name)] = None if value == _NULL_PARTITION else unquote(value)
+        found.update(file_range.file.partition)
         unnamed = _ROLE_NAMES - set(map(_plain, self.named.values()))
         return {name: value for name, value in found.items() if _plain(name) not in unnamed}
 

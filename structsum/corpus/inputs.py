@@ -6,9 +6,10 @@ import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import attrgetter
 from typing import IO
 
-from structsum.core.errors import InputError, UsageError
+from structsum.core.errors import InputError, StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.compression import DECOMPRESSED_FILES, split_compression
 from structsum.corpus.file_range import FileRange
@@ -16,15 +17,18 @@ from structsum.corpus.formats import format_of
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.readers import DOCUMENT_FORMATS, READERS
 from structsum.corpus.streams import most_bytes
+from structsum.corpus.unsupported import unsupported_format, unsupported_kind
 from structsum.corpus.zip_folder import is_zip, members
 from structsum.storage.files import StorageError
 from structsum.storage.given import given_file, name_of
 from structsum.storage.listing import InputFile, list_files
+from structsum.storage.names import without_excluded
 
 _DUC_ABSTRACTS = "perdocs"
 # Hugging Face `datasets` keeps notes and cached copies beside its data.
 _DATASETS_MARKS = ("dataset_info.json", "dataset_dict.json")
 _DATASETS_OWN = re.compile(r"(dataset_info|dataset_dict|state)\.json|cache-.*\.arrow")
+_APPLE_MAIL_OWN = re.compile(r"\.mbox/(table_of_contents|Info\.plist)$")
 
 
 def file_of_object(file: IO[bytes], options: ReadOptions) -> InputFile:
@@ -36,6 +40,8 @@ def file_of_object(file: IO[bytes], options: ReadOptions) -> InputFile:
     is_told = options.input_format or is_zip(path) or name not in (None, "duc")
     is_read_whole = name in DOCUMENT_FORMATS and not is_zip(path)
     if not is_told and not isinstance(file, io.TextIOBase):
+        if kind := unsupported_kind(path):
+            raise StructsumError(printable(f"{path}: {unsupported_format(kind)}"))
         formats = ", ".join(READERS)
         raise UsageError(
             printable(f"{path} has no name that tells its format; give input_format= ({formats})")
@@ -50,16 +56,21 @@ def find_inputs(
     inputs = _data_files(files, options)
     documents = [each for each in inputs if _name(each) != _DUC_ABSTRACTS]
     abstracts = [each for each in inputs if _name(each) == _DUC_ABSTRACTS]
-    return documents, (*_data_files(list_files(options.references), options), *abstracts)
+    return documents, (
+        *_data_files(list_files(options.references, exclude=options.exclude), options),
+        *abstracts,
+    )
 
 
 def _data_files(files: Sequence[InputFile], options: ReadOptions) -> list[FileRange]:
-    found = [each for file in files for each in _unzipped(file, options)]
+    unzipped = (each for file in files for each in _unzipped(file, options))
+    found = without_excluded(unzipped, options.exclude, attrgetter("path", "name"))
     saved = {posixpath.dirname(each.path) for each in found if _name(each) in _DATASETS_MARKS}
     return [
         each
         for each in found
         if not (posixpath.dirname(each.path) in saved and _DATASETS_OWN.fullmatch(_name(each)))
+        and not _APPLE_MAIL_OWN.search(each.path)
     ]
 
 

@@ -25,6 +25,7 @@ class ReadOptions:
     """
 
     input_format: str | None = None  # None goes by each file's name
+    exclude: tuple[str, ...] = ()
     encoding: str = "utf-8"
     literal_quotes: bool = False
     backslash_escapes: bool = False
@@ -51,11 +52,13 @@ class ReadOptions:
     max_parse_seconds: int = 60
 
     def __post_init__(self) -> None:
-        for name in ("keep_fields", "references"):
+        for name in ("exclude", "keep_fields", "references"):
             values = getattr(self, name) or ()
             values = [values] if isinstance(values, str | os.PathLike) else values
             object.__setattr__(self, name, tuple(map(os.fspath, values)))
         object.__setattr__(self, "where", as_conditions(self.where))
+        if not all(pattern.strip("/") for pattern in self.exclude):
+            raise UsageError("--exclude is empty; give a name or a glob, such as '*.png'")
         if self.input_format not in (None, *FORMAT_NAMES):
             raise UsageError(f"--input-format must be one of {', '.join(FORMAT_NAMES)}")
         if self.text_format not in (None, *TEXT_FORMATS):

@@ -3,10 +3,8 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
 
 from structsum.content.document import Reject
 from structsum.core.errors import InputError, StructsumError
@@ -18,11 +16,8 @@ from structsum.corpus.formats import format_of, has_columns
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.readers import DOCUMENT_FORMATS
 from structsum.corpus.records import Entry, read_entries
-from structsum.corpus.references import load_references
 
 log = logging.getLogger(__name__)
-
-Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]  # like the builtin `map`
 
 _SAMPLE_ROWS = 20
 _WRONG_FLAG_CODES = ("missing_field", "ambiguous_field", "wrong_sheet")
@@ -35,7 +30,7 @@ def check_fields(files: Sequence[FileRange], options: ReadOptions) -> None:
     first: Entry | None = None
     complaint: Reject | None = None
     for file in files:
-        if not wanted and _is_document(file, options):  # parsing it would show nothing more
+        if not wanted and _has_fixed_fields(file, options):  # parsing it would show nothing more
             _log_formats(files, options)
             return
         for seen, entry in enumerate(_sample(file, options), 1):
@@ -61,33 +56,6 @@ def check_fields(files: Sequence[FileRange], options: ReadOptions) -> None:
         raise StructsumError(str(complaint))
 
 
-def check_references(
-    parts: list[tuple[FileRange, ...]],
-    references: tuple[FileRange, ...],
-    options: ReadOptions,
-    map_parts: Map = map,
-) -> None:
-    """Count the references that find no document. If none finds one, that is an error."""
-    known = load_references(references, options)
-    unmatched = dict.fromkeys(known)
-    example = None
-    for first_id, matched in map_parts(partial(_matched_ids, references, options), parts):
-        example = example or first_id
-        for identity in matched:
-            unmatched.pop(identity, None)
-        if not unmatched:
-            break
-    if len(unmatched) == len(known):
-        raise StructsumError(
-            f"none of the {len(known):,} references has the id of a document (their first is "
-            f"{next(iter(known), None)!r:.80}, the documents' {example!r:.80}); check --id-field"
-        )
-    if unmatched:
-        first = next(iter(unmatched))
-        message = "%d of %d references found no document, such as %.80r"
-        log.warning(message, len(unmatched), len(known), first)
-
-
 def mixed_parts_warning(names: Sequence[str]) -> str | None:
     """What to tell someone who trains on files named `train` along with held-out ones."""
     training, held_out = [], []
@@ -105,29 +73,8 @@ def mixed_parts_warning(names: Sequence[str]) -> str | None:
     )
 
 
-def _matched_ids(
-    references: tuple[FileRange, ...], options: ReadOptions, part: tuple[FileRange, ...]
-) -> tuple[str | None, set[str]]:
-    """The first id in a part of the input, and those of its ids that have a reference."""
-    known = load_references(references, options)
-    first, matched = None, set()
-    for identity in (identity for file_range in part for identity in _ids(file_range, options)):
-        first = first or identity
-        if identity is not None and identity in known:
-            matched.add(identity)
-            if len(matched) == len(known):
-                break
-    return first, matched
-
-
-def _ids(file_range: FileRange, options: ReadOptions) -> Iterable[str | None]:
-    if _is_document(file_range, options):
-        return [f"{file_range.name}:1"]  # known without parsing it
-    return (entry.id for entry in read_entries(file_range, options))
-
-
-def _is_document(file: FileRange, options: ReadOptions) -> bool:
-    return format_of(file.path, options) in DOCUMENT_FORMATS
+def _has_fixed_fields(file: FileRange, options: ReadOptions) -> bool:
+    return format_of(file.path, options) in (*DOCUMENT_FORMATS, "mbox", "warc")
 
 
 def _asked_for(options: ReadOptions) -> dict[str, str]:

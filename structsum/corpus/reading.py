@@ -14,8 +14,9 @@ from structsum.corpus.conditions import PassedOver
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.inputs import file_of_object, find_inputs
 from structsum.corpus.limits import check_sentences
+from structsum.corpus.matching import check_references
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.preflight import check_fields, check_references
+from structsum.corpus.preflight import check_fields
 from structsum.corpus.records import Entry, read_entries
 from structsum.corpus.references import References, load_references
 from structsum.corpus.splits import Split
@@ -60,7 +61,8 @@ def read(
     reading = ReadOptions(**options)
     if hasattr(paths, "read") and not isinstance(paths, os.PathLike):
         return read_files([file_of_object(cast(IO[bytes], paths), reading)], reading, on_reject)
-    return read_files(list_files(cast(Iterable[AnyPath], paths)), reading, on_reject)
+    files = list_files(cast(Iterable[AnyPath], paths), exclude=reading.exclude)
+    return read_files(files, reading, on_reject)
 
 
 def read_files(

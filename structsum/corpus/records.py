@@ -60,7 +60,7 @@ def read_entries(
     """
     is_table = has_columns(format_of(file_range.path, options))
     fields = _fields(options, references, is_table)
-    partition = fields.partition(file_range.path)
+    partition = fields.partition(file_range)
     for row, record in read_rows(file_range, fields):
         identity = parsed = None
         try:

@@ -10,8 +10,9 @@ from structsum.corpus.compression import split_compression
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.formats import format_of, json_lines, json_values
 from structsum.corpus.inputs import find_inputs
+from structsum.corpus.matching import Map, check_references
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.preflight import Map, check_fields, check_references
+from structsum.corpus.preflight import check_fields
 from structsum.corpus.readers import READERS
 from structsum.corpus.zip_folder import is_zip
 from structsum.storage.files import StorageError

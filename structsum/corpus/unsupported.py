@@ -16,7 +16,7 @@ class Unsupported(NamedTuple):
     holds_text: bool = True  # whether anyone could have meant it as a document
 
 
-_LEAVE_OUT = "leave it out"
+_LEAVE_OUT = "leave it out with --exclude"
 _KINDS = (
     Unsupported("an Outlook message", "save it as .eml", ".msg .oft"),
     Unsupported("an Outlook mailbox", "export it as .mbox, or as .eml files", ".pst .ost .olm"),
@@ -59,7 +59,7 @@ _KINDS = (
     Unsupported("an archive", "unpack it, or pack it as .zip", ".tar .tgz .7z .rar"),
     Unsupported(
         "a recording",
-        "give its transcript as .vtt or .srt",
+        f"{_LEAVE_OUT}, or give its transcript as .vtt or .srt",
         ".mp3 .wav .m4a .aac .flac .ogg .opus .wma .mp4 .m4v .mov .avi .mkv .webm .wmv",
         holds_text=False,
     ),
@@ -82,4 +82,5 @@ def unsupported_kind(path: str) -> Unsupported | None:
 
 
 def unsupported_format(kind: Unsupported) -> InputError:
-    return InputError("unknown_format", f"the file is {kind.what}, which is not read; {kind.fix}")
+    code = "unknown_format" if kind.holds_text else "not_text"
+    return InputError(code, f"the file is {kind.what}, which is not read; {kind.fix}")

@@ -1,6 +1,5 @@
 """A `.zip` file, which is read as a folder."""
 
-import re
 import struct
 import zipfile
 from typing import IO
@@ -10,8 +9,9 @@ from structsum.corpus.file_range import ZipMember
 from structsum.corpus.limits import check_expansion, damaged, needs_password
 from structsum.corpus.options import ReadOptions
 from structsum.storage.listing import InputFile
+from structsum.storage.names import is_hidden
+from structsum.storage.tables import DELTA, layout_among
 
-_HIDDEN = re.compile(r"(^|/)[_.](?!/)")  # as in a folder, and so macOS's __MACOSX/ too
 _HEADER = struct.Struct("<4s22xHH")  # before each member: a signature, and two lengths to skip
 _USUAL_EXTRA = 36  # bytes of times and owners that archivers put after a name, at most
 _IS_LOCKED = 1
@@ -31,12 +31,13 @@ def members(archive: InputFile, options: ReadOptions) -> list[ZipMember]:
     check_expansion(sum(entry.file_size for entry in entries), archive.size, options)
     if any(not 0 <= entry.header_offset < archive.size for entry in entries):
         raise damaged("its list of files points outside it")
-    if any("_delta_log" in entry.filename.split("/") for entry in entries):
-        # Only its log tells the live files from the dead ones.
-        raise InputError("unknown_format", "the archive holds a Delta table; unzip it first")
+    names = [entry.filename.replace("\\", "/") for entry in entries]  # as Windows' tools write them
+    if layout := layout_among(names):
+        fix = "unzip it first" if layout is DELTA else "export it as plain Parquet"
+        raise InputError("unknown_format", f"the archive holds {layout.name}; {fix}")
     found = [
         ZipMember(
-            name=entry.filename,
+            name=name,
             offset=entry.header_offset,
             stored_size=entry.compress_size,
             size=entry.file_size,
@@ -44,8 +45,8 @@ def members(archive: InputFile, options: ReadOptions) -> list[ZipMember]:
             method=entry.compress_type,
             is_locked=bool(entry.flag_bits & _IS_LOCKED),
         )
-        for entry in entries
-        if not entry.filename.endswith("/") and not _HIDDEN.search(entry.filename)
+        for name, entry in zip(names, entries, strict=True)
+        if not name.endswith("/") and not is_hidden(name)
     ]
     if not found:
         raise InputError("damaged_file", "the archive holds no file to read; get a new copy")

@@ -1,75 +1,59 @@
-"""Delta tables. A table's folder also holds dead files, which only its log tells from live ones."""
+"""A Delta table's log, which tells its live files from the dead ones, and their partitions."""
 
-import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
 
 from structsum.core.errors import StructsumError
-from structsum.core.optional import is_installed
+from structsum.core.optional import require
 from structsum.core.printable import printable
-from structsum.storage.files import (
-    StorageError,
-    exists,
-    is_denial,
-    is_folder,
-    open_file,
-    read_bytes,
-)
+from structsum.storage.files import exists, open_raw, read_bytes
 from structsum.storage.folders import names_in
+from structsum.storage.tables import DELTA
 
-_LOG = "_delta_log"
-_LOG_FILE = re.compile(r"(\d{20})\.(json|checkpoint(?:\.\d{10}\.(\d{10}))?\.parquet)")
+Action = dict[str, Any]
+Partition = tuple[tuple[str, str | None], ...]  # each column's name and value
 
-
-def tables_of(names: Mapping[str, str]) -> dict[str, str]:
-    """The table's folder, for each file that is in one. `names` has each path's `source` name."""
-    is_table = cache(_is_table)
-    return {
-        path: table
-        for path, name in names.items()
-        if (table := next(filter(is_table, _folders_above(path, name)), None))
-    }
-
-
-def check_present(table: str, paths: Iterable[str]) -> None:
-    """Refuse a table that lacks one of these files of its newest version."""
-    if lost := next((path for path in sorted(paths) if not exists(path)), None):
-        raise _refusal(table, f"its log names {lost}, which is not there")
-
-
-def _is_table(folder: str) -> bool:
-    try:
-        return is_folder(f"{folder}/{_LOG}")
-    except StorageError as error:
-        if is_denial(error.__cause__):
-            return False  # a user may have rights to one object only
-        raise
-
-
-def _folders_above(path: str, source_name: str) -> Iterator[str]:
-    """Where a file's table may be: a folder in what the user named, or above its partitions."""
-    folder, name = posixpath.split(path)
-    if name.endswith(".parquet") or name.startswith("deletion_vector_"):
-        yield folder
-        levels = source_name.count("/")
-        while levels > 0 or "=" in posixpath.basename(folder):
-            folder, levels = posixpath.dirname(folder), levels - 1
-            yield folder
+_COMMIT = re.compile(r"(\d{20})\.json")
+_CHECKPOINT = re.compile(
+    r"(?P<version>\d{20})\.checkpoint"
+    r"(\.\d{10}\.(?P<parts>\d{10})|\.(?P<uuid>[0-9a-fA-F-]{36}))?\.(parquet|json)"
+)
+_ABSOLUTE = re.compile(r"/|[a-z][a-z0-9+.-]*:/")
+_NEWEST_READER = 3
+# The protocol has a reader refuse any feature that it does not know. A table that only allows the
+# first two is read, and one that uses them is refused. The others change no value that we read.
+_KNOWN_FEATURES = {
+    "columnMapping",
+    "deletionVectors",
+    "timestampNtz",
+    "typeWidening",
+    "typeWidening-preview",
+    "v2Checkpoint",
+    "vacuumProtocolCheck",
+}
+_VARIANT_FEATURES = {"variantType", "variantType-preview"}  # harmless while no column has the type
+_CHECKPOINT_COLUMNS = [
+    *(f"add.{name}" for name in ("path", "partitionValues", "deletionVector")),
+    *(f"metaData.{name}" for name in ("configuration", "schemaString")),
+    "protocol",
+    "sidecar.path",
+]
 
 
-def live_paths(table: str) -> set[str]:
-    """The files of a table's newest version.
+def live_files(table: str) -> dict[str, Partition]:
+    """The files of a table's newest version, with their partitions. Folders' names may be random.
 
     Raises:
         StructsumError: Its log is damaged, or needs more than a choice of files to follow.
     """
-    added: dict[str, dict] = {}
-    settings: dict = {}
+    require("a Delta table", "pyarrow")
+    added: dict[str, Action] = {}
+    newest: dict[str, Action] = {}
     try:
         for actions in _versions(table):
             for action in actions:
@@ -78,52 +62,77 @@ def live_paths(table: str) -> set[str]:
             for action in actions:  # a version may remove a file and add it again
                 if action.get("add"):
                     added[unquote(action["add"]["path"])] = action["add"]
-                if action.get("metaData"):
-                    settings = dict(action["metaData"].get("configuration") or {})
-                if action.get("sidecar"):
-                    raise _refusal(table, "its checkpoint is of the second version")
-    except (ValueError, KeyError, TypeError, AttributeError):  # msgspec's and Arrow's too
+                newest |= {
+                    kind: action[kind] for kind in ("protocol", "metaData") if action.get(kind)
+                }
+        if obstacle := _obstacle(newest["protocol"], newest["metaData"], added):
+            raise _refusal(table, obstacle)
+        return {f"{table}/{path}": _partition(add) for path, add in added.items()}
+    except (ValueError, KeyError, TypeError, AttributeError, OSError):  # msgspec's and Arrow's too
         raise _refusal(table, "its log is damaged") from None
+
+
+def check_present(table: str, paths: Iterable[str]) -> None:
+    """Refuse a table that lacks one of these files of its newest version."""
+    if lost := next((path for path in sorted(paths) if not exists(path)), None):
+        raise _refusal(table, f"its log names {lost}, which is not there")
+
+
+def _obstacle(protocol: Action, metadata: Action, added: dict[str, Action]) -> str | None:
+    """Why a table cannot be read as a choice of its files, if it cannot."""
+    if protocol["minReaderVersion"] > _NEWEST_READER:
+        return f"it needs a reader of version {protocol['minReaderVersion']}"
+    unknown = set(protocol.get("readerFeatures") or ()) - _KNOWN_FEATURES
+    if not re.search(r'[tT]ype"\s*:\s*"variant"', metadata.get("schemaString") or ""):
+        unknown -= _VARIANT_FEATURES
+    if unknown:
+        return f"it needs the reader feature {min(unknown)}"
     if any(add.get("deletionVector") for add in added.values()):
-        raise _refusal(table, "it marks rows as deleted with deletion vectors")
-    if settings.get("delta.columnMapping.mode", "none") != "none":
-        raise _refusal(table, "it renames columns with column mapping")
-    if any(path.startswith("/") or "://" in path for path in added):
-        raise _refusal(table, "it is a shallow clone, whose files lie elsewhere")
-    return {f"{table}/{path}" for path in added}
+        return "it marks rows as deleted with deletion vectors"
+    if dict(metadata.get("configuration") or {}).get("delta.columnMapping.mode", "none") != "none":
+        return "it renames columns with column mapping"
+    if any(map(_ABSOLUTE.match, added)):
+        return "it is a shallow clone, whose files lie elsewhere"
+    return None
 
 
-def _versions(table: str) -> Iterator[list[dict[str, Any]]]:
+def _partition(add: Action) -> Partition:
+    values = dict(add.get("partitionValues") or {})
+    return tuple((name, value or None) for name, value in values.items())  # "" stands for null
+
+
+def _versions(table: str) -> Iterator[list[Action]]:
     """The actions of the last whole checkpoint, and then those of each later commit."""
+    log = f"{table}/{DELTA.mark}"
     commits: dict[int, str] = {}
-    checkpoints: dict[tuple[int, int], list[str]] = {}  # by version and number of parts
-    for name in filter(None, map(_LOG_FILE.fullmatch, names_in(f"{table}/{_LOG}"))):
-        path = f"{table}/{_LOG}/{name[0]}"
-        if name[2] == "json":
-            commits[int(name[1])] = path
-        else:
-            checkpoints.setdefault((int(name[1]), int(name[3] or 1)), []).append(path)
+    checkpoints = defaultdict(list)  # by version, number of parts and UUID
+    for name in names_in(log):
+        if found := _COMMIT.fullmatch(name):
+            commits[int(found[1])] = name
+        elif found := _CHECKPOINT.fullmatch(name):
+            key = int(found["version"]), int(found["parts"] or 1), found["uuid"] or ""
+            checkpoints[key].append(name)
     whole = [key for key, parts in checkpoints.items() if len(parts) == key[1]]
     first = max(whole)[0] + 1 if whole else 0
     if whole:
-        yield [action for part in checkpoints[max(whole)] for action in _checkpoint(part)]
+        actions = [each for part in checkpoints[max(whole)] for each in _actions(f"{log}/{part}")]
+        for sidecar in [action["sidecar"]["path"] for action in actions if action.get("sidecar")]:
+            actions += _actions(f"{log}/_sidecars/{unquote(sidecar).rpartition('/')[2]}")
+        yield actions
     for version in range(first, max(commits, default=0) + 1):
         if version not in commits:
             raise _refusal(table, f"version {version} is missing from its log")
-        yield msgspec.json.Decoder().decode_lines(read_bytes(commits[version]))
+        yield _actions(f"{log}/{commits[version]}")
 
 
-def _checkpoint(path: str) -> list[dict[str, Any]]:
-    if not is_installed("pyarrow"):  # as in structsum-lite
-        from arro3.io import read_parquet
-
-        batches = read_parquet(read_bytes(path))
-        return [action for batch in batches for action in batch.to_struct_array().to_pylist()]
+def _actions(path: str) -> list[Action]:
+    if path.endswith(".json"):
+        return msgspec.json.Decoder().decode_lines(read_bytes(path))
     import pyarrow.parquet as pq
 
-    columns = ["add.path", "add.deletionVector", "metaData.configuration", "sidecar.path"]
-    with open_file(path) as file:
-        return pq.ParquetFile(file).read(columns, use_threads=False).to_pylist()
+    with open_raw(path) as file:
+        checkpoint = pq.ParquetFile(file, page_checksum_verification=True)
+        return checkpoint.read(_CHECKPOINT_COLUMNS, use_threads=False).to_pylist()
 
 
 def _refusal(table: str, cause: str) -> StructsumError:

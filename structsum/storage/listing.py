@@ -24,9 +24,11 @@ from structsum.storage.files import (
     readable,
     storage_errors,
 )
+from structsum.storage.folders import real_path
+from structsum.storage.names import is_hidden, without_excluded
+from structsum.storage.tables import delta_tables_of
 
 _WILDCARD = re.compile(r"[*?[]")
-_HIDDEN = re.compile(r"(^|/)[_.]")
 _TIME_KEYS = ("mtime", "LastModified", "last_modified", "updated", "created")  # it differs by store
 _REVISION_KEYS = ("ctime_ns", "ETag", "generation", "etag")
 _MOST_ASKED_SINGLY = 100  # files of one folder in a store; for more, listing the folder is quicker
@@ -39,6 +41,7 @@ class InputFile:
     modified: str  # ISO 8601, in UTC
     name: str  # the path below the folder that was asked for, as `source` shows it
     revision: str = ""  # differs once the file is rewritten, even with its size and time kept
+    partition: delta.Partition = ()  # what a Delta table's log says of its rows
 
     def open(self, ahead_to: int = 0) -> AbstractContextManager[IO[bytes]]:
         """Its bytes as they are stored, as `open_raw` gives them."""
@@ -61,32 +64,52 @@ def as_paths(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
 
 
 def list_files(
-    paths: AnyPath | Iterable[AnyPath], *, date: str | None = None, missing_ok: bool = False
+    paths: AnyPath | Iterable[AnyPath],
+    *,
+    date: str | None = None,
+    missing_ok: bool = False,
+    exclude: Sequence[str] = (),
 ) -> list[InputFile]:
     """The files that some files, folders and globs name, sorted within each path.
 
-    Each comes once, however many paths and links lead to it, and has a name of its own. `date`
-    fills in `{date}`. A path that names no file is an error, unless `missing_ok`. Of a Delta
+    Each comes once, however many paths and links lead to it, and has a name of its own. Of a Delta
     table's files, only those of its newest version come.
+
+    Args:
+        paths: One path, or several.
+        date: What fills in `{date}`.
+        missing_ok: Whether a path may name no file.
+        exclude: The globs of `--exclude`.
     """
     paths = as_paths(paths)
-    live: dict[str, set[str]] = {}  # by table
+    live: dict[str, dict[str, delta.Partition]] = {}  # by table, then by path
     # A commit's files are written before its log entry. So only a listing that follows the reading
     # of the log is sure to hold them, and the first listing serves just to find the tables.
     while True:
-        files = _all_files(paths, date, missing_ok)
-        tables = delta.tables_of({file.path: file.name for file in files})
+        files = _all_files(paths, date, missing_ok, exclude)
+        tables = delta_tables_of(file.path for file in files)
         if not (unread := set(tables.values()) - live.keys()):
             break
-        live |= {table: delta.live_paths(table) for table in sorted(unread)}
+        live |= {table: delta.live_files(table) for table in sorted(unread)}
     for table, wanted in live.items():
-        delta.check_present(table, wanted - tables.keys())
+        delta.check_present(table, wanted.keys() - tables.keys())
+        if wanted and wanted.keys().isdisjoint(tables) and not missing_ok:
+            raise StorageError(
+                printable(
+                    f"the input names only files that the Delta table {table} does not hold now; "
+                    "give the table's folder, or move them out of it"
+                )
+            )
     return [
-        file for file in files if file.path not in tables or file.path in live[tables[file.path]]
+        replace(file, partition=live[table][file.path]) if table else file
+        for file in files
+        if not (table := tables.get(file.path)) or file.path in live[table]
     ]
 
 
-def _all_files(paths: Sequence[str], date: str | None, missing_ok: bool) -> list[InputFile]:
+def _all_files(
+    paths: Sequence[str], date: str | None, missing_ok: bool, exclude: Sequence[str]
+) -> list[InputFile]:
     files: dict[str, InputFile] = {}  # by real path
     for path in paths:
         with storage_errors("list", path):
@@ -94,7 +117,7 @@ def _all_files(paths: Sequence[str], date: str | None, missing_ok: bool) -> list
         if not found and not missing_ok:
             shown = path.replace("{date}", date or "{date}")
             raise StorageError(printable(f"no file found at {shown}; check the path"))
-        for real, file in found:
+        for real, file in without_excluded(found, exclude, lambda x: (x[1].path, x[1].name)):
             # A link such as `latest` moves on, so the file goes by its own path where it can.
             if real not in files or _is_link(files[real], real) > _is_link(file, real):
                 files[real] = file
@@ -125,7 +148,7 @@ def would_list(path: str, file: str) -> bool:
             start = _WILDCARD.split(top)[0].rfind("/") + 1
             top, pattern = top[:start], top[start:].rstrip("/")
     if is_local(store):
-        top, inner = os.path.realpath(top), os.path.realpath(inner)
+        top, inner = real_path(top), real_path(inner)
     top = top.rstrip("/") + "/"
     if store.protocol != its_store.protocol or not inner.startswith(top):
         return False
@@ -134,8 +157,8 @@ def would_list(path: str, file: str) -> bool:
     cuts = (("/".join(steps[:n]), "/".join(steps[n:])) for n in range(len(steps) + 1))
     return any(
         re.match(glob_translate(pattern), match)
-        and (_HIDDEN.search(pattern) or not _HIDDEN.search(match))
-        and not _HIDDEN.search(below)
+        and (is_hidden(pattern) or not is_hidden(match))
+        and not is_hidden(below)
         for match, below in cuts
     )
 
@@ -193,22 +216,22 @@ def _list(path: str, date: str | None) -> list[tuple[str, InputFile]]:
 
 
 def _matches(store: Any, pattern: str, start: int) -> Iterator[tuple[str, dict]]:
-    wants_hidden = _HIDDEN.search(pattern[start:])
+    wants_hidden = is_hidden(pattern[start:])
     for match, details in store.glob(pattern, detail=True).items():
-        if wants_hidden or not _HIDDEN.search(match[start:]):
+        if wants_hidden or not is_hidden(match[start:]):
             yield from _files_at(store, match, details)
 
 
 def _files_at(store: Any, path: str, details: dict) -> Iterator[tuple[str, dict]]:
-    """The file itself, or those in the folder whose names start with neither `_` nor `.`."""
+    """The file itself, or those in the folder that are not hidden."""
     if is_local(store):
-        yield from _local_files(path, os.path.realpath(path), above=())
+        yield from _local_files(path, real_path(path), above=())
     elif details["type"] != "directory":
         yield path, details
     else:
         for inner, found in store.find(path, detail=True).items():
             is_folder_marker = inner.endswith("/") or found["type"] == "directory"
-            if not is_folder_marker and not _HIDDEN.search(inner[len(path) :]):
+            if not is_folder_marker and not is_hidden(inner[len(path) :]):
                 yield inner, found
 
 
@@ -217,10 +240,10 @@ def _local_files(path: str, real: str, above: tuple[str, ...]) -> Iterator[tuple
     if os.path.isdir(path):
         if real not in above:
             for entry in list(os.scandir(path)):
-                if not _HIDDEN.match(entry.name):
-                    inner = os.path.join(real, entry.name)
-                    inner = os.path.realpath(inner) if entry.is_symlink() else inner
-                    yield from _local_files(entry.path, inner, (*above, real))
+                if not is_hidden(entry.name):
+                    inner = posixpath.join(real, entry.name)
+                    inner = real_path(inner) if entry.is_symlink() else inner
+                    yield from _local_files(posixpath.join(path, entry.name), inner, (*above, real))
     elif os.path.isfile(path) or not os.path.exists(path):  # a broken link fails when it is read
         yield path, _local_details(path) | {"real": real}
     elif not above:

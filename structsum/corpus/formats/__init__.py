@@ -1,6 +1,7 @@
 """Readers of files that hold many records, and the choice of a reader for any file."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 
 from structsum.core.errors import InputError
@@ -11,6 +12,7 @@ from structsum.corpus.file_range import FileRange, Row
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.readers import READERS
 from structsum.corpus.streams import open_bytes
+from structsum.corpus.unsupported import unsupported_format, unsupported_kind
 from structsum.corpus.zip_folder import is_zip, members
 from structsum.storage.files import StorageError
 
@@ -28,6 +30,8 @@ _FILE_FAULTS = (
 def format_of(path: str, options: ReadOptions) -> str | None:
     """The name of a file's format, or None if neither the options nor its suffix tell it."""
     stem, suffix = os.path.splitext(split_compression(path)[0].lower())
+    if (posixpath.basename(stem), suffix) == ("mbox", ""):  # as Apple Mail exports a mailbox
+        suffix = ".mbox"
     two_suffixes = os.path.splitext(stem)[1] + suffix
     by_name = _FORMAT_BY_SUFFIX.get(two_suffixes) or _FORMAT_BY_SUFFIX.get(suffix)
     return options.input_format or by_name
@@ -41,8 +45,8 @@ def has_columns(format_name: str | None) -> bool:
 def unknown_format() -> InputError:
     return InputError(
         "unknown_format",
-        "the file's name tells no format that can be read; leave the file out, save it as one of "
-        f"these, or give --input-format ({', '.join(READERS)})",
+        "the file's name tells no format that can be read; leave it out with --exclude, save it as "
+        f"one of these, or give --input-format ({', '.join(READERS)})",
     )
 
 
@@ -72,9 +76,12 @@ def _rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
         # An archive comes here whole only if it could not be listed, and this says why.
         members(file_range.file, fields.options)
         raise StorageError(printable(f"cannot list {file_range.path}; run again"))
-    if name is None or is_zip(file_range.path):
+    if name is None and (kind := unsupported_kind(file_range.path)):
+        # A picture costs the run no document, so it is one reject and not a file left unread.
+        yield Row(None if kind.holds_text else 1, unsupported_format(kind))
+    elif name is None or is_zip(file_range.path):
         raise unknown_format()
-    if READERS[name].is_document:
+    elif READERS[name].is_document:
         yield _only_row(file_range, name, fields)
     else:
         yield from READERS[name].load().rows(file_range, fields)

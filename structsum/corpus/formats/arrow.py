@@ -8,7 +8,8 @@ import pyarrow as pa
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Row
 from structsum.corpus.formats.columnar import arrow_errors, columns_of, open_seekable, records
-from structsum.corpus.formats.columns import ARROW_FILE_FORM
+
+_FILE_FORM = b"ARROW1"
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
@@ -16,7 +17,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
         open_seekable(file_range, fields.options) as file,
         arrow_errors("its Arrow data"),
     ):
-        is_file_form = file.read(len(ARROW_FILE_FORM)) == ARROW_FILE_FORM
+        is_file_form = file.read(len(_FILE_FORM)) == _FILE_FORM
         file.seek(0)
         settings = pa.ipc.IpcReadOptions(use_threads=False)
         if is_file_form:

@@ -1,4 +1,4 @@
-"""What Parquet and Arrow files share in pyarrow: typed columns, read in batches."""
+"""What Parquet and Arrow files share: typed columns, read in batches."""
 
 import io
 import re
@@ -10,18 +10,15 @@ import pyarrow as pa
 
 from structsum.core.errors import InputError
 from structsum.corpus.compression import split_compression
-from structsum.corpus.fields import Fields, Path
+from structsum.corpus.fields import Fields, Path, refuse_repeated_columns, with_partition
 from structsum.corpus.file_range import FileRange, Record
-from structsum.corpus.formats.columns import (
-    BATCH_ROWS,
-    BYTES_PER_ROW,
-    needed_columns,
-    unconvertible,
-)
 from structsum.corpus.limits import check_expansion, damaged
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import open_bytes
 from structsum.storage.listing import InputFile
+
+BATCH_ROWS = 16  # few, since each may be as large as the limit allows
+_BYTES_PER_ROW = 64  # even a row of nulls, which takes no room, costs time
 
 
 @contextmanager
@@ -45,8 +42,15 @@ def arrow_errors(what: str) -> Iterator[None]:
 
 
 def columns_of(schema: pa.Schema, fields: Fields, file_range: FileRange) -> list[Path]:
-    """The `needed_columns` of a file with this schema."""
-    return needed_columns(_outline(schema), schema.names, fields, file_range)
+    """The columns that hold a role, a kept field, or one that `--where` asks about."""
+    stored = _outline(schema)
+    outline = with_partition(stored, fields.partition(file_range))
+    roles = fields.paths(outline)
+    fields.require(outline, roles)
+    paths = [*roles.values(), *fields.other_paths(outline)]
+    columns = list(dict.fromkeys(_stored(outline, path) for path in paths if path[0] in stored))
+    refuse_repeated_columns(schema.names, columns)
+    return columns
 
 
 def records(
@@ -56,7 +60,7 @@ def records(
     for batch in batches:
         for start in range(0, len(batch), BATCH_ROWS):
             few = _without_dictionaries(batch.slice(start, BATCH_ROWS))
-            expanded += few.nbytes + len(few) * BYTES_PER_ROW
+            expanded += few.nbytes + len(few) * _BYTES_PER_ROW
             check_expansion(expanded, file.size, options)
             yield from _converted(few)
 
@@ -80,7 +84,11 @@ def _converted_row(batch: pa.RecordBatch, index: int) -> Record | InputError:
     try:
         return {name: _value(batch[name][index]) for name in batch.schema.names}
     except (ValueError, OverflowError, KeyError):
-        return unconvertible()
+        return InputError(
+            "bad_field",
+            "a value cannot be converted, such as a date past the year 9999 or a map with a "
+            "repeated key; mend it, or store the column as strings",
+        )
 
 
 def _value(scalar: pa.Scalar) -> Any:
@@ -113,3 +121,9 @@ def _outline(columns: Iterable[pa.Field]) -> Record:
         else (None if pa.types.is_map(column.type) else "")
         for column in columns
     }
+
+
+def _stored(outline: Record, path: Path) -> Path:
+    """The part of a path that names a column."""
+    inside = outline[path[0]]
+    return path[:1] + (_stored(inside, path[1:]) if inside and path[1:] else ())

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
-from structsum.core.errors import InputError
+from structsum.core.errors import InputError, StructsumError
+from structsum.core.printable import printable
 from structsum.corpus.fields import Fields, Path
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import format_of
@@ -53,6 +54,10 @@ class _LineSource:
             raise too_large(self._options)
         return line
 
+    @property
+    def last_line(self) -> int:
+        return self.first_line + len(self.taken) - 1
+
     def has_backslash_escapes(self) -> bool:
         """Whether the row seems to need --backslash-escapes."""
         return not self._options.backslash_escapes and any('\\"' in line for line in self.taken)
@@ -71,9 +76,9 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
         if options.backslash_escapes:
             all_lines = _without_backslash_escapes(all_lines)
         source = _LineSource(all_lines, options)
-        header = _find_header(source, fields, fields.partition(file_range.path), usual_delimiter)
+        header = _find_header(source, fields, fields.partition(file_range), usual_delimiter)
         if header:
-            yield from map(Row, count(1), _records(source, header, options))
+            yield from map(Row, count(1), _records(source, header, options, file_range.path))
 
 
 def _without_backslash_escapes(all_lines: Iterator[str]) -> Iterator[str]:
@@ -125,7 +130,7 @@ def _dialect(header: str, delimiter: str, options: ReadOptions) -> dict:
 
 
 def _records(
-    source: _LineSource, header: _Header, options: ReadOptions
+    source: _LineSource, header: _Header, options: ReadOptions, path: str
 ) -> Iterator[Record | InputError]:
     reader = csv.reader(source, strict=True, **header.dialect)
     while True:
@@ -137,6 +142,14 @@ def _records(
             continue
         if cells is None:
             return
+        if options.input_format != "csv" and _may_be_several_rows(source.taken, header):
+            raise StructsumError(
+                printable(
+                    f"{path}: lines {source.first_line} to {source.last_line} are one row if the "
+                    "file quotes its cells, and several if it does not; give --literal-quotes if "
+                    "its quotation marks are text, or else --input-format csv"
+                )
+            )
         is_header_again = cells == header.names and len(cells) > 1
         if any(map(str.strip, cells)) and not is_header_again:
             try:
@@ -144,6 +157,18 @@ def _records(
                 yield _record(cells, header, source)
             except InputError as error:
                 yield error
+
+
+def _may_be_several_rows(row: list[str], header: _Header) -> bool:
+    """Whether a quoted cell's lines are also sound rows of a TSV file that quotes nothing."""
+    if len(row) == 1 or header.dialect["delimiter"] != "\t":
+        return False
+    if any('""' in line for line in row):  # only a writer that quotes doubles the mark
+        return False
+    first, *others = (line.split("\t") for line in row)
+    like_rows = [len(cells) == len(header.names) and bool(cells[0].strip()) for cells in others]
+    # With one column every line is like a row, but a blank one shows a text's paragraphs.
+    return len(first) == len(header.names) and (all if len(first) == 1 else any)(like_rows)
 
 
 def _bad_quotes(source: _LineSource, options: ReadOptions) -> InputError:
@@ -159,7 +184,7 @@ def _bad_quotes(source: _LineSource, options: ReadOptions) -> InputError:
             f"from line {source.first_line} on, the file is cut short or a quotation mark is "
             f"left open; {fix}",
         )
-    last_line = source.first_line + len(source.taken) - 1
+    last_line = source.last_line
     place = f"lines {source.first_line} to {last_line}" if source.taken[1:] else f"line {last_line}"
     return InputError("bad_csv", f"a quotation mark is out of place in {place}; {fix}")
 

@@ -3,8 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, pairwise, repeat
 from typing import IO, NamedTuple
 
 import msgspec
@@ -15,7 +14,6 @@ from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.limits import too_deep
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import checked, encoding_of, line_breaks, lines, open_text
-from structsum.storage.files import open_file
 from structsum.storage.listing import InputFile
 
 _BLOCK = 1 << 18
@@ -66,7 +64,7 @@ def _bad_json(cause: object) -> InputError:
 class Stretch(NamedTuple):
     """The lines of a file that start after a newline in the bytes from `start` up to `end`."""
 
-    path: str
+    file: InputFile
     start: int
     end: int
 
@@ -75,46 +73,66 @@ class LineCount(NamedTuple):
     """Where the first line of a stretch starts, and how many lines it has."""
 
     start: int
-    lines: int
+    lines: int | None  # None for all that are left
 
 
 def stretches(file: InputFile, size: int, options: ReadOptions) -> list[Stretch]:
-    """An uncompressed file as stretches of `size` bytes, or none if it cannot be cut."""
-    with open_file(file.path) as stream:
+    """An uncompressed file as equal stretches of at most `size` bytes; none if it cannot be cut."""
+    with file.open() as stream:
         if {encoding_of(head, options) for head in (stream.read(3), b"")} != {"utf-8"}:
             return []  # elsewhere, a newline's byte need not be a newline
-    return [Stretch(file.path, start, start + size) for start in range(0, file.size, size)]
+    count = max(1, math.ceil(file.size / size))
+    bounds = (file.size * number // count for number in range(count + 1))
+    return [Stretch(file, start, end) for start, end in pairwise(bounds)]
 
 
 def count_lines(stretch: Stretch) -> LineCount:
     """Count the lines of a stretch. Workers do this side by side, to number the rows."""
-    with open_file(stretch.path) as stream:
+    file, is_last = stretch.file, stretch.end == stretch.file.size
+    with file.open(ahead_to=0 if is_last else stretch.end) as stream:
         start = _after_newline(stream, stretch.start, stretch.end) if stretch.start else 0
-        if start is None:
-            return LineCount(stretch.start, 0)
-        end = _after_newline(stream, stretch.end, math.inf) or math.inf
+        if start is None or is_last:  # no row's number depends on the last stretch's lines
+            return LineCount(start or 0, 0 if start is None else None)
         stream.seek(start)
         count, last = 0, ""
-        while block := stream.read(int(min(_BLOCK, end - stream.tell()))).decode("latin-1"):
-            count += line_breaks(block) - (last == "\r" and block[0] == "\n")
-            last = block[-1]
+        for block in _blocks_to_line_end(stream, stretch.end):
+            count += line_breaks(text := block.decode("latin-1")) - (last + text[0] == "\r\n")
+            last = text[-1]
     return LineCount(start, count + (last not in ("", "\r", "\n")))
 
 
 def ranges(file: InputFile, counts: Iterable[LineCount]) -> list[FileRange]:
     """The ranges of a file whose stretches have been counted. The last goes on to the end."""
+    held = [each for each in counts if each.lines != 0 and each.start < file.size]
     found, first_row = [], 1
-    for start, count in counts:
-        if count:
-            found.append(FileRange(file, start, count, first_row))
-            first_row += count
-    return [*found[:-1], replace(found[-1], count=None)] if found else [FileRange(file)]
+    for (start, count), following in pairwise(held):
+        found.append(FileRange(file, start, count, first_row, end=following.start))
+        first_row += count or 0
+    return [*found, FileRange(file, held[-1].start if held else 0, None, first_row)]
 
 
-def _after_newline(stream: IO[bytes], start: int, end: float) -> int | None:
+def _blocks_to_line_end(stream: IO[bytes], end: int) -> Iterator[bytes]:
+    """The bytes up to the first newline from the offset `end` on, and that newline."""
+    while stream.tell() < end and (block := stream.read(min(_BLOCK, end - stream.tell()))):
+        yield block
+    for size in _search_sizes():
+        line, newline, _ = stream.read(size).partition(b"\n")
+        if line or newline:
+            yield line + newline
+        if newline or not line:
+            return
+
+
+def _after_newline(stream: IO[bytes], start: int, end: int) -> int | None:
     """The offset after the first newline from `start` up to `end`, if there is one."""
     stream.seek(start)
-    while block := stream.read(int(min(_BLOCK, end - stream.tell()))):
+    sizes = _search_sizes()
+    while block := stream.read(min(next(sizes), end - stream.tell())):
         if b"\n" in block:
             return stream.tell() - len(block) + block.index(b"\n") + 1
     return None
+
+
+def _search_sizes() -> Iterator[int]:
+    """How much to read at a time in search of a line's end, which is most often near."""
+    return chain((1 << 12, 1 << 14, 1 << 16), repeat(_BLOCK))

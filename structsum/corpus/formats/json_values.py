@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import count, dropwhile, islice
 from typing import IO, cast
@@ -59,7 +58,7 @@ def _transposed(columns: Record) -> Iterator[Record]:
 
 def _top_values(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
-    if holds_lines(file_range, options):
+    if file_range.start or file_range.count or holds_lines(file_range, options):
         yield from json_lines.rows(file_range, fields)
         return
     with open_text(file_range, options) as text:
@@ -69,7 +68,7 @@ def _top_values(file_range: FileRange, fields: Fields) -> Iterator[Row]:
 
 def holds_lines(file_range: FileRange, options: ReadOptions) -> bool:
     """Whether the first line that is not blank is a whole object."""
-    with open_text(replace(file_range, start=0), options) as text:
+    with open_text(file_range, options) as text:
         starts = iter(partial(text.readline, _CHUNK), "")
         line = next(dropwhile(str.isspace, starts), "")
         if not line.lstrip().startswith("{"):

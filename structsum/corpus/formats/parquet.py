@@ -8,11 +8,18 @@ import pyarrow.parquet as pq
 from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
-from structsum.corpus.formats.columnar import arrow_errors, columns_of, open_seekable, records
-from structsum.corpus.formats.columns import BATCH_ROWS
+from structsum.corpus.formats.columnar import (
+    BATCH_ROWS,
+    arrow_errors,
+    columns_of,
+    open_seekable,
+    records,
+)
 from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
 from structsum.storage.listing import InputFile
+
+_BUFFER = 1 << 20  # bytes of a column that are read at a time
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
@@ -52,7 +59,11 @@ def cut(file: InputFile, size: int, options: ReadOptions) -> Iterator[FileRange]
 
 def _open(file: IO[bytes]) -> pq.ParquetFile:
     return pq.ParquetFile(
-        file, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+        file,
+        buffer_size=_BUFFER,
+        pre_buffer=False,
+        page_checksum_verification=True,
+        coerce_int96_timestamp_unit="us",  # in nanoseconds, Spark's 9999-12-31 wraps round to 1816
     )
 
 

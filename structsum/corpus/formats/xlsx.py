@@ -1,6 +1,8 @@
 """Excel workbooks. Rows are counted as in CSV: from the first below the header, without blanks."""
 
 import io
+import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -15,6 +17,7 @@ from structsum.corpus.formats.cells import (
     likely_names,
     with_lists,
 )
+from structsum.corpus.formats.formulas import ERROR, UNSAVED, with_marks
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import check_expansion, damaged
 from structsum.corpus.office import check_package
@@ -26,7 +29,7 @@ Sheet = list[list[Any]]  # the rows that are not blank; an empty cell is ""
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
-    options, partition = fields.options, fields.partition(file_range.path)
+    options, partition = fields.options, fields.partition(file_range)
     with open_bytes(file_range, options) as file:
         content = whole_bytes(file, options)
     check_package(content, "an Excel workbook", "xl/", options)
@@ -38,7 +41,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
             "wrong_sheet", f"any of {field_names(tables)} could be the sheet; choose with --sheet"
         )
     for name, (position, paths) in tables.items():
-        yield from map(Row, count(1), _records(sheets[name][position:], paths))
+        yield from map(Row, count(1), _records(sheets[name][position:], paths, fields))
     tops = [row for sheet in sheets.values() for row in sheet[:ROWS_ABOVE_HEADER]]
     if tops and not tables:
         likeliest = max((likely_names(map(str, row)) for row in tops), key=len)
@@ -57,18 +60,30 @@ def _header(sheet: Sheet, fields: Fields, partition: Record) -> tuple[int, dict[
     return None
 
 
-def _records(sheet: Sheet, paths: dict[str, Path]) -> Iterator[Record | InputError]:
+def _records(sheet: Sheet, paths: dict[str, Path], fields: Fields) -> Iterator[Record | InputError]:
     header, *below = sheet
     names = list(map(str, header))
     strings = {path[0] for path in paths.values()}  # other cells may stay numbers
+    needed = strings | {path[0] for path in fields.other_paths(dict.fromkeys(names, ""))}
     for cells in below:
-        if cells != header or len(cells) == 1:
-            pairs = zip(names, cells, strict=True)
-            record = {name: str(cell) if name in strings else cell for name, cell in pairs}
+        record = dict(zip(names, cells, strict=True))
+        if unsaved := [name for name in names if name in needed and record[name] == UNSAVED]:
+            yield InputError(
+                "bad_field",
+                f"{unsaved[0]!r} holds a formula with no saved value; open the workbook in a "
+                "spreadsheet, work out its formulas and save it",
+            )
+        elif (cells != header or len(cells) == 1) and not _is_blank(cells, UNSAVED):
+            for name, cell in record.items():
+                record[name] = None if cell == ERROR else str(cell) if name in strings else cell
             try:
                 yield with_lists(record, paths)
             except InputError as error:
                 yield error
+
+
+def _is_blank(cells: list[Any], *also: str) -> bool:
+    return all(str(cell).strip() in ("", *also) for cell in cells)
 
 
 def _parse(content: bytes, options: ReadOptions) -> dict[str, Sheet]:
@@ -76,7 +91,7 @@ def _parse(content: bytes, options: ReadOptions) -> dict[str, Sheet]:
     import python_calamine as calamine
 
     try:
-        book = calamine.load_workbook(io.BytesIO(content))
+        book = calamine.load_workbook(io.BytesIO(with_marks(content)))
         names = [
             sheet.name
             for sheet in book.sheets_metadata
@@ -98,9 +113,9 @@ def _parse(content: bytes, options: ReadOptions) -> dict[str, Sheet]:
             for row in sheet.iter_rows() if sheet.height else ():
                 expanded += sum(len(str(cell)) + 1 for cell in row)
                 check_expansion(expanded, len(content), options)
-                if any(str(cell).strip() for cell in row):
+                if not _is_blank(row):
                     sheets[name].append(list(map(_value, row)))
-    except calamine.CalamineError:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError):
         raise damaged("a part of it cannot be read") from None
     return sheets
 
