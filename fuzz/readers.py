@@ -31,12 +31,14 @@ from tests.support.corpus_files import COLUMNAR, COMPRESS, RECORDS
 from tests.support.document_files import column, docx, line, paragraph, pdf, zipped
 from tests.support.message_files import ALL_WRITERS as WRITERS
 from tests.support.message_files import gzipped, mailbox, message, response, webvtt
+from tests.support.office_files import pptx, shape, slide
 
 # The fuzzer changes a file's bytes or, for these, what is packed in it: a checksum or a
 # compressed stream would otherwise stop nearly every change at the door.
 PACKED = {
     "drawing.pdf": lambda data: pdf(data, data[::-1], data),
     "records.warc.gz": lambda data: gzipped([data[:200], data[200:]]),
+    "slide.pptx": lambda data: pptx(slide(data.decode(errors="replace"))),
     "body.docx": lambda data: docx(data.decode(errors="replace")),
 }
 NAMES = [
@@ -66,6 +68,8 @@ def seeds(name: str) -> list[bytes]:
         return [line("A Title", 740, size=16) + column(RECORDS[0]["text"]) + line("1", 40)]
     if name == "body.docx":
         return [(paragraph("A Title", "Title") + paragraph("References", "heading 1")).encode()]
+    if name == "slide.pptx":
+        return [(shape("A Title", role="title") + shape("A b.", role="body", index=1)).encode()]
     if name == "input.zip":
         return [zipped({"a.csv": WRITERS[".csv"](RECORDS), "day=1/b.txt": b"A."})]
     if name == "records.warc.gz":

@@ -52,6 +52,7 @@ READERS = {
     "html": Reader("documents.html", (".html", ".htm")),
     "pdf": Reader("documents.pdf", (".pdf",)),
     "docx": Reader("documents.docx", (".docx",)),
+    "pptx": Reader("documents.pptx", (".pptx",)),
     "eml": Reader("documents.mail", (".eml",)),
     "srt": Reader("documents.subtitles", (".srt",)),
     "vtt": Reader("documents.subtitles", (".vtt",)),

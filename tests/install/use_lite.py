@@ -35,7 +35,7 @@ for path in samples:
         assert next(structsum.read(path)).text == text, path
 
 assert "café" in run("summarize samples/a.pdf samples/a.docx samples/a.html samples/a.md")
-assert run("summarize samples/a.eml samples/a.srt samples/a.vtt").count("café") == 3
+assert run("summarize samples/a.eml samples/a.srt samples/a.pptx").count("café") == 3
 assert "café" in run("summarize samples/a.txt expected.txt --together --query rents --explain")
 assert "100.00" in run("rouge --candidates samples/a.csv --references samples/a.jsonl")
 assert "structsum" in run("inspect general")

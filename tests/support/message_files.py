@@ -4,6 +4,7 @@ import gzip
 from email.message import EmailMessage
 
 from tests.support.corpus_files import WRITERS, html
+from tests.support.office_files import pptx, shape, slide
 
 ADA, BO = "Ada Quill <ada@example.org>", "Bo Renn <bo@example.org>"
 
@@ -73,6 +74,7 @@ def _cues(records):
 
 # One for every format, by the ending of the file's name.
 ALL_WRITERS = WRITERS | {
+    ".pptx": lambda records: pptx(*(slide(shape(text)) for *_, text in _cues(records))),
     ".eml": lambda records: bytes(message(records[0]["text"], html(records).decode())),
     ".mbox": lambda records: mailbox(*(message(each["text"]) for each in records)),
     ".srt": lambda records: subrip(*_cues(records)),

@@ -132,10 +132,12 @@ def test_a_cut_at_any_length_is_noticed(tmp_path, ending):
         assert places(rejects) == [(None, "damaged_file")], length
 
 
-@pytest.mark.parametrize("suffix", [".pdf", ".docx", ".xlsx", ".zip"])
+@pytest.mark.parametrize("suffix", [".pdf", ".docx", ".pptx", ".xlsx", ".zip"])
 def test_a_cut_document_or_archive_is_noticed(tmp_path, suffix):
     data = (
-        zipped({"a.jsonl": json_lines(RECORDS)}) if suffix == ".zip" else WRITERS[suffix](RECORDS)
+        zipped({"a.jsonl": json_lines(RECORDS)})
+        if suffix == ".zip"
+        else ALL_WRITERS[suffix](RECORDS)
     )
     for length in [*range(5, len(data) - 2, len(data) // 40), len(data) - 2]:
         documents, rejects = read_all(save(tmp_path / f"a{suffix}", data[:length]))

@@ -24,6 +24,7 @@ from tests.support.corpus_files import (
 )
 from tests.support.document_files import pdf, zipped
 from tests.support.message_files import ALL_WRITERS, gzipped, message, response
+from tests.support.office_files import pptx, shape, slide
 
 MEGABYTE = 1 << 20
 LAST_ROW = b'\n{"id": "last", "text": "A."}\n'
@@ -77,6 +78,7 @@ HOSTILE = {
         lambda: response(brotli.compress(bytes(300 * MEGABYTE), quality=1), "Content-Encoding: br"),
         "expands_too_far",
     ),
+    "bomb.pptx": (lambda: pptx(slide(shape("a" * 40 * MEGABYTE))), "expands_too_far"),
     "deep.eml": (lambda: bytes(message(page="<div></x>\n" * 50_000)), "too_deep"),
     "bomb.pdf": (lambda: pdf(b" " * 40 * MEGABYTE), "expands_too_far"),
     "bomb.xlsx": (lambda: workbook({"a": [["word " * 6000]] * 5000}), "expands_too_far"),
@@ -133,8 +135,8 @@ def test_the_size_limit_can_be_moved(tmp_path, suffix):
     assert "--max-record-size" in reject.message
 
 
-@pytest.mark.parametrize("suffix", [".eml", ".mbox", ".srt", ".vtt", ".warc"])
-def test_the_size_limit_holds_for_mail_subtitles_and_archives(tmp_path, suffix):
+@pytest.mark.parametrize("suffix", [".eml", ".mbox", ".srt", ".vtt", ".warc", ".pptx"])
+def test_the_size_limit_holds_for_mail_subtitles_slides_and_archives(tmp_path, suffix):
     path = save(tmp_path / f"a{suffix}", ALL_WRITERS[suffix]([{"id": 1, "text": "a" * 1000}]))
     assert read_all(path, max_record_size=1100)[1] == []
     assert places(read_all(path, max_record_size=999)[1]) == [(1, "too_large")]

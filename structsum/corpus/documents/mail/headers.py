@@ -33,11 +33,11 @@ def header_text(message: Message, name: str, options: ReadOptions) -> str:
     parts = [(raw.encode("latin-1"), None)]
     if raw.isascii() and "=?" in raw:
         with suppress(HeaderParseError):
-            parts = decode_header(raw)  # type: ignore[assignment]
+            parts = decode_header(raw)
     body_charset = next(filter(None, message.get_charsets()), None)
     texts = []
     for part, charset in parts:
-        content = part.encode() if isinstance(part, str) else part  # type: ignore[unreachable]
+        content = part.encode() if isinstance(part, str) else part
         try:
             texts.append(decoded(content, [charset or body_charset], options))
         except InputError:

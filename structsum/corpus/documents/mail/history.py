@@ -87,7 +87,8 @@ def _voices(lines: list[Line], envelope: Envelope) -> Iterator[_Voice]:
                 is_history = is_reply or bool(line.source and line.source.kind == QUOTED)
                 by_depth[depth] = by_depth[depth - 1].earlier(None, is_history)
         voice = by_depth[line.depth]
-        if not (found := introduction_at(lines, at)):
+        found = introduction_at(lines, at)
+        if not found or not (found.is_sure or is_reply):
             yield voice
             at += 1
             continue
@@ -96,8 +97,9 @@ def _voices(lines: list[Line], envelope: Envelope) -> Iterator[_Voice]:
         if found.is_forward and not voice.age:
             voice = voice._replace(is_forwarded=True)
         depth = max(line.depth, lines[min(found.stop, len(lines) - 1)].depth)
+        # Under a new subject it may be a forward, which has `In-Reply-To` as a reply has.
         is_same_subject = found.subject is None or _topic(found.subject) == _topic(envelope.subject)
-        is_history = bool(_IS_REPLY.match(envelope.subject)) or is_same_subject or found.is_marked
+        is_history = is_same_subject or bool(_IS_REPLY.match(envelope.subject))
         voice = voice.earlier(found.author, is_history)
         by_depth = {each: by_depth[each] for each in by_depth if each < depth} | {depth: voice}
         for line in lines[at : found.stop]:

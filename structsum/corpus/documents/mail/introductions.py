@@ -19,7 +19,7 @@ _LABELS = {
     "other": "to|b?cc|reply-to|an|kopie|antwort an|à|pour|copie à|répondre à|para|cco|a|aan|till|"
     "kopia|til|kopi|do|dw|komu|vastaanottaja|kopio|címzett|kime|кому|копия|копія|προς|宛先|收件人|"
     "抄送|收件者|副本|받는 ?사람|참조|إلى|אל|importance|priorität|wichtigkeit|attachments|"
-    "organization|sensitivity|when|where",
+    "organization|sensitivity",
 }
 _HEADER = re.compile(
     r"\*?(?:{}) ?\*?[:：]\*? ?(?P<value>.*)".format(
@@ -51,7 +51,9 @@ _WROTE = re.compile(
     re.I,
 )
 _ADDRESS = re.compile(r"<\s?[^\s<>@]+@[^<>]+>")
-_CLOCK = re.compile(r"\d[:.h]\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?| Uhr)?(?: [-+]\d{4}| GMT\S*)?", re.I)
+_CLOCK = re.compile(
+    r"\d[:.h]\d\d(?::\d\d)?(?i: ?[ap]\.?m\b\.?| Uhr)?(?: [-+]\d{4}| GMT\S*| [A-Z]{3,4},)?"
+)
 _DATE_OPENER = re.compile(
     r"(On|Am|Le|El|Em|Il|Op|Den|Dne|W dniu|Στις)\b.*\d|\w{2,4}\.?,? (den )?\d\d?\.? \w+\.?,? \d{4}"
 )
@@ -64,7 +66,7 @@ class Introduction(NamedTuple):
     author: str | None = None
     subject: str | None = None
     is_forward: bool = False
-    is_marked: bool = False  # whether it says outright that an earlier message follows
+    is_sure: bool = True  # false if someone might have typed it, as in "The surveyor wrote:"
 
 
 def introduction_at(lines: list[Line], start: int) -> Introduction | None:
@@ -89,7 +91,7 @@ def _above_headers(lines: list[Line], start: int) -> Introduction | None:
     if not is_marked and not (has_sender and "date" in values and stop - at > 2):
         return None
     author = name_in(values.get("from", ""))
-    return Introduction(stop, author, values.get("subject"), is_forward, is_marked)
+    return Introduction(stop, author, values.get("subject"), is_forward)
 
 
 def _headers(lines: list[Line], start: int) -> tuple[int, dict[str, str]]:
@@ -102,7 +104,9 @@ def _headers(lines: list[Line], start: int) -> tuple[int, dict[str, str]]:
             text = text.replace(" | ", " ", 1)
         if header := _HEADER.fullmatch(text):
             role = next(role for role in _LABELS if header[role])
-            if role != "other" and role in values:
+            # HTML may have a block for each header, but past those three the text has begun.
+            is_past = lines[at].opens_block and values.keys() >= {"from", "date", "subject"}
+            if role in values.keys() - {"other"} or (is_past and "@" not in text):
                 break
             values[role] = header["value"]
             stop = at + 1
@@ -123,12 +127,13 @@ def _attribution(lines: list[Line], start: int) -> Introduction | None:
         return None
     wrote, address, clock = _WROTE.search(text), _ADDRESS.search(text), _CLOCK.search(text)
     is_above_quote = stop < len(lines) and lines[stop].depth > lines[start].depth
-    is_sure = address and clock and (wrote or text[:-1].rstrip().endswith(">"))
+    is_complete = address and clock and (wrote or text[:-1].rstrip().endswith(">"))
     # Apple Mail puts the line inside the quotation.
     is_quoted = is_above_quote or lines[start].depth > 0
-    if not (is_sure or (wrote and is_quoted and (address or clock or len(text.split()) <= 10))):
+    if not (is_complete or (wrote and is_quoted and (address or clock or len(text.split()) <= 10))):
         return None
-    return Introduction(stop, _author(text), is_marked=bool(is_sure))
+    is_sure = bool(address or clock or text.startswith("On "))
+    return Introduction(stop, _author(text), is_sure=is_sure)
 
 
 def _author(attribution: str) -> str | None:

@@ -32,22 +32,22 @@ _SENT_FROM = re.compile(
 _POSTSCRIPT = re.compile(r"(p\.? ?){1,3}s\b|n\.?b\b", re.I)
 _CONTACT = re.compile(r"@|https?:|www\.|\d[\d ().-]{6}\d| \| ")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
-# Small print has three of these. A sentence of someone's own may well have one or two.
+# Small print has three of these, of which one is about reaching the wrong reader.
 _LEGAL = re.compile(
-    r"\b(this (e-?mail|message|communication)|confidential|privileged|intended (recipient|"
-    r"(solely |only )?for)|in error|notify (the sender|us)|prohibited|addressee|diese e-?mail|"
-    r"vertrauliche?|irrtümlich|nicht gestattet|ce (message|courriel)|confidentiel|destinataire|"
-    r"par erreur|este (mensaje|correo)|confidencial|destinatario|por error)",
+    r"\b(?:(?P<reader>intended (?:recipient|(?:solely |only )?for)|in error|addressee|irrtümlich|"
+    r"destinataire|par erreur|destinatario|por error)|this (?:e-?mail|message|communication)|"
+    r"confiden[tc]i[ae]l|privileged|notify (?:the sender|us)|prohibited|diese e-?mail|vertraulich|"
+    r"nicht gestattet|ce (?:message|courriel)|este (?:mensaje|correo))",
     re.I,
 )
 _FOOTER = re.compile(
-    r"you (are receiving|received) this (e-?mail|message) because|to unsubscribe\b|"
+    r"you (are receiving|received) this (e-?mail|message) because|to unsubscribe from th(is|ese)|"
     r"please consider the environment|-----BEGIN PGP SIGNATURE|_{20,} \S+ mailing list",
     re.I,
 )
 _BANNER = re.compile(
-    r"\W*((caution|warning|external( e-?mail)?)\W+)+this (e-?mail|message) (originated|came|is|was)"
-    r"|-----BEGIN PGP SIGNED MESSAGE-----( Hash: \w+)?$",
+    r"\W*((caution|warning|external( e-?mail)?)\W+)+this (e-?mail|message) [\w ]{2,20} "
+    r"(outside|an external)|-----BEGIN PGP SIGNED MESSAGE-----( Hash: \w+)?$",
     re.I,
 )
 _MOST_LINES = 15  # of a signature
@@ -72,8 +72,8 @@ def _label_small_print(lines: list[Line]) -> None:
 
 
 def _is_disclaimer(text: str) -> bool:
-    cues = {found[0].lower() for found in _LEGAL.finditer(text)}
-    return len(cues) >= 3 and not re.search(r"\bI\b", text)
+    cues = {found[0].lower(): found["reader"] for found in _LEGAL.finditer(text)}
+    return len(cues) >= 3 and any(cues.values()) and not re.search(r"\bI\b", text)
 
 
 def _label_ends(lines: list[Line]) -> None:
@@ -104,13 +104,24 @@ def _end_of_signature(
     # Thanks may be all that a message says.
     if not (is_signed or is_closing) or not (has_text or "regards" in text.lower()):
         return start
+    if is_closing and start + 1 < last and not _might_be_a_name(texts[start + 1], names):
+        return start + bool(_ends_signature(texts, start + 1))
     stop = next((at for at in range(start + 1, last) if not _is_card_line(texts[at], names)), last)
-    if stop == len(lines) or _POSTSCRIPT.match(texts[stop]) or _SENT_FROM.fullmatch(texts[stop]):
+    if _ends_signature(texts, stop):
         # A name alone may end a list of people.
         stands_apart = lines[start].opens_block or _SENTENCE_END.search(texts[start - 1])
         return stop if is_closing or (stands_apart and texts[start - 1][-1] != ":") else start
     # More follows, so only the sender's own name shows that this was no mere thanks.
     return stop if is_closing and stop > start + 1 and _is_name(texts[start + 1], names) else start
+
+
+def _ends_signature(texts: list[str], at: int) -> bool:
+    return at == len(texts) or bool(_POSTSCRIPT.match(texts[at]) or _SENT_FROM.fullmatch(texts[at]))
+
+
+def _might_be_a_name(text: str, names: set[str]) -> bool:
+    is_capitalized = not text[0].islower() and not re.search(r"\d", text.partition("|")[0])
+    return is_capitalized or _is_name(text, names)
 
 
 def _is_sign_off(text: str, names: set[str]) -> bool:

@@ -14,8 +14,9 @@ from structsum.corpus.limits import damaged
 from structsum.corpus.streams import wrong_format
 
 _TIME = r"(?:\d{1,6}:)?[0-5]?\d:[0-5]?\d[.,]\d{1,3}"
-_TIMING = re.compile(rf"({_TIME}) *--> *({_TIME})(?!\S)")
-_BROKEN_TIMING = re.compile(r"\d+:\d\d:\d\d[.,]\d*$|.{0,16}\d:\d\d\S{0,8} *--?>|\d\S* *--> *\d+:")
+_CUE_TIME = rf"{_TIME}|\d\d?:[0-5]\d:[0-5]\d"
+_TIMING = re.compile(rf"({_CUE_TIME}) *--> *({_CUE_TIME})(?!\S)")
+_BROKEN_TIMING = re.compile(r"\d+:\d\d:\d\d[.,]\d*$|\S{0,16}:\d\d\S{0,8} *--?>|\d\S* *--> *\d+:")
 _CUT_IN_A_CUES_HEAD = re.compile(r"\n\n(?:\S+\n)?\d[\d:.,]*[- >]*\Z")
 _NOT_A_CUE = re.compile(r"NOTE(\s|$)|(STYLE|REGION)$")
 # Only the formats' own tags: "<inaudible>" and "x < 5" are text.
@@ -50,7 +51,7 @@ class Cue(NamedTuple):
 def read_cues(text: str) -> list[Cue]:
     """The cues that say something, in order of time."""
     cues = []
-    for caption in webvtt.from_string("\n".join(_as_webvtt(text))):
+    for caption in webvtt.from_string("\n".join(_as_webvtt(text))).captions:
         start, end = _seconds(caption.start), _seconds(caption.end)
         if lines := [line for line in _lines(caption.raw_text, start) if line.words]:
             cues.append(Cue(start, end, lines))
@@ -80,7 +81,8 @@ def _as_webvtt(text: str) -> Iterator[str]:
         opens_block = at < 2 or not (lines[at - 1] or timings[at - 2])
         is_before_times = at + 1 < len(lines) and timings[at + 1]
         if timing:
-            yield f"\n{timing[1]} --> {timing[2]}".replace(",", ".")
+            times = (time.replace(",", ".") for time in timing.groups())
+            yield "\n" + " --> ".join(time if "." in time else f"{time}.0" for time in times)
             is_in_cue = True
         elif _BROKEN_TIMING.match(line):
             raise damaged(f"line {at + 1} does not give a cue's start and end")

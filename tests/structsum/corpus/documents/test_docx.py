@@ -1,6 +1,5 @@
 """A Word document's blocks, and the files that are refused. test_docx_words.py has its words."""
 
-
 import pytest
 
 from structsum.corpus.reading import read

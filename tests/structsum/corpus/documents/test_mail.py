@@ -127,6 +127,8 @@ FORWARDS = [
         *((subject, each) for subject in ("Fwd: The quay", "Re: Boats") for each in FORWARDS),
         ("FW: The quay", f"-----Original Message-----\n{OUTLOOK}\n\n{ASKED}"),
         ("[harbour] WG: The quay", f"{OUTLOOK}\n\n{ASKED}"),
+        ("One for you", f"-----Original Message-----\n{OUTLOOK}\n\n{ASKED}"),
+        ("Fwd: The quay", f"On Monday, Dec 7, 2026, 9:00:00 AM GMT, {ADA} wrote:\n\n{ASKED}"),
         ("One for you", f"{OUTLOOK}\n\n{ASKED}"),
     ],
 )
@@ -207,6 +209,10 @@ def test_a_signature(document, ending):
         "From: Denby\nTo: Skerry Point\nDate: 3 June\n\nThe barge leaves at nine.",
         "The surveyor wrote:\n\nThe wall will stand for ten more years.",
         "We reject each stone with a crack\n> 5 mm wide.",
+        "Thanks.\nRoom 4 at 10",
+        "Sharing confidential or privileged papers is prohibited.",
+        "Warning: this message is the last before we tow the barge away.",
+        "To unsubscribe, ring the office.",
         "This email is confidential until the board meets.",
         "Sent from the yard on Monday, the barge is late.",
         f"The totals for 2026 at 9:00 are wrong:\n> {ASKED}\nThe barge is extra.",
@@ -220,8 +226,13 @@ def test_an_authors_words_are_not_lost_to_a_guess(document, words):
 
 
 def test_outside_a_reply_a_cited_passage_is_text(document):
-    found = document(message(f"The rule says this.\n\n> {ANSWER}", subject="The rule"))
-    assert [text for _, text in said(found)] == ["The rule says this.", ANSWER]
+    found = document(message(f"The surveyor wrote:\n\n> {ANSWER}", subject="The crane"))
+    assert [text for _, text in said(found)] == ["The surveyor wrote:", ANSWER]
+
+
+def test_a_forwarded_text_may_open_like_a_header(document):
+    found = document(message(f"{OUTLOOK}\n\nA: {ANSWER}", subject="FW: The quay"))
+    assert said(found) == [("Ada Quill", f"A: {ANSWER}")]
 
 
 def test_a_warning_above_the_message_is_front_matter(document):

@@ -170,6 +170,7 @@ def test_words_before_a_colon_are_not_always_a_name(document, texts):
     [
         ('{\\an8}<font color="red">R&D</font> <b>fell</b> &amp; rose.', "R&D fell & rose."),
         ("If x < 5 and y > 2, <inaudible> wins.", "If x < 5 and y > 2, <inaudible> wins."),
+        ("It moved from 10:30 -> 11:00.", "It moved from 10:30 -> 11:00."),
         ("It goes north --> south.", "It goes north --> south."),
         ("The first half\n\nand the second.", "The first half and the second."),
         ("The total was\n42", "The total was 42"),
@@ -183,9 +184,7 @@ def test_markup_goes_and_every_word_stays(document, write, name, cue, text):
 
 
 def test_subrip_as_editors_leave_it(document):
-    data = (
-        "\n1\n00:00:01,000 --> 00:00:02,000  X1:1 X2:9\nThe café\n2\n0:00:02.0-->0:00:03.0\nshut."
-    )
+    data = "\n1\n00:00:01,000 --> 00:00:02,000  X1:1 X2:9\nThe café\n2\n0:00:02.0-->0:00:03\nshut."
     assert document(data.encode("utf-16"), "a.srt").text == "The café shut."
     assert document(data.encode("cp1252"), "a.srt", encoding="latin1").text == "The café shut."
 
