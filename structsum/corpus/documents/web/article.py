@@ -15,6 +15,7 @@ from structsum.core.blocks import (
     QUOTABLE_KINDS,
 )
 from structsum.corpus.documents.web.credits import is_sign_off, label_closing, label_opening
+from structsum.corpus.documents.web.elements import Element, PageBlock
 from structsum.corpus.documents.web.extent import (
     MOST_LINKED,
     find_core,
@@ -25,7 +26,6 @@ from structsum.corpus.documents.web.extent import (
 from structsum.corpus.documents.web.hints import COMMENTS, LANDMARK, WIDGET, Box, boxes_around
 from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
 from structsum.corpus.documents.web.styles import INLINE
-from structsum.corpus.documents.web.walk import Element, PageBlock
 
 _LONGEST_LABELLED = 1000  # characters of prose in one byline, credit or caption
 _MOST_LINKED_PROSE = 0.2

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from structsum.core.blocks import CAPTION, FRONT_MATTER, HEADING, SIGNATURE
-from structsum.corpus.documents.web.walk import Element, PageBlock, inherited
+from structsum.corpus.documents.web.elements import Element, PageBlock, inherited
 
 # Besides three kinds of block, a hint is one of these.
 LANDMARK = "landmark"  # the markup declares it to be beside the content
@@ -52,6 +52,8 @@ def boxes_around(blocks: list[PageBlock]) -> list[tuple[Box, ...]]:
     """For each block, the boxes that it lies in, from the outermost."""
 
     def inside(element: Element, around: tuple[Box, ...]) -> tuple[Box, ...]:
+        if not element.attributes and element.tag not in _BY_TAG:
+            return around
         if _is_body(element):  # then the names around it are those of the page's layout
             return tuple(box for box in around if box.hint in (LANDMARK, COMMENTS))
         hint = _hint(element, blocks)
@@ -75,7 +77,7 @@ def _hint(element: Element, blocks: list[PageBlock]) -> str | None:
     attributes = element.attributes
     if declared := _BY_TAG.get(element.tag) or _BY_ROLE.get(attributes.get("role") or ""):
         return declared
-    if not attributes or element.tag in ("body", "main"):
+    if element.tag in ("body", "main"):
         return None
     if by_class := _named(attributes.get("class")):
         return by_class

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
 from structsum.core import blocks as kind
-from structsum.corpus.documents.web.walk import Element, PageBlock, inherited, renumber
+from structsum.corpus.documents.web.elements import Element, PageBlock, inherited, renumber
 
 _BY_TAG = {
     "caption": kind.CAPTION,
@@ -55,8 +55,10 @@ def labelled(blocks: list[PageBlock], given: Mapping[int, str]) -> list[PageBloc
     contexts = inherited(blocks, partial(_inside, given=given), _Context())
     for block, context in zip(blocks, contexts, strict=True):
         block.kind, block.level = _kind(block, context)
-    cells = {block: context.cell for block, context in zip(blocks, contexts, strict=True)}
-    if any(cells.values()):
+        if block.kind == kind.HEADING and _links_within_page(block):
+            block.linked = 0  # it links to itself
+    if any(context.cell for context in contexts):
+        cells = {block: context.cell for block, context in zip(blocks, contexts, strict=True)}
         rows = groupby(blocks, lambda block: (cell := cells[block]) and cell.parent)
         blocks = [each for row, run in rows for each in _row(row, list(run), cells)]
         renumber(blocks)
@@ -80,9 +82,9 @@ def _inside(element: Element, around: _Context, given: Mapping[int, str]) -> _Co
     tag, attributes = element.tag, element.attributes
     if given and not around.given and element.node.mem_id in given:
         around = around._replace(given=given[element.node.mem_id])
-    declared = _BY_TAG.get(tag) or _BY_ROLE.get(attributes.get("role") or "")
-    for name in (attributes.get("class") or "").split():
-        declared = declared or _BY_NAME.get(name)
+    declared = _BY_TAG.get(tag)
+    if attributes and not declared:
+        declared = _declared(attributes.get("role"), attributes.get("class"))
     if declared:
         return around._replace(declared=declared)
     if tag in _RANKS:
@@ -92,6 +94,12 @@ def _inside(element: Element, around: _Context, given: Mapping[int, str]) -> _Co
     if tag in ("td", "th"):
         return around._replace(cell=element)
     return around
+
+
+@lru_cache(maxsize=8192)
+def _declared(role: str | None, classes: str | None) -> str | None:
+    by_name = filter(None, map(_BY_NAME.get, (classes or "").split()))
+    return _BY_ROLE.get(role or "") or next(by_name, None)
 
 
 def _kind(block: PageBlock, context: _Context) -> tuple[str, int | None]:
@@ -104,9 +112,13 @@ def _kind(block: PageBlock, context: _Context) -> tuple[str, int | None]:
     if block.element.tag in ("math", "code"):
         return kind.CODE, None
     if context.depth:
-        is_entry = block.linked == 1 and (block.element.attributes.get("href") or "")[:1] == "#"
-        return (kind.CONTENTS, None) if is_entry else (kind.ITEM, context.depth)
+        return (kind.CONTENTS, None) if _links_within_page(block) else (kind.ITEM, context.depth)
     return kind.PARAGRAPH, None
+
+
+def _links_within_page(block: PageBlock) -> bool:
+    targets = (each.attributes.get("href") for each in block.element.lineage())
+    return block.linked == 1 and next(filter(None, targets), "").startswith("#")
 
 
 def _is_typed_prose(block: PageBlock) -> bool:

@@ -8,12 +8,13 @@ from selectolax.lexbor import LexborHTMLParser
 
 from structsum.core.blocks import CONTENTS, FOOTNOTE, FRONT_MATTER, HEADING, ITEM, PARAGRAPH
 from structsum.corpus.documents.web.article import article
+from structsum.corpus.documents.web.elements import PageBlock
 from structsum.corpus.documents.web.headline import find_headline
 from structsum.corpus.documents.web.hints import LANDMARK, boxes_around
 from structsum.corpus.documents.web.kinds import labelled
 from structsum.corpus.documents.web.passages import html_passages, page_title
 from structsum.corpus.documents.web.tree import parse_html
-from structsum.corpus.documents.web.walk import PageBlock, walk
+from structsum.corpus.documents.web.walk import walk
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.parsed import Parsed, Passage
 
@@ -49,7 +50,7 @@ def _without_menus(blocks: list[PageBlock]) -> list[PageBlock]:
 
 
 def _is_shell(blocks: list[PageBlock]) -> bool:
-    return _prose_length([block for block in blocks if not block.linked]) <= _LONGEST_SHELL
+    return _prose_length(block for block in blocks if not block.linked) <= _LONGEST_SHELL
 
 
 def _unveil(tree: LexborHTMLParser, blocks: list[PageBlock]) -> bool:

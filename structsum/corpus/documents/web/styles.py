@@ -77,20 +77,23 @@ class Styles:
             # A block's type is given no size only to close the gaps between its children.
             look = HIDDEN if usual is INLINE and _NO_SIZE.search(style) else _declared(style)
         if look is None and (classes := attributes.get("class")):
-            look = HIDDEN if _hides(classes) else self._named(".", classes)
-        if look is None and (name := attributes.get("id")):
-            look = self._named("#", name)
+            look = HIDDEN if _hides(classes) else None
+        if look is None and self._by_name:
+            look = self._named(".", attributes.get("class")) or self._named(
+                "#", attributes.get("id")
+            )
+        if look is None:
+            return usual
         if look is PREFORMATTED and usual is INLINE:  # editors put it on each span of a sentence
             return usual
         if look in (INLINE, BLOCK) and tag not in ("div", "span"):
             return usual
-        return look or usual
+        return look
 
-    def _named(self, sign: str, names: str) -> str | None:
-        if self._by_name:
-            for name in names.split():
-                if look := self._by_name.get(sign + name):
-                    return look
+    def _named(self, sign: str, names: str | None) -> str | None:
+        for name in (names or "").split():
+            if look := self._by_name.get(sign + name):
+                return look
         return None
 
 

@@ -1,16 +1,13 @@
 """Walk a page's tree once, and give each visible block with its words and its element."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import takewhile
-from typing import TypeVar
+from collections.abc import Mapping
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from structsum.core.blocks import PARAGRAPH
 from structsum.core.folding import folded
 from structsum.corpus.documents.superscripts import subscript, superscript
+from structsum.corpus.documents.web.elements import Element, PageBlock, renumber
 from structsum.corpus.documents.web.mathml import formula
 from structsum.corpus.documents.web.styles import (
     BLOCK,
@@ -21,9 +18,6 @@ from structsum.corpus.documents.web.styles import (
     RAISED,
     Styles,
 )
-from structsum.corpus.parsed import Passage
-
-Value = TypeVar("Value")
 
 _BREAK = "\0"  # stands for <br>; the parser leaves none in a page's text
 _BLANK_LINE = re.compile(r"\n{2,}")
@@ -34,92 +28,11 @@ _NOTE_MARK = re.compile(r"(?:\[[^\[\]]{1,30}\]|\(?(?:\d{1,3}|[a-z*†‡])\)?|[,
 _NOTE_LINK = re.compile(r"noteref|footnote-?ref|footnote-anchor|footnote-back|backlink|headerlink")
 
 
-@dataclass(slots=True, eq=False)
-class Element:
-    """A visible element. The page's blocks `[first:stop]` are those that lie wholly in it."""
-
-    node: LexborNode
-    tag: str
-    attributes: Mapping[str, str | None]
-    parent: "Element | None"
-    look: str
-    first: int = 0
-    stop: int = 0
-    is_open: bool = True  # the walk has not yet left it
-    is_link: bool = False  # it is, or is in, a link or a button
-    keeps_lines: bool = False
-
-    def lineage(self) -> Iterator["Element"]:
-        """This element and each one around it, from the innermost."""
-        element: Element | None = self
-        while element is not None:
-            yield element
-            element = element.parent
-
-    def holds(self, position: int | None) -> bool:
-        return position is not None and self.first <= position < self.stop
-
-
-@dataclass(slots=True, eq=False)
-class PageBlock:
-    """A run of text that a browser sets apart.
-
-    Attributes:
-        text: All its visible words.
-        element: The innermost element that holds all of them.
-        linked: The fraction of its characters that are in links and buttons.
-        kind: What it is taken for.
-        level: A heading's rank or an item's depth.
-    """
-
-    text: str
-    element: Element
-    linked: float
-    kind: str = PARAGRAPH
-    level: int | None = None
-
-    def relabel(self, kind: str) -> None:
-        if kind != self.kind:
-            self.kind, self.level = kind, None
-
-    def passage(self) -> Passage:
-        return Passage(self.text, self.kind, self.level)
-
-
 def walk(tree: LexborHTMLParser) -> list[PageBlock]:
     """Every visible block of a page in order, each still a paragraph."""
     blocks = [] if tree.body is None else _Walk(tree.body, Styles(tree)).blocks()
     renumber(blocks)
     return blocks
-
-
-def inherited(
-    blocks: list[PageBlock], inside: Callable[[Element, Value], Value], outermost: Value
-) -> list[Value]:
-    """For each block, a value that is handed down the tree: `inside(element, its parent's)`."""
-    values: dict[Element | None, Value] = {None: outermost}
-    for block in blocks:
-        unknown = []
-        element: Element | None = block.element
-        while element is not None and element not in values:
-            unknown.append(element)
-            element = element.parent
-        for element in reversed(unknown):
-            values[element] = inside(element, values[element.parent])
-    return [values[block.element] for block in blocks]
-
-
-def renumber(blocks: list[PageBlock]) -> None:
-    """Set `first` and `stop` of each element that holds one of the blocks."""
-    placed: set[Element] = set()
-    for at, block in enumerate(blocks):
-        for element in takewhile(lambda each: each not in placed, block.element.lineage()):
-            element.first = at
-            placed.add(element)
-    for at, block in reversed(list(enumerate(blocks))):
-        for element in takewhile(placed.__contains__, block.element.lineage()):
-            element.stop = at + 1
-            placed.remove(element)
 
 
 class _Walk:
@@ -144,7 +57,9 @@ class _Walk:
                 self._close(element)
                 node, element = element.node.next, element.parent
             elif node.is_text_node:
-                self._add(node.text_content or "", element)
+                text = node.text_content or ""
+                if self._holder or not text.isspace():  # most text is only the source's indents
+                    self._add(text, element)
                 node = node.next
             elif node.is_element_node and (child := self._open(node, element)):
                 node, element = node.first_child, child
@@ -217,14 +132,22 @@ class _Walk:
 
     def _end_block(self) -> None:
         if self._holder is not None:
-            whole = _INVISIBLE.sub("", "".join(self._pieces))
-            lines = "\n".join(map(folded, whole.split(_BREAK))).strip()
-            for text in filter(None, _BLANK_LINE.split(lines)):
-                self._blocks.append(PageBlock(text, self._holder, self._linked / self._length))
+            for text in _texts("".join(self._pieces)):
+                if text:
+                    self._blocks.append(PageBlock(text, self._holder, self._linked / self._length))
             self._holder = None
             self._length = self._linked = 0
         self._pieces.clear()
         self._shifted_from.clear()  # whole blocks are raised only to make them small
+
+
+def _texts(gathered: str) -> list[str]:
+    """The gathered text as it is shown: white space folded, and parted at blank lines."""
+    if not gathered.isascii():
+        gathered = _INVISIBLE.sub("", gathered)
+    if _BREAK not in gathered:
+        return [folded(gathered)]
+    return _BLANK_LINE.split("\n".join(map(folded, gathered.split(_BREAK))).strip())
 
 
 def _is_note_mark(node: LexborNode, look: str, attributes: Mapping[str, str | None]) -> bool:

@@ -133,6 +133,11 @@ def test_a_subheading_that_repeats_the_title_does_not_cut_off_the_opening(tmp_pa
     assert prose(read_page(tmp_path, html)) == [*STORY[:4], HEADLINE, *STORY[4:]]
 
 
+def test_a_heading_that_links_to_itself_is_no_menu(tmp_path):
+    html = page(around("<h2><a href=#cost><b>Cost</b></a></h2><pre>x = 1</pre>"))
+    assert ("heading", "Cost") in labelled(read_page(tmp_path, html))
+
+
 def test_a_short_last_section_is_kept(tmp_path):
     last = "<section><h2>Cost</h2><p>The county will pay for it.</section>"
     html = page(f"<section><h2>Plan</h2>{tagged(STORY)}</section>{last}")
