@@ -1,7 +1,7 @@
 """A run's totals and report, made in this process, and a reader of pages."""
 
 import msgspec
-from resiliparse.parse.html import HTMLTree
+from selectolax.lexbor import LexborHTMLParser
 
 from structsum.api import load
 from structsum.features.featurizer import featurize
@@ -52,13 +52,10 @@ def night(documents, date="2026-03-01"):
 def tables_in(html):
     """Each table of a page, as rows of its cells' text."""
     return [
-        [
-            [cell.text for cell in row.query_selector_all("th, td")]
-            for row in table.query_selector_all("tr")
-        ]
-        for table in HTMLTree.parse(html).body.query_selector_all("table")
+        [[cell.text() for cell in row.css("th, td")] for row in table.css("tr")]
+        for table in LexborHTMLParser(html).body.css("table")
     ]
 
 
 def texts_in(html, selector):
-    return [each.text for each in HTMLTree.parse(html).body.query_selector_all(selector)]
+    return [each.text() for each in LexborHTMLParser(html).body.css(selector)]

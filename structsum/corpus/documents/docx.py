@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import cast
 
 from structsum.core.errors import InputError
-from structsum.corpus.documents.html import _page_text
+from structsum.corpus.documents.html import page_text
 from structsum.corpus.documents.ooxml.package import Package, Part
 from structsum.corpus.documents.ooxml.word_body import Body, Paragraph
 from structsum.corpus.documents.ooxml.word_kinds import labelled
@@ -55,7 +55,7 @@ def _embedded(part: Part) -> Iterator[Paragraph]:
             )
             options = replace(options, encoding=page.get_content_charset(options.encoding))
     if media_type in _WEB_PAGES:
-        passages = html_passages(_page_text(content, options), options).content
+        passages = html_passages(page_text(content, options), options).content
         return map(Paragraph, cast(list[Passage], passages))
     if media_type == "text/plain":
         text = whole_text(decode(io.BufferedReader(io.BytesIO(content)), options), options)

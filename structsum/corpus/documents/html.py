@@ -11,7 +11,7 @@ from structsum.corpus.streams import decode, whole_bytes, whole_text
 
 
 def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
-    return from_text(_page_text(whole_bytes(file, options), options), options)
+    return from_text(page_text(whole_bytes(file, options), options), options)
 
 
 def from_text(html: str, options: ReadOptions) -> Parsed:
@@ -25,7 +25,7 @@ def _parse(html: str, options: ReadOptions) -> Parsed:
     return read_page(html, options)
 
 
-def _page_text(page: bytes, options: ReadOptions) -> str:
+def page_text(page: bytes, options: ReadOptions) -> str:
     """The page in the encoding of the options or, if it is not in that, in the one it declares.
 
     The declaration comes second because scrapers save pages as UTF-8 and leave it as it was.

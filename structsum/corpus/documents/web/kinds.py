@@ -30,8 +30,10 @@ _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 _STOPS = tuple(".!?…。！？؟।")
 _CLOSERS = "\"'“”’»«」』)] ⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SENTENCE_END = re.compile(rf"[{''.join(_STOPS)}][{re.escape(_CLOSERS)}]*?(?:\s|$)|[。！？]")
+_INITIAL = re.compile(r"\b([A-Z])\.(?= )")  # its stop ends no sentence
 _PLAIN_WORD = re.compile(r"(?<!\S)[\"'“‘(]?[^\W\d_]+(?:['’-][^\W\d_]+)*[,.;:!?\"'”’)]*(?!\S)")
 _SHORTEST_SENTENCE = 4  # words
+_SHORTEST_UNFINISHED = 6  # words in small letters, of a remark that has no full stop
 _LONGEST_VALUE = 150  # characters
 
 
@@ -76,6 +78,12 @@ def is_prose(text: str) -> bool:
         return True
     is_long = text.count(" ") + 1 >= _SHORTEST_SENTENCE or "。" in text
     return is_long and bool(_SENTENCE_END.search(text))
+
+
+def reads_as_prose(text: str) -> bool:
+    """Whether a cell or a line is a sentence or, as in minutes, one that lacks its stop."""
+    small_words = sum(word[0].isalpha() and not word[0].isupper() for word in text.split())
+    return small_words >= _SHORTEST_UNFINISHED or is_prose(_INITIAL.sub(r"\1", text))
 
 
 def _inside(element: Element, around: _Context, given: Mapping[int, str]) -> _Context:
@@ -157,5 +165,6 @@ def _holds_data(row: Element, cells: int, blocks: int) -> bool:
 
 def _is_value(cell: list[PageBlock]) -> bool:
     return all(
-        block.kind in (kind.PARAGRAPH, kind.ITEM) and not is_prose(block.text) for block in cell
+        block.kind in (kind.PARAGRAPH, kind.ITEM) and not reads_as_prose(block.text)
+        for block in cell
     )

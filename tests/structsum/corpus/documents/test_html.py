@@ -264,7 +264,7 @@ def test_a_wrong_declaration_needs_the_flag(tmp_path, charset):
     [
         ("html", "<p>Fish &amp; chips.</p><p>And <b>tea</b>.", None, "Fish & chips.\n\nAnd tea."),
         ("html", page(tagged(STORY)), HEADLINE, "\n\n".join([HEADLINE, *STORY])),
-        ("markdown", "Fish *and* [chips](a).\n\n    x = 1", None, "Fish and chips."),
+        ("markdown", "Fish *and* [chips](a).\n\n    x = 1", None, "Fish and chips.\n\nx = 1"),
         (None, "<p>As it is.</p>", None, "<p>As it is.</p>"),
     ],
     ids=["fragment", "page", "markdown", "plain"],

@@ -161,6 +161,11 @@ def test_each_block_has_the_kind_that_its_markup_declares():
     ]
 
 
+def test_a_cell_is_prose_by_its_words_and_not_by_its_stops():
+    html = "<table><tr><td>B. Shah, by 1 June<td>Put off until the mud has been surveyed</table>"
+    assert [passage[1] for passage in passages(html)] == ["table", "paragraph"]
+
+
 def test_the_outermost_selector_gives_its_kind_to_whole_blocks():
     html = "<p>Yes, <b class=sig>Al</b><p class=sig>Al<div id=old><h1>Hi</h1><p class=sig>Bo"
     found = passages(html, kinds={".sig": "signature", "#old": "quoted"})
