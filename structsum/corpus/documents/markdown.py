@@ -32,9 +32,8 @@ _FENCED = re.compile(
 # A line of YAML or TOML: a key, or what may follow one. Between two rules there may be prose too.
 _SETTING = re.compile(r"""[\s#\[\]}]|- |["']?[\w.:$@/-]+(?: [\w-]+){0,2}["']? *(?::(?!\S)|=)|$""")
 _KEY = re.compile(r"""^["']?[\w.$@-][^\n:=]*[:=]""", re.MULTILINE)
-_TITLE = re.compile(
-    r"""^title *[:=] *(?:[>|]-?\s+)?(["']?)(.+(?:\n +\S.*)*?)\1 *$(?!\n +\S)""", re.M | re.I
-)
+_TITLE = re.compile(r"^[Tt]itle *[:=] *+(?:[>|]-?\n)?(.+(?:\n +\S.*)*)", re.MULTILINE)
+_QUOTED = re.compile(r"""(["'])(.*)\1""")
 _PROSE_DIRECTIVE = re.compile(  # MyST writes an admonition as a fence
     r"\{(?:admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning)\}(.*)"
 )
@@ -53,7 +52,7 @@ def _parse(markdown: str, options: ReadOptions) -> Parsed:
     settings, body = _split_front_matter(re.sub("\r\n?", "\n", markdown))
     rendered = html_passages(_as_html(body, options), options, {f".{LABEL_CLASS}": CAPTION})
     passages = cast(list[Passage], rendered.content)
-    title = folded(found[2]) if (found := _TITLE.search(settings)) else None
+    title = _title_in(settings)
     firsts = [at for at, each in enumerate(passages) if (each.kind, each.level) == (HEADING, 1)]
     if firsts and all(each.kind == CODE for each in passages[: firsts[0]]):
         title = folded(passages[firsts[0]].text)
@@ -69,6 +68,13 @@ def _split_front_matter(markdown: str) -> tuple[str, str]:
         if fenced[2] or is_yaml:
             return settings, markdown[fenced.end() :]
     return "", markdown
+
+
+def _title_in(settings: str) -> str | None:
+    title = folded(found[1]) if (found := _TITLE.search(settings)) else ""
+    if quoted := _QUOTED.match(title):
+        title = quoted[2].replace('\\"', '"') if quoted[1] == '"' else quoted[2].replace("''", "'")
+    return title or None
 
 
 def _as_html(markdown: str, options: ReadOptions) -> str:

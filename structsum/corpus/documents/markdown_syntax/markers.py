@@ -14,15 +14,15 @@ SHORTCODE = r"\{\{[<%](?:(?!\{\{).)*?[>%]\}\}|\{%(?:(?!\{%).)*?%\}"  # Hugo's, a
 
 _LONGEST_MARKER = 5000  # characters that are searched for the end of one
 _TITLED = (
-    r"(?:!!!|\?\?\?\+?) *[A-Za-z][\w -]*?(?: +\"(?P<title>[^\n]*)\")",  # MkDocs
+    r"(?:!!!|\?\?\?\+?) *+[A-Za-z][\w -]*+\"(?P<title>[^\n]*)\"",  # MkDocs
     r"(?:!!!|\?\?\?\+?) *(?:[A-Za-z][\w-]*+|[a-z][\w-]*+ +(?P<title>[^\n]+))",
     r"===[+!]? +\"(?P<title>[^\n]*)\"",
-    r":{3,} *(?:[\w-]+(?:\[(?P<title>[^\n]*)\])?)? *(?:\{[^\n]*\})? *:*",  # Docusaurus, pandoc
-    r":{3,} *(?:[\w-]+|\{[\w-]+\}) +(?P<title>[^\n]+)",
+    r":{3,}+ *+[\w-]*+(?:\[(?P<title>[^\n]*)\])? *+(?:\{[^\n]*\})? *+:*+",  # Docusaurus, pandoc
+    r":{3,}+ *+(?:[\w-]++|\{[\w-]+\}) ++(?P<title>[^\n]+)",
     r"\[![A-Za-z][\w-]*\][+-]?(?: +(?P<title>[^\n]+))?",  # GitHub, Obsidian
     r"\[\[?_?(?:TOC|toc)_?\]?\]|\[!INCLUDE[^\n]*\]|\{:[^\n]*\}",
 )
-_LINE_END = r"[ \t]*(?=\n|\Z)"
+_LINE_END = r"[ \t]*+(?=\n|\Z)"
 _ADMONITIONS = [re.compile(f"(?:{pattern}){_LINE_END}") for pattern in _TITLED]
 _TAGS = re.compile(rf"(?:(?>{COMPONENT}|{SHORTCODE}|\{{\{{[^{{}}]*\}}\}})[ \t]*)++(?=\n|\Z)", re.S)
 _CLOSING = re.compile(r"</|\{\{[<%] */|\{%-? *end")

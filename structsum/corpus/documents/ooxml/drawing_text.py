@@ -14,6 +14,7 @@ from structsum.corpus.documents.superscripts import subscript, superscript
 from structsum.corpus.parsed import Passage
 
 _BULLETS = ("buNone", "buChar", "buAutoNum", "buBlip")
+_FILLS = ("noFill", "solidFill", "gradFill", "blipFill", "pattFill")
 _LEVELS = 9
 
 
@@ -62,7 +63,7 @@ def _runs(paragraph: Element, defaults: list[Element]) -> Iterator[Run]:
 
 def _run(run: Element, defaults: list[Element]) -> Run:
     settings = [*run.iterfind("rPr"), *defaults]
-    fills = (fill.tag for each in settings for fill in each.iterchildren("noFill", "solidFill"))
+    fills = (fill.tag for each in settings for fill in each.iterchildren(_FILLS))
     is_unseen = next(fills, None) == "noFill" and run.find("rPr/ln/solidFill") is None
     if is_unseen or _first(settings, "strike") in ("sngStrike", "dblStrike"):
         return Run("")

@@ -7,19 +7,27 @@ from structsum.corpus.documents.ooxml.package import Element, is_on, setting
 from structsum.corpus.documents.superscripts import subscript, superscript
 
 _ONE_TERM = re.compile(r"\w+(?:\.\d+)?|\([^()]*\)")
+_BEFORE = "(preceding-sibling::*[1] | parent::oMath/preceding-sibling::*[1])[last()]"
+_CHARACTER_BEFORE = f"substring({_BEFORE}, string-length({_BEFORE}))"
 _CIRCUMFLEX, _OVERLINE, _UNDERLINE = "\u0302", "\u0305", "\u0332"
 
 
 def equation(element: Element, text_of_run: Callable[[Element], str]) -> str:
-    """The text of an equation, or of an element in one.
+    """The text of an equation.
 
     Args:
-        element: Such as `oMath`.
+        element: An `oMath` or an `oMathPara`.
         text_of_run: Gives what can be seen of a run.
     """
+    return _linear(element, {run: text_of_run(run) for run in element.iter("r")})
+
+
+def _linear(element: Element, texts: dict[Element, str]) -> str:
+    if not any(texts[run] for run in element.iter("r")):  # a hidden fraction leaves no bar
+        return ""
 
     def each(tag: str) -> list[str]:
-        return [equation(child, text_of_run) for child in element.iterfind(tag)]
+        return [_linear(child, texts) for child in element.iterfind(tag)]
 
     def part(tag: str) -> str:
         return "".join(each(tag))
@@ -29,12 +37,11 @@ def equation(element: Element, text_of_run: Callable[[Element], str]) -> str:
 
     match element.tag:
         case "r":
-            return text_of_run(element)
+            return texts[element]
         case "f" if setting(element, "fPr/type") == "noBar":
             return f"{part('num')}; {part('den')}"
         case "f":
-            before = element.getprevious()
-            is_mixed = before is not None and "".join(before.itertext())[-1:].isdigit()  # 2 1/2
+            is_mixed = element.xpath(_CHARACTER_BEFORE).isdigit()  # 2 1/2
             return f"{' ' * is_mixed}{_grouped(part('num'))}/{_grouped(part('den'))}"
         case "sSub" | "sSup" | "sSubSup":
             return part("e") + scripts()

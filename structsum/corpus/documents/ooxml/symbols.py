@@ -1,7 +1,7 @@
 """The characters that symbol fonts draw. In the font Symbol, the "m" of "50 mg" is a µ."""
 
 _PRIVATE = 0xF000  # Office also writes a symbol as its code plus this
-_UNKNOWN = "\ufffd"
+UNKNOWN = "\ufffd"  # stands for what is seen but cannot be read
 
 # Adobe's Symbol encoding, sixteen codes a row, from 0x20 and from 0xA0.
 _SYMBOL_LOW = (
@@ -55,4 +55,4 @@ def is_private(character: str) -> bool:
 
 def _drawn(character: str, drawn: dict[int, str]) -> str:
     code = ord(character) - _PRIVATE * is_private(character)
-    return chr(code) if code > 0xFF or chr(code).isspace() else drawn.get(code, _UNKNOWN)
+    return chr(code) if code > 0xFF or chr(code).isspace() else drawn.get(code, UNKNOWN)

@@ -107,6 +107,8 @@ class Body:
         declared = (kind, None) if kind else self._styles.kind(element)
         if declared[0] == PARAGRAPH and _is_formula(element):
             declared = CODE, None
+        elif declared[0] != HEADING and _is_typed_entry(element, texts[-1]):
+            declared = CONTENTS, None
         sizes: Counter[int] = Counter()
         for run in runs:
             sizes[run.size] += len(run.text)
@@ -166,9 +168,18 @@ def _is_gone(end: Element) -> bool:
 
 def _is_formula(paragraph: Element) -> bool:
     """Whether a paragraph is an equation on a line of its own, with at most its number."""
-    if next(paragraph.iterchildren("oMath", "oMathPara"), None) is None:
+    if next(paragraph.iter("oMath", "OLEObject"), None) is None:
         return False
     return not any(map(str.isalpha, "".join(paragraph.xpath(".//t[not(ancestor::oMath)]/text()"))))
+
+
+def _is_typed_entry(paragraph: Element, text: str) -> bool:
+    """Whether a line ends in a row of dots and a page's number, as contents that were typed do."""
+    if not text[-1].isdigit():
+        return False
+    is_dotted = any(attribute(tab, "leader") == "dot" for tab in paragraph.iterfind("pPr/tabs/tab"))
+    has_tab = paragraph.find(".//r/tab") is not None
+    return (is_dotted and has_tab) or text.rstrip("0123456789 ").endswith(("....", "……"))
 
 
 def _each(parent: Element, tag: str) -> Iterator[Element]:

@@ -24,8 +24,8 @@ _CAPTION = re.compile(
     r"[A-Z]?\d+(?:[.-]\d+)?(?:[:.]| [:–—-]) "
 )
 _GREETING = re.compile(
-    r"(?:Dear|To whom it may|Sehr geehrter?|Liebe[r]?|Ch[eè]re?|Madame|Monsieur|Estimad[oa]s?"
-    r"|Gentile|Geachte|Prezad[oa])\b[^\n]{0,60}(?<![.?])"
+    r"(?:Dear|To [Ww]hom [Ii]t [Mm]ay) .{1,60}(?<![.?])|(?:Sehr geehrter?|Lieber?|Ch[eè]re?|Madame"
+    r"|Monsieur|Estimad[oa]s?|Gentile|Geachte|Prezad[oa])\b.{0,60}[,:!]"
 )
 _SIGN_OFF = re.compile(
     r"(?i:yours(?: (?:very )?(?:sincerely|faithfully|truly))?|(?:very )?(?:sincerely|truly|"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from structsum.corpus.documents.ooxml.equations import equation
 from structsum.corpus.documents.ooxml.package import Element, attribute, integer, is_on, setting
 from structsum.corpus.documents.ooxml.runs import Run
-from structsum.corpus.documents.ooxml.symbols import as_drawn
+from structsum.corpus.documents.ooxml.symbols import UNKNOWN, as_drawn
 from structsum.corpus.documents.ooxml.word_fields import Fields
 from structsum.corpus.documents.ooxml.word_styles import Format, Styles
 from structsum.corpus.documents.superscripts import subscript, superscript
@@ -14,6 +14,7 @@ from structsum.corpus.documents.superscripts import subscript, superscript
 DRAWINGS = ("drawing", "pict", "object")
 NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 
+_OLD_EQUATION = ".//OLEObject[starts-with(@ProgID, 'Equation')]"  # MathType's, which is a picture
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SHIFTS = {"superscript": superscript, "subscript": subscript}
 _LEAST_SHIFT = 4  # half points; text that is moved less is only aligned with its neighbours
@@ -90,6 +91,8 @@ class ParagraphText:
             elif (child.tag in DRAWINGS or child.tag in NOTES) and not is_left_out(shown):
                 is_own_mark = is_on(attribute(child, "customMarkFollows"))
                 self.anchors.append(child)
+                if child.xpath(_OLD_EQUATION):
+                    yield Run(self._fields.shown(UNKNOWN))
             elif text := self._fields.shown(self._text(child, shown)):
                 text = text if cover is None else cover
                 if not is_own_mark:
@@ -112,7 +115,7 @@ class ParagraphText:
                 return _in_font((child.text or "").replace("\n", " "), shown)
             case "sym" | "symEx":
                 code = attribute(child, "char")
-                character = chr(int(code, 16)) if _CODE_POINT.fullmatch(code) else "\ufffd"
+                character = chr(int(code, 16)) if _CODE_POINT.fullmatch(code) else UNKNOWN
                 return as_drawn(character, attribute(child, "font"))
             case "fldChar":
                 return self._fields.mark(child)

@@ -37,6 +37,7 @@ STYLES = [
     style("Ring", "Ring", based_on="Ring"),
     style("Quelltext", "Source Code"),
 ]
+DOTTED = tag("w:tabs", tag("w:tab", w_leader="dot"))
 CENTRED = w("jc", "center")
 
 
@@ -122,6 +123,9 @@ def test_a_report_has_each_block_labelled(tmp_path, variant):
         (paragraph(run("Costs", w("b")), " rose"), "paragraph", "Costs rose"),
         (paragraph("•\tTwo tugs"), "item", "Two tugs"),
         (paragraph("- 5 degrees was the low."), "paragraph", "- 5 degrees was the low."),
+        (paragraph("Costs ......... 12"), "contents", None),
+        (paragraph("Costs", tag("w:r", w("tab")), "12", settings=DOTTED), "contents", "Costs 12"),
+        (paragraph("It rose by 12", settings=DOTTED), "paragraph", None),
         (paragraph("Figure 2: The quay"), "caption", "Figure 2: The quay"),
         (paragraph("Figure 2 shows the quay."), "paragraph", "Figure 2 shows the quay."),
         (paragraph("The tenant shall pay.", style="berschrift2"), "paragraph", None),

@@ -17,6 +17,7 @@ STYLES = [
     style("Greek", "Greek", tag("w:rPr", tag("w:rFonts", w_ascii="Symbol"))),
     style("H", "heading 1"),
 ]
+STRUCK = "<m:r>" + tag("w:rPr", w("strike"))
 RAISED, WHITE = w("vertAlign", "superscript"), w("color", "FFFFFF")
 
 
@@ -103,6 +104,9 @@ def test_visible_words_come_out_whole_and_in_order_whatever_their_markup():
         (equation("d", e="a-b"), "(a-b)"),
         (equation("func", fName="log", e="n"), "log n"),
         (equation("nary", sub="0", sup="1", e="x"), "∫₀¹ x"),
+        (run("2") + equation("f", num="1", den="2").replace("<m:r>", STRUCK), "2"),
+        (run("2") + equation("f", num="1", den="2"), "2 1/2"),
+        (in_run(tag("w:object", tag("v:OLEObject", ProgID="Equation.3"))), "\ufffd"),
         (tag("m:oMath", math("4"), tag("w:del", math("5"))), "4"),
         (run("seen", w("vanish", "false"), w("strike", 0), w("webHidden")), "seen"),
         (run("seen", w("rStyle", "Shown")), "seen"),

@@ -78,6 +78,7 @@ def test_each_block_is_labelled(line_end):
         ("[![badge](a.svg)](b)\n\n# Tides\n\nText.", "Tides", []),
         ("# One\n\nText.\n\n# Two\n\nText.", "One", ["One", "Two"]),
         ("Text.\n\n# Tides\n\nText.", None, ["Tides"]),
+        ("---\ntitle: 'It''s late' # a comment\n---\nText.", "It's late", []),
         ("## Tides\n\nText.", None, ["Tides"]),
         ("---\ntitle: 'Tides: a log'\n---\nText.", "Tides: a log", []),
         ("---\ntitle: >-\n  Tides and\n  ferries\nx: 1\n...\nText.", "Tides and ferries", []),
