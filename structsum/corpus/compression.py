@@ -22,7 +22,7 @@ else:
 _CHUNK = 1 << 16
 _COST_OF_A_LINE = 16  # bytes: a flood of blank lines takes far longer than its size suggests
 # `zstd --long` asks for up to 2 GiB, of which only as much is used as the file has expanded to.
-_ANY_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}
+_ANY_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 
 
 class _JoinedStreams(io.RawIOBase):

@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import IO, Any
 
 import webencodings
@@ -39,6 +39,7 @@ codecs.register_error("structsum.mark", lambda error: (_UNDECODED, error.end))
 @contextmanager
 def open_bytes(place: FileRange | str, options: ReadOptions) -> Iterator[io.BufferedReader]:
     """The content of a range's file, or of a path, decompressed if its name says so."""
+    stored: AbstractContextManager[IO[bytes]]
     if isinstance(place, str):
         path, member, stored = place, None, open_raw(place, ahead_to=sys.maxsize)
     else:

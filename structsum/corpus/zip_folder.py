@@ -9,7 +9,7 @@ from structsum.corpus.file_range import ZipMember
 from structsum.corpus.limits import check_expansion, damaged, needs_password
 from structsum.corpus.options import ReadOptions
 from structsum.storage.listing import InputFile
-from structsum.storage.names import is_hidden
+from structsum.storage.names import is_passed_over
 from structsum.storage.tables import DELTA, layout_among
 
 _HEADER = struct.Struct("<4s22xHH")  # before each member: a signature, and two lengths to skip
@@ -46,7 +46,7 @@ def members(archive: InputFile, options: ReadOptions) -> list[ZipMember]:
             is_locked=bool(entry.flag_bits & _IS_LOCKED),
         )
         for name, entry in zip(names, entries, strict=True)
-        if not name.endswith("/") and not is_hidden(name)
+        if not name.endswith("/") and not is_passed_over(name)
     ]
     if not found:
         raise InputError("damaged_file", "the archive holds no file to read; get a new copy")

@@ -25,7 +25,7 @@ from structsum.storage.files import (
     storage_errors,
 )
 from structsum.storage.folders import real_path
-from structsum.storage.names import is_hidden, without_excluded
+from structsum.storage.names import is_hidden, is_passed_over, without_excluded
 from structsum.storage.tables import delta_tables_of
 
 _WILDCARD = re.compile(r"[*?[]")
@@ -100,10 +100,11 @@ def list_files(
                     "give the table's folder, or move them out of it"
                 )
             )
+    partitions = {path: each for of_table in live.values() for path, each in of_table.items()}
     return [
-        replace(file, partition=live[table][file.path]) if table else file
+        replace(file, partition=partitions[file.path]) if file.path in tables else file
         for file in files
-        if not (table := tables.get(file.path)) or file.path in live[table]
+        if file.path not in tables or file.path in partitions
     ]
 
 
@@ -218,7 +219,7 @@ def _list(path: str, date: str | None) -> list[tuple[str, InputFile]]:
 def _matches(store: Any, pattern: str, start: int) -> Iterator[tuple[str, dict]]:
     wants_hidden = is_hidden(pattern[start:])
     for match, details in store.glob(pattern, detail=True).items():
-        if wants_hidden or not is_hidden(match[start:]):
+        if wants_hidden or not is_passed_over(match[start:]):
             yield from _files_at(store, match, details)
 
 
@@ -231,7 +232,7 @@ def _files_at(store: Any, path: str, details: dict) -> Iterator[tuple[str, dict]
     else:
         for inner, found in store.find(path, detail=True).items():
             is_folder_marker = inner.endswith("/") or found["type"] == "directory"
-            if not is_folder_marker and not is_hidden(inner[len(path) :]):
+            if not is_folder_marker and not is_passed_over(inner[len(path) :]):
                 yield inner, found
 
 
@@ -240,7 +241,7 @@ def _local_files(path: str, real: str, above: tuple[str, ...]) -> Iterator[tuple
     if os.path.isdir(path):
         if real not in above:
             for entry in list(os.scandir(path)):
-                if not is_hidden(entry.name):
+                if not is_passed_over(entry.name):
                     inner = posixpath.join(real, entry.name)
                     inner = real_path(inner) if entry.is_symlink() else inner
                     yield from _local_files(posixpath.join(path, entry.name), inner, (*above, real))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
+from structsum.core.printable import printable
 from structsum.storage.files import absolute
 
 log = logging.getLogger(__name__)
@@ -16,7 +17,7 @@ File = TypeVar("File")
 _HIDDEN = re.compile(
     r"""
     (^|/) (
-        \.(?!/)
+        \.(?!/|$)
         | _(?![^/]*=)                     # as in Spark: `_SUCCESS`, but not the partition `_day=1`
         | ~\$                             # Office's mark of a file that is open
         | (Thumbs\.db|desktop\.ini)$
@@ -25,11 +26,29 @@ _HIDDEN = re.compile(
     """,
     re.VERBOSE,
 )
+_OF_PROGRAMS = re.compile(
+    r"_(SUCCESS|work|temporary|delta_log|change_data|checkpoints?|symlink_format_manifest"
+    r"|(common_|spark_)?metadata|(started|committed)_.*|_MACOSX|_pycache__|\$folder\$)"
+)
 
 
 def is_hidden(path: str) -> bool:
     """Whether a path below a folder leads through a name that programs keep for themselves."""
     return _HIDDEN.search(path) is not None
+
+
+def is_passed_over(path: str) -> bool:
+    """`is_hidden`, with a warning where people may have chosen the name, as with `_posts`."""
+    name = next(filter(is_hidden, path.split("/")), None) if is_hidden(path) else None
+    if name and name.startswith("_") and not _OF_PROGRAMS.fullmatch(name):
+        _warn_once(name)
+    return name is not None
+
+
+@lru_cache(maxsize=1024)
+def _warn_once(name: str) -> None:
+    message = "%s is not read, since its name starts with _; to read it, name it as an input"
+    log.warning(message, printable(name))
 
 
 def without_excluded(

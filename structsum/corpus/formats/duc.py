@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from structsum.core.errors import InputError
+from structsum.core.folding import folded
 from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import unknown_format
@@ -84,7 +85,7 @@ def _paragraphs(body: str) -> list[str]:
 
 def _plain(sgml: str) -> str:
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", sgml))
-    return " ".join(text.replace("``", '"').replace("''", '"').split())
+    return folded(text.replace("``", '"').replace("''", '"'))
 
 
 def _theme(path: str) -> str:

@@ -33,9 +33,9 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     yield from values
 
 
-def _holds_columns(value: Record | InputError, fields: Fields) -> bool:
+def _holds_columns(value: object, fields: Fields) -> bool:
     """Whether an object is a table as pandas's `to_json` writes it: {column: {row: cell}}."""
-    if isinstance(value, InputError) or not all(isinstance(each, dict) for each in value.values()):
+    if not isinstance(value, dict) or not all(isinstance(each, dict) for each in value.values()):
         return False
     labels = {frozenset(cells) for cells in value.values()}
     if not labels or (len(labels) > 1 and not all(map(str.isdigit, frozenset().union(*labels)))):

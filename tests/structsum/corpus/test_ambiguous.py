@@ -8,7 +8,16 @@ import xlsxwriter
 
 from structsum.core.errors import StructsumError
 from structsum.corpus.reading import read
-from tests.support.corpus_files import delimited, ids, places, read_all, save, workbook
+from tests.support.corpus_files import (
+    RECORDS,
+    arrow,
+    delimited,
+    ids,
+    places,
+    read_all,
+    save,
+    workbook,
+)
 
 FORMULAS = [
     ["id", "text", "desk", "length"],
@@ -88,3 +97,9 @@ def test_copies_may_share_a_reference_unless_they_ask_different_questions(tmp_pa
     with pytest.raises(StructsumError, match="different documents"):
         list(read(path, references=references, query_field="ask"))
     assert len(list(read(path, references=references, query_field="ask", where="ask=Who"))) == 1
+
+
+def test_an_arrow_stream_that_is_cut_between_batches_is_damaged(tmp_path):
+    without_end_mark = arrow(RECORDS[:2])[:-8]
+    documents, rejects = read_all(save(tmp_path / "a.arrow", without_end_mark))
+    assert (len(documents), places(rejects)) == (2, [(None, "damaged_file")])

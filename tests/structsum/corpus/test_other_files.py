@@ -102,3 +102,11 @@ def test_a_mailbox_that_apple_mail_exported_is_read(tmp_path):
     )
     save(tmp_path / "Desk.mbox/table_of_contents", b"\0\x0d\xbb\xa0")
     assert [each.title for each in read(tmp_path)] == ["Rain"]
+
+
+def test_a_folder_of_posts_is_not_passed_over_in_silence(tmp_path, caplog):
+    for name in ("a.txt", "_SUCCESS", "_temporary/b.txt", "_posts/c.txt", "_posts/d.txt"):
+        save(tmp_path / name, b"A.")
+    assert ids(read(tmp_path)) == ["a.txt:1"]
+    assert [each.split()[0] for each in caplog.messages if "is not read" in each] == ["_posts"]
+    assert len(list(read([tmp_path, tmp_path / "_posts"]))) == 3
