@@ -7,14 +7,24 @@ import zlib
 from xml.sax.saxutils import escape
 
 HELVETICA = b"/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding"
+FONTS = {
+    "F": "Helvetica",
+    "B": "Helvetica-Bold",
+    "I": "Times-Italic",
+    "C": "Courier",
+    "S": "Symbol",
+}
+STATES = (  # for `/Clear gs`, `/Marker gs` and `/OC /Off BDC`
+    b"/ExtGState<</Clear<</ca 0>>/Half<</ca 0.4>>/Marker<</BM/Multiply>>>>/Properties<</Off 5 0 R>>"
+)
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 STYLE_NAMES = ("Title", "heading 1", "caption", "toc 1")
 
 
-def line(text, y, x=72, size=10, turn="1 0 0 1"):
+def line(text, y, x=72, size=10, turn="1 0 0 1", font="F"):
     """The drawing of one line of text."""
     codes = text.encode("cp1252").hex()
-    return f"BT /F {size} Tf {turn} {x} {y} Tm <{codes}> Tj ET\n".encode()
+    return f"BT /{font} {size} Tf {turn} {x} {y} Tm <{codes}> Tj ET\n".encode()
 
 
 def column(text, y=700, x=72, width=45, size=10):
@@ -32,20 +42,45 @@ def stream(data, entries=b""):
     )
 
 
-def pdf(*pages, font=HELVETICA, forms=(), trailer=b""):
-    """A PDF of the given drawings. Each of `forms` is one that `/X0 Do`, `/X1 Do`, … draws."""
-    first_page = 4 + len(forms)
+def pdf(*pages, font=HELVETICA, forms=(), trailer=b"", page_entries=b"", letters=()):
+    """A PDF of the given drawings.
+
+    Args:
+        pages: The drawing of each.
+        font: The entries of the font `/F`. The others are in `FONTS`.
+        forms: Each is one that `/X0 Do`, `/X1 Do`, … draws.
+        trailer: More entries for it.
+        page_entries: More entries for each page.
+        letters: What the codes of the font `/U` stand for, from 0x21. Each is half an em wide.
+    """
+    first_page = 6 + len(forms)
     kids = b" ".join(b"%d 0 R" % (first_page + 2 * n) for n in range(len(pages)))
-    names = b"".join(b"/X%d %d 0 R" % (n, 4 + n) for n in range(len(forms)))
+    names = b"".join(b"/X%d %d 0 R" % (n, 6 + n) for n in range(len(forms)))
+    fonts = b"".join(
+        b"/%s<</Type/Font/Subtype/Type1/BaseFont/%s%s>>"
+        % (key.encode(), name.encode(), b"/Encoding/WinAnsiEncoding" * (key != "S"))
+        for key, name in FONTS.items()
+        if key != "F"
+    )
+    widths = b"/FirstChar 32/LastChar 126/Widths[%s]" % (b"500 " * 95)
+    fonts += b"/F<</Type/Font%s>>/U<</Type/Font%s%s/ToUnicode 4 0 R>>" % (font, HELVETICA, widths)
+    meanings = "".join(
+        f"<{code:02x}><{each.encode('utf-16-be').hex()}>"
+        for code, each in enumerate((" ", *letters), 32)
+    )
     objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Catalog/Pages 2 0 R/OCProperties<</OCGs[5 0 R]/D<</OFF[5 0 R]>>>>>>",
         b"<</Type/Pages/Kids[%s]/Count %d/MediaBox[0 0 612 792]>>" % (kids, len(pages)),
-        b"<</Font<</F<</Type/Font%s>>>>/XObject<<%s>>>>" % (font, names),
+        b"<</Font<<%s>>/XObject<<%s>>%s>>" % (fonts, names, STATES),
+        stream(f"{len(letters) + 1} beginbfchar {meanings} endbfchar".encode()),
+        b"<</Type/OCG/Name(Draft)>>",
         *(stream(form, b"/Subtype/Form/BBox[0 0 612 792]/Resources 3 0 R") for form in forms),
     ]
     for page in pages:
-        contents = len(objects) + 2
-        objects.append(b"<</Type/Page/Parent 2 0 R/Resources 3 0 R/Contents %d 0 R>>" % contents)
+        contents = b"/Contents %d 0 R" % (len(objects) + 2)
+        objects.append(
+            b"<</Type/Page/Parent 2 0 R/Resources 3 0 R%s%s>>" % (contents, page_entries)
+        )
         objects.append(stream(page))
     data, index = b"%PDF-1.4\n%\xe2\xe3\n", b"0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):

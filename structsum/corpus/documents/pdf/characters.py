@@ -1,0 +1,151 @@
+"""A page's characters as they are meant: with their accents, and with their ligatures spelt out."""
+
+import ctypes
+import re
+import unicodedata
+from bisect import bisect_left
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from pypdfium2 import raw
+
+from structsum.corpus.documents.pdf import calls
+from structsum.corpus.documents.pdf.scripts import RIGHT_TO_LEFT
+
+UNKNOWN = "\ufffd"  # a glyph whose font does not say which character it draws
+
+_ACCENTS = dict(
+    zip(
+        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+        "\u0328",
+        strict=True,
+    )
+) | {"\u0338": "\u0338"}  # TeX draws ≠ as = and this stroke
+_LINE_END_HYPHEN = "\ufffe"  # as PDFium marks one in a page's text; as a character it is \x02
+_SPECIAL = re.compile(
+    r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\xa0\u2000-\u200b\u200e\u200f\u2028-\u202f\u3000"
+    r"\ud800-\udfff\uf730-\uf739\uf761-\uf77a\ufb00-\ufb06\ufeff\ufffe\uffff\r"
+    rf"{re.escape(''.join(_ACCENTS))}](?!(?<=\r)\n)"
+)
+# PDFium takes the gaps of justified Chinese and Japanese for spaces.
+_BETWEEN_IDEOGRAPHS = re.compile(
+    r"[\u3001-\u9fff\uff00-\uffef]( |\r\n)(?=[\u3001-\u9fff\uff00-\uffef])"
+)
+_IS_INKED = bytes(code not in b" \r\n" for code in range(256))
+# TeX's bitmap fonts have no map to Unicode, and number their glyphs in one of its two encodings.
+_TEX = dict(zip("\x0b\x0c\r\x0e\x0f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True))
+_TEX |= dict(zip("\x1b\x1c\x1d\x1e\x1f", _TEX.values(), strict=True))
+
+
+class Characters:
+    """The characters of a page, in PDFium's order and by its indices.
+
+    Attributes:
+        text_page: PDFium's own, as an argument for `calls`.
+        text: One character for each index, with spaces and line breaks as PDFium guessed them.
+        spelling: What each stands for: several letters for a ligature, and none for an accent.
+        inked: The indices of those that are no white space.
+        sides: (4, inked) the left, bottom, right and top of the room that each of those takes.
+    """
+
+    def __init__(self, text_page: Any, length: int) -> None:
+        self.pointer = text_page
+        self.text_page = calls.handle_of(text_page)
+        self.text = self._text(length)
+        self.has_right_to_left = bool(RIGHT_TO_LEFT.search(self.text))
+        self.spelling = list(self.text)
+        is_inked = bytearray(self.text.encode("ascii", "replace").translate(_IS_INKED))
+        accents = []
+        for match in _SPECIAL.finditer(self.text):
+            index = match.start()
+            if match[0] in _ACCENTS:
+                accents.append(index)
+            else:
+                self.spelling[index] = self._spelt(index)
+                is_inked[index] = bool(self.spelling[index].strip())
+        for match in _BETWEEN_IDEOGRAPHS.finditer("" if self.text.isascii() else self.text):
+            if calls.is_generated_at(self.text_page, match.start(1)) == 1:
+                self.spelling[slice(*match.span(1))] = [""] * len(match[1])
+        self.inked = np.flatnonzero(np.frombuffer(is_inked, bool)).tolist()
+        self.sides = calls.loose_boxes(self.text_page, self.inked)
+        placed = set(filter(self._place_accent, accents))
+        self.leave_out(placed)
+        for index in placed:
+            self._mend_spaces(index)
+
+    def leave_out(self, indices: set[int]) -> None:
+        """Forget some of the characters."""
+        if indices:
+            kept = ~np.isin(self.inked, list(indices))
+            self.inked = np.compress(kept, self.inked).tolist()
+            self.sides = self.sides[:, kept]
+            for index in indices:
+                self.spelling[index] = ""
+
+    def ink(self, index: int) -> calls.Box:
+        """The tightest box around a character."""
+        left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+        raw.FPDFText_GetCharBox(self.pointer, index, left, right, bottom, top)
+        return left.value, bottom.value, right.value, top.value
+
+    def _text(self, length: int) -> str:
+        units = (ctypes.c_ushort * (2 * length + 1))()
+        written = raw.FPDFText_GetText(self.pointer, 0, length, units)
+        text = bytes(units)[: 2 * max(0, written - 1)].decode("utf-16-le", "replace")
+        if len(text) == length:
+            return text
+        # The whole text lacks some control characters, so its indices are not the characters'.
+        codes = map(calls.unicode_at, repeat(self.text_page), range(length))
+        return "".join([chr(code) if 0 <= code <= 0x10FFFF else UNKNOWN for code in codes])
+
+    def _spelt(self, index: int) -> str:
+        character = self.text[index]
+        if character in ("\x02", _LINE_END_HYPHEN):
+            return "-" if raw.FPDFText_IsHyphen(self.pointer, index) == 1 else UNKNOWN
+        if "\ud800" <= character <= "\udfff":  # the first of a pair stands for both
+            pair = self.text[index : index + 2].encode("utf-16-le", "surrogatepass")
+            return pair.decode("utf-16-le", "replace")[0] if character < "\udc00" else ""
+        if "\uf730" <= character <= "\uf77a":  # Adobe's old-style figures and small capitals
+            return chr(ord(character) - 0xF700)
+        if "\ufb00" <= character <= "\ufb06":
+            return unicodedata.normalize("NFKC", character)
+        if unicodedata.category(character) == "Cf":
+            return ""
+        if character in _TEX and calls.is_unmapped_at(self.text_page, index):
+            is_in_word = re.match(
+                "[A-Za-z].|..[abd-z]", f" {self.text}"[index : index + 3], re.DOTALL
+            )
+            return _TEX[character] if is_in_word else UNKNOWN
+        return " " if character.isspace() else UNKNOWN
+
+    def _place_accent(self, index: int) -> bool:
+        """Join an accent to the letter that it is drawn over or under, if there is one."""
+        left, bottom, right, top = self.ink(index)
+        x, y = (left + right) / 2, (bottom + top) / 2
+        at = bisect_left(self.inked, index)
+        places = [place for place in (at + 1, at - 1) if 0 <= place < len(self.inked)]
+        owners = [calls.object_at(self.text_page, self.inked[place]) for place in places]
+        lefts, bottoms, rights, tops = self.sides
+        if calls.object_at(self.text_page, index) not in owners:  # it may be drawn after the rest
+            places += np.flatnonzero((lefts < x) & (x < rights)).tolist()
+        for place in places:
+            rise = (tops[place] - bottoms[place]) / 4  # an accent stands above a capital's box
+            is_level = bottoms[place] - rise / 2 < y < tops[place] + rise
+            letter = self.inked[place]
+            if is_level and lefts[place] < x < rights[place] and self.text[letter] not in _ACCENTS:
+                accented = self.spelling[letter].replace("ı", "i") + _ACCENTS[self.text[index]]
+                self.spelling[letter] = unicodedata.normalize("NFC", accented)
+                return True
+        return False
+
+    def _mend_spaces(self, index: int) -> None:
+        """Guess again whether there is a space where an accent stood. It misled PDFium."""
+        at = bisect_left(self.inked, index)
+        if 0 < at < len(self.inked):
+            (_, _, right, _), (left, bottom, _, top) = self.sides[:, at - 1 : at + 1].T
+            for between in range(self.inked[at - 1] + 1, self.inked[at]):
+                if calls.is_generated_at(self.text_page, between) == 1:
+                    self.spelling[between] = ""
+            self.spelling[index] = " " if abs(left - right) > (top - bottom) / 8 else ""

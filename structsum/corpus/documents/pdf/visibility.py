@@ -1,0 +1,165 @@
+"""Find the characters of a page that cannot be seen, or are struck out.
+
+Places and colours say which text may be hidden. Only then is the page rendered, with and without
+that text: a character that changes no pixel cannot be seen. So a highlighter's stroke, a picture
+with holes and white letters on a photograph need no rules of their own.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from structsum.corpus.documents.pdf import calls
+from structsum.corpus.documents.pdf.characters import Characters
+from structsum.corpus.documents.pdf.drawing import Drawing, Shape
+from structsum.corpus.documents.pdf.picture import FAINTEST, Picture, difference
+from structsum.corpus.documents.pdf.runs import Run
+
+_SMALLEST = 1.5  # points: smaller type is a speck
+_STRIKE = 0.12, 0.5  # ems above the baseline: over an underline, and under the tops of letters
+_NEAR = 4 * FAINTEST  # colours that differ by less are worth a look
+_WHITE = (255, 255, 255)
+
+
+def unseen(
+    page: pdfium.PdfPage, drawing: Drawing, characters: Characters, runs: list[Run]
+) -> set[int]:
+    """The indices of the characters that a person who looks at the page does not read."""
+    text = _Text(characters, runs)
+    hidden = {index for rule in drawing.rules for index in text.struck_by(rule.box)}
+    hidden.update(text.outside(drawing.box))
+    if any(run.size >= _SMALLEST for run in runs):
+        hidden.update(text.indices(run for run in runs if run.size < _SMALLEST))
+    shapes = text.shapes_by_owner(drawing.areas)
+    recognized = _recognized(drawing, shapes)
+    doubtful = drawing.clipped_or_optional()
+    doubtful.update(each for each, colour in drawing.colours.items() if _is_pale(colour))
+    doubtful.update(each for each in shapes if _may_hide(shapes[each], each, drawing))
+    painted = text.drawn_by(doubtful - recognized)
+    # OCR is as visible as the picture of its words, unless it was saved without its scan.
+    has_scan = len(recognized) < len(drawing.ranks) or drawing.has_pictures
+    bare = {each for each in recognized if each not in shapes or shapes[each][-1].is_path}
+    unpictured = text.drawn_by(bare if has_scan else set())
+    if not (painted or unpictured):
+        return hidden
+    rooms = {index: text.room(index) for index in unpictured}
+    cores = {index: text.core(index) for index in painted}
+    whole = Picture(page, drawing.box, [*rooms.values(), *cores.values()])
+    hidden.update(index for index, room in rooms.items() if whole.is_blank(room))
+    if painted:
+        for each in doubtful - recognized:
+            raw.FPDFPageObj_SetIsActive(calls.typed(each), False)
+        without = Picture(page, drawing.box, [*rooms.values(), *cores.values()])
+        hidden.update(index for index, core in cores.items() if whole.is_same(without, core))
+    return hidden
+
+
+def _recognized(drawing: Drawing, shapes: dict[int, list[Shape]]) -> set[int]:
+    """The text objects that hold what OCR found, and are not meant to be seen themselves."""
+    invisible = drawing.invisible()
+    if not drawing.is_picture:
+        return invisible
+    # Some programs put the text behind the scan, in plain black.
+    behind = {
+        each
+        for each in shapes
+        if any(shape.is_picture and shape.rank > drawing.ranks[each] for shape in shapes[each])
+    }
+    return invisible | behind if len(behind) > 0.8 * len(drawing.ranks) else invisible
+
+
+def _is_pale(colour: calls.Colour) -> bool:
+    return colour != calls.BLACK and (colour[3] < _NEAR or difference(colour, _WHITE) < _NEAR)
+
+
+def _may_hide(shapes: list[Shape], owner: int, drawing: Drawing) -> bool:
+    """Whether one of the shapes that touch a text object is over it, or may have its colour."""
+    return any(
+        shape.rank > drawing.ranks[owner]
+        or not shape.is_path
+        or difference(drawing.colours[owner][:3], shape.colour) < _NEAR
+        for shape in shapes
+    )
+
+
+class _Text:
+    """A page's characters, to be found by their places and by the objects that draw them."""
+
+    def __init__(self, characters: Characters, runs: list[Run]) -> None:
+        self._characters = characters
+        self._upwards = sorted(runs, key=lambda run: run.box[1])
+        self._bottoms = [run.box[1] for run in self._upwards]
+        self._tallest = max([run.box[3] - run.box[1] for run in runs])
+        self._owners: dict[Run, set[int]] = {}
+
+    def indices(self, runs: Iterable[Run]) -> list[int]:
+        return [at for run in runs for at in self._characters.inked[run.start : run.stop]]
+
+    def drawn_by(self, owners: set[int]) -> list[int]:
+        inked = self._characters.inked if owners else []
+        found = map(calls.object_at, repeat(self._characters.text_page), inked)
+        return [index for index, owner in zip(inked, found, strict=True) if owner in owners]
+
+    def shapes_by_owner(self, shapes: list[Shape]) -> dict[int, list[Shape]]:
+        """By the address of a text object, the shapes that touch it, from the lowest up."""
+        touching: dict[int, list[Shape]] = {}
+        for shape in shapes:
+            for run in self._touching(shape.box):
+                if run not in self._owners:
+                    text_page = repeat(self._characters.text_page)
+                    self._owners[run] = set(map(calls.object_at, text_page, self.indices([run])))
+                for owner in self._owners[run]:
+                    touching.setdefault(owner, []).append(shape)
+        return touching
+
+    def outside(self, page: calls.Box) -> Iterator[int]:
+        lefts, bottoms, rights, tops = self._characters.sides
+        for run in self._upwards:
+            left, bottom, right, top = run.box
+            if left < page[0] or bottom < page[1] or right > page[2] or top > page[3]:
+                for at in range(run.start, run.stop):
+                    x, y = (lefts[at] + rights[at]) / 2, (bottoms[at] + tops[at]) / 2
+                    if not (page[0] <= x <= page[2] and page[1] <= y <= page[3]):
+                        yield self._characters.inked[at]
+
+    def struck_by(self, rule: calls.Box) -> list[int]:
+        """A stroke is as long as the words that it strikes. A chart's grid line goes on."""
+        along = int(rule[2] - rule[0] < rule[3] - rule[1])  # the axis that it runs along
+        start, stop = rule[along::2]
+        middle = sum(rule[1 - along :: 2]) / 2
+        heights = {90: -middle, 270: middle} if along else {0: middle, 180: -middle}
+        lows, highs = self._characters.sides[along::2]
+        struck = [
+            at
+            for run in self._touching(rule)
+            if run.angle in heights
+            and _STRIKE[0] < (heights[run.angle] - run.baseline) / run.size < _STRIKE[1]
+            for at in range(run.start, run.stop)
+            if start < (lows[at] + highs[at]) / 2 < stop
+        ]
+        is_stroke = sum(highs[at] - lows[at] for at in struck) > 0.55 * (stop - start)
+        return [self._characters.inked[at] for at in struck] if is_stroke else []
+
+    def room(self, index: int) -> calls.Box:
+        """The middle of a character's line, about it. OCR does not place a letter exactly."""
+        at = bisect_left(self._characters.inked, index)
+        left, bottom, right, top = self._characters.sides[:, at].tolist()
+        return left, bottom + (top - bottom) / 4, right, top - (top - bottom) / 4
+
+    def core(self, index: int) -> calls.Box:
+        """Where a character must show to be read. The tips of letters may stick out of a box."""
+        left, bottom, right, top = self._characters.ink(index)
+        character = self._characters.text[index]
+        tip = (top - bottom) / 4 if character.isalnum() and character < "\u0590" else 0
+        return left, bottom + tip, right, top - tip
+
+    def _touching(self, box: calls.Box) -> list[Run]:
+        left, bottom, right, top = box
+        first = bisect_left(self._bottoms, bottom - self._tallest)
+        near = self._upwards[first : bisect_left(self._bottoms, top)]
+        return [
+            run for run in near if run.box[3] > bottom and left < run.box[2] and run.box[0] < right
+        ]
