@@ -1,9 +1,8 @@
-"""A page's characters as they are meant: with their accents, and with their ligatures spelt out."""
+"""A page's characters as they are meant, and their places."""
 
 import ctypes
 import re
 import unicodedata
-from bisect import bisect_left
 from itertools import repeat
 from typing import Any
 
@@ -15,19 +14,10 @@ from structsum.corpus.documents.pdf.scripts import RIGHT_TO_LEFT
 
 UNKNOWN = "\ufffd"  # a glyph whose font does not say which character it draws
 
-_ACCENTS = dict(
-    zip(
-        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
-        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
-        "\u0328",
-        strict=True,
-    )
-) | {"\u0338": "\u0338"}  # TeX draws ≠ as = and this stroke
 _LINE_END_HYPHEN = "\ufffe"  # as PDFium marks one in a page's text; as a character it is \x02
 _SPECIAL = re.compile(
     r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\xa0\u2000-\u200b\u200e\u200f\u2028-\u202f\u3000"
-    r"\ud800-\udfff\uf730-\uf739\uf761-\uf77a\ufb00-\ufb06\ufeff\ufffe\uffff\r"
-    rf"{re.escape(''.join(_ACCENTS))}](?!(?<=\r)\n)"
+    r"\ud800-\udfff\uf730-\uf739\uf761-\uf77a\ufb00-\ufb06\ufeff\ufffe\uffff\r](?!(?<=\r)\n)"
 )
 # PDFium takes the gaps of justified Chinese and Japanese for spaces.
 _BETWEEN_IDEOGRAPHS = re.compile(
@@ -57,23 +47,15 @@ class Characters:
         self.has_right_to_left = bool(RIGHT_TO_LEFT.search(self.text))
         self.spelling = list(self.text)
         is_inked = bytearray(self.text.encode("ascii", "replace").translate(_IS_INKED))
-        accents = []
         for match in _SPECIAL.finditer(self.text):
             index = match.start()
-            if match[0] in _ACCENTS:
-                accents.append(index)
-            else:
-                self.spelling[index] = self._spelt(index)
-                is_inked[index] = bool(self.spelling[index].strip())
+            self.spelling[index] = self._spelt(index)
+            is_inked[index] = bool(self.spelling[index].strip())
         for match in _BETWEEN_IDEOGRAPHS.finditer("" if self.text.isascii() else self.text):
             if calls.is_generated_at(self.text_page, match.start(1)) == 1:
                 self.spelling[slice(*match.span(1))] = [""] * len(match[1])
         self.inked = np.flatnonzero(np.frombuffer(is_inked, bool)).tolist()
         self.sides = calls.loose_boxes(self.text_page, self.inked)
-        placed = set(filter(self._place_accent, accents))
-        self.leave_out(placed)
-        for index in placed:
-            self._mend_spaces(index)
 
     def leave_out(self, indices: set[int]) -> None:
         """Forget some of the characters."""
@@ -119,33 +101,3 @@ class Characters:
             )
             return _TEX[character] if is_in_word else UNKNOWN
         return " " if character.isspace() else UNKNOWN
-
-    def _place_accent(self, index: int) -> bool:
-        """Join an accent to the letter that it is drawn over or under, if there is one."""
-        left, bottom, right, top = self.ink(index)
-        x, y = (left + right) / 2, (bottom + top) / 2
-        at = bisect_left(self.inked, index)
-        places = [place for place in (at + 1, at - 1) if 0 <= place < len(self.inked)]
-        owners = [calls.object_at(self.text_page, self.inked[place]) for place in places]
-        lefts, bottoms, rights, tops = self.sides
-        if calls.object_at(self.text_page, index) not in owners:  # it may be drawn after the rest
-            places += np.flatnonzero((lefts < x) & (x < rights)).tolist()
-        for place in places:
-            rise = (tops[place] - bottoms[place]) / 4  # an accent stands above a capital's box
-            is_level = bottoms[place] - rise / 2 < y < tops[place] + rise
-            letter = self.inked[place]
-            if is_level and lefts[place] < x < rights[place] and self.text[letter] not in _ACCENTS:
-                accented = self.spelling[letter].replace("ı", "i") + _ACCENTS[self.text[index]]
-                self.spelling[letter] = unicodedata.normalize("NFC", accented)
-                return True
-        return False
-
-    def _mend_spaces(self, index: int) -> None:
-        """Guess again whether there is a space where an accent stood. It misled PDFium."""
-        at = bisect_left(self.inked, index)
-        if 0 < at < len(self.inked):
-            (_, _, right, _), (left, bottom, _, top) = self.sides[:, at - 1 : at + 1].T
-            for between in range(self.inked[at - 1] + 1, self.inked[at]):
-                if calls.is_generated_at(self.text_page, between) == 1:
-                    self.spelling[between] = ""
-            self.spelling[index] = " " if abs(left - right) > (top - bottom) / 8 else ""

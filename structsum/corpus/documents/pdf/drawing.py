@@ -80,7 +80,7 @@ class Drawing:
         form, own = calls.typed(address), raw.FS_MATRIX()
         raw.FPDFPageObj_GetMatrix(form, own)
         matrix = pdfium.PdfMatrix.from_raw(own)
-        indices = range(raw.FPDFFormObj_CountObjects(form))
+        indices = map(ctypes.c_ulong, range(raw.FPDFFormObj_CountObjects(form)))
         members = map(calls.form_object, repeat(calls.handle(address)), indices)
         self._walk(members, matrix.multiply(outer) if outer else matrix)
 

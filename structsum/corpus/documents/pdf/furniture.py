@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from structsum.corpus.documents.pdf.calls import Box
 from structsum.corpus.documents.pdf.lines import Line
 from structsum.corpus.documents.pdf.runs import Run
 from structsum.corpus.documents.pdf.wording import has_stop
@@ -15,10 +16,11 @@ _PAGE_NUMBER = re.compile(
     r"(?: ?(?:of|von|de|sur|di|/) ?\d+)?[-–—)\]| ]*",
     re.IGNORECASE,
 )
+_MARGIN = 50  # points from the edge of the page, within which turned text is a stamp
 _FEWEST_LINE_NUMBERS = 4
 
 
-def by_direction(runs: list[Run]) -> list[list[Run]]:
+def by_direction(runs: list[Run], page: Box) -> list[list[Run]]:
     """The runs of each direction, the main one first, without watermarks and stamps.
 
     A watermark runs aslant, and a stamp runs up the margin. A table that is turned stays.
@@ -32,7 +34,7 @@ def by_direction(runs: list[Run]) -> list[list[Run]]:
     square = [each for each in others if (each[0].angle - main[0].angle) % 90 == 0]
     if main[0].angle % 90 and (upright := [each for each in others if each[0].angle % 90 == 0]):
         return upright  # the watermark has more letters than its page
-    return [main, *(each for each in square if not _is_stamp(each, main))]
+    return [main, *(each for each in square if not _is_stamp(each, page))]
 
 
 def without_watermarks(runs: list[Run]) -> list[Run]:
@@ -106,13 +108,11 @@ def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     return kept if any(kept) else pages
 
 
-def _is_stamp(runs: list[Run], main: list[Run]) -> bool:
-    """Whether turned text is a line or two beyond the edges of the main text."""
-    if len({round(run.baseline) for run in runs}) > 2:
-        return False
-    side = 0 if main[0].angle % 180 == 0 else 1
-    low, high = min(run.box[side] for run in main), max(run.box[side + 2] for run in main)
-    return all(run.box[side + 2] <= low or run.box[side] >= high for run in runs)
+def _is_stamp(runs: list[Run], page: Box) -> bool:
+    """Whether turned text is all in the margin that it runs along."""
+    side = 0 if runs[0].angle % 180 else 1
+    low, high = page[side] + _MARGIN, page[side + 2] - _MARGIN
+    return all(run.box[side] < low or run.box[side + 2] > high for run in runs)
 
 
 def _count_lines(numbers: list[Run], words: list[Run]) -> bool:

@@ -8,6 +8,7 @@ import pypdfium2 as pdfium
 from structsum.core.blocks import Notes
 from structsum.core.errors import InputError
 from structsum.corpus.documents.pdf import calls, furniture
+from structsum.corpus.documents.pdf.accents import join_marks
 from structsum.corpus.documents.pdf.characters import UNKNOWN, Characters
 from structsum.corpus.documents.pdf.drawing import Drawing, printed_page
 from structsum.corpus.documents.pdf.flow import passages_of
@@ -38,6 +39,7 @@ class _Page:
     """
 
     def __init__(self, page: pdfium.PdfPage, characters: Characters) -> None:
+        join_marks(characters)
         drawing, runs = Drawing(page), runs_of(characters)
         if runs and (hidden := unseen(page, drawing, characters, runs)):
             blanks = list(blanks_for(hidden, runs, characters, drawing.box))
@@ -49,7 +51,9 @@ class _Page:
             _is_in_margin(run, drawing.box) for run in runs if run.text
         )
         self.is_scan = drawing.is_picture and is_stamp
-        self.lines = [] if self.is_scan else list(map(_lines, furniture.by_direction(runs)))
+        self.lines = (
+            [] if self.is_scan else list(map(_lines, furniture.by_direction(runs, drawing.box)))
+        )
         self.unmapped = [
             line.text
             for lines in self.lines

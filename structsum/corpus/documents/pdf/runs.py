@@ -133,9 +133,13 @@ def _runs(characters: Characters, cuts: list[int], is_vertical: bool) -> Iterato
             right = min(right, x.value + size / 3) if not font.is_fixed_width else right
         if font.symbols or not text.isprintable() or "  " in text:
             text = font.shown(text)
-        after = "".join(spelling[last + 1 : last + 2])
+        after = "".join(spelling[last + 1 : last + 4])[:1]  # marks that joined it have no spelling
         if after == " ":
-            space = _GUESSED_SPACE * size if calls.is_generated_at(text_page, last + 1) else -size
+            space = (
+                _GUESSED_SPACE * size
+                if calls.is_generated_at(text_page, spelling.index(" ", last))
+                else -size
+            )
         elif after.strip() and calls.object_at(text_page, last) == calls.object_at(
             text_page, last + 1
         ):

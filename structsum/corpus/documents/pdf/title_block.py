@@ -59,10 +59,16 @@ def _title(paragraphs: list[Paragraph], smallest: float) -> list[Paragraph]:
         if abs(each.size - largest) < 0.1 and largest > smallest:
             is_section = each.kind == kind.HEADING and SECTION.match(each.text)
             is_sentence = each.text.endswith(".") and each.text[-4:].islower()
-            if is_section or is_sentence or (title and title[-1].bottom - each.top > 1.5 * largest):
+            if is_section or is_sentence or (title and not _is_next_line(title[-1], each)):
                 break
             title.append(each)
     return title[:3]
+
+
+def _is_next_line(above: Paragraph, below: Paragraph) -> bool:
+    shifts = above.left - below.left, above.right - below.right
+    is_aligned = min(*map(abs, shifts), abs(sum(shifts))) < below.size
+    return is_aligned and above.bottom - below.top < 1.2 * below.size
 
 
 def _opens_the_text(paragraph: Paragraph, body: float) -> bool:

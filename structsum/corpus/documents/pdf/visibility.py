@@ -23,6 +23,8 @@ _STRIKE = 0.12, 0.5  # ems above the baseline: over an underline, and under the 
 _NEAR = 4 * FAINTEST  # colours that differ by less are worth a look
 _WHITE = (255, 255, 255)
 
+_Shapes = dict[int, list[Shape]]  # by the address of a text object, the shapes that touch it
+
 
 def unseen(
     page: pdfium.PdfPage, drawing: Drawing, characters: Characters, runs: list[Run]
@@ -35,29 +37,47 @@ def unseen(
         hidden.update(text.indices(run for run in runs if run.size < _SMALLEST))
     shapes = text.shapes_by_owner(drawing.areas)
     recognized = _recognized(drawing, shapes)
-    doubtful = drawing.clipped_or_optional()
-    doubtful.update(each for each, colour in drawing.colours.items() if _is_pale(colour))
-    doubtful.update(each for each in shapes if _may_hide(shapes[each], each, drawing))
-    painted = text.drawn_by(doubtful - recognized)
-    # OCR is as visible as the picture of its words, unless it was saved without its scan.
-    has_scan = len(recognized) < len(drawing.ranks) or drawing.has_pictures
-    bare = {each for each in recognized if each not in shapes or shapes[each][-1].is_path}
-    unpictured = text.drawn_by(bare if has_scan else set())
-    if not (painted or unpictured):
-        return hidden
-    rooms = {index: text.room(index) for index in unpictured}
-    cores = {index: text.core(index) for index in painted}
-    whole = Picture(page, drawing.box, [*rooms.values(), *cores.values()])
-    hidden.update(index for index, room in rooms.items() if whole.is_blank(room))
-    if painted:
-        for each in doubtful - recognized:
-            raw.FPDFPageObj_SetIsActive(calls.typed(each), False)
-        without = Picture(page, drawing.box, [*rooms.values(), *cores.values()])
-        hidden.update(index for index, core in cores.items() if whole.is_same(without, core))
+    hidden.update(_without_ink(page, drawing, text, shapes, recognized))
+    hidden.update(_changing_nothing(page, drawing, text, shapes, recognized))
     return hidden
 
 
-def _recognized(drawing: Drawing, shapes: dict[int, list[Shape]]) -> set[int]:
+def _without_ink(
+    page: pdfium.PdfPage, drawing: Drawing, text: "_Text", shapes: _Shapes, recognized: set[int]
+) -> list[int]:
+    """OCR is as visible as the picture of its words, unless it was saved without its scan."""
+    if len(recognized) == len(drawing.ranks) and not drawing.has_pictures:
+        return []
+    bare = {each for each in recognized if each not in shapes or shapes[each][-1].is_path}
+    rooms = {index: text.room(index) for index in text.drawn_by(bare)}
+    picture = Picture(page, drawing.box, list(rooms.values())) if rooms else None
+    return [index for index, room in rooms.items() if picture and picture.is_blank(room)]
+
+
+def _changing_nothing(
+    page: pdfium.PdfPage, drawing: Drawing, text: "_Text", shapes: _Shapes, recognized: set[int]
+) -> list[int]:
+    """The characters without which the page looks the same. It is left without them."""
+    pale = {each for each, colour in drawing.colours.items() if _is_pale(colour)}
+    covered = {each for each in shapes if shapes[each][-1].rank > drawing.ranks[each]}
+    blending = {each for each in shapes if _may_blend(drawing.colours[each], shapes[each])}
+    doubtful = (pale | covered | blending | drawing.clipped_or_optional()) - recognized
+    # A font that this machine lacks changes no pixel either, so its letters need better grounds.
+    grounded = set(text.drawn_by(doubtful & (covered | (pale - set(shapes)))))
+    indices = (
+        index for index in text.drawn_by(doubtful) if index in grounded or text.has_glyph(index)
+    )
+    cores = {index: text.core(index) for index in indices}
+    if not cores:
+        return []
+    whole = Picture(page, drawing.box, list(cores.values()))
+    for each in doubtful:
+        raw.FPDFPageObj_SetIsActive(calls.typed(each), False)
+    without = Picture(page, drawing.box, list(cores.values()))
+    return [index for index, core in cores.items() if whole.is_same(without, core)]
+
+
+def _recognized(drawing: Drawing, shapes: _Shapes) -> set[int]:
     """The text objects that hold what OCR found, and are not meant to be seen themselves."""
     invisible = drawing.invisible()
     if not drawing.is_picture:
@@ -75,14 +95,8 @@ def _is_pale(colour: calls.Colour) -> bool:
     return colour != calls.BLACK and (colour[3] < _NEAR or difference(colour, _WHITE) < _NEAR)
 
 
-def _may_hide(shapes: list[Shape], owner: int, drawing: Drawing) -> bool:
-    """Whether one of the shapes that touch a text object is over it, or may have its colour."""
-    return any(
-        shape.rank > drawing.ranks[owner]
-        or not shape.is_path
-        or difference(drawing.colours[owner][:3], shape.colour) < _NEAR
-        for shape in shapes
-    )
+def _may_blend(colour: calls.Colour, shapes: list[Shape]) -> bool:
+    return any(not each.is_path or difference(colour[:3], each.colour) < _NEAR for each in shapes)
 
 
 class _Text:
@@ -142,6 +156,10 @@ class _Text:
         ]
         is_stroke = sum(highs[at] - lows[at] for at in struck) > 0.55 * (stop - start)
         return [self._characters.inked[at] for at in struck] if is_stroke else []
+
+    def has_glyph(self, index: int) -> bool:
+        _, bottom, _, top = self._characters.ink(index)
+        return top - bottom > 0.1
 
     def room(self, index: int) -> calls.Box:
         """The middle of a character's line, about it. OCR does not place a letter exactly."""

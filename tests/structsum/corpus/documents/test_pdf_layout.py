@@ -272,3 +272,9 @@ def test_a_footnote_s_mark_does_not_join_two_sentences():
         "The bridge opened in 1931.¹",
         "It cost 400 pounds.",
     ]
+
+
+def test_a_heading_as_large_as_the_title_is_no_part_of_it():
+    page = line("Annual Report", 730, x=240, size=18) + line("Summary", 705, size=18)
+    document = document_of(page + column(FIRST, 680))
+    assert (document.title, labelled(document)[1]) == ("Annual Report", ("heading", "Summary"))

@@ -101,6 +101,30 @@ def test_each_glyph_gives_its_letters_in_reading_order(glyphs, expected):
     assert in_glyphs(glyphs) == expected
 
 
+@pytest.mark.parametrize(
+    ("letters", "under", "mark", "expected"),
+    [("םולש", 3, "\u05b8", "שָלום"), ("لمع", 1, "\u064e", "عمَل"), ("समत", 2, "\u0947", "समते")],
+    ids=["Hebrew", "Arabic", "Hindi"],
+)
+def test_a_vowel_sign_follows_its_letter(letters, under, mark, expected):
+    word = line("".join(chr(33 + n) for n in range(len(letters))), 700, font="U")
+    sign = line(chr(33 + len(letters)), 700, 72.5 + 5 * under, font="U")
+    assert document_of(word + sign, letters=[*letters, mark]).text == expected
+
+
+def test_a_font_that_cannot_be_drawn_here_is_not_taken_for_hidden_text():
+    chinese = (
+        b"/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font"
+        b"/Subtype/CIDFontType0/BaseFont/STSong-Light"
+        b"/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 0>>>>]"
+    )
+    text = "港口委员会同意重建北码头。"
+    page = (
+        GREY_PICTURE + b"BT /F 14 Tf 72 400 Td <%s> Tj ET" % text.encode("utf-16-be").hex().encode()
+    )
+    assert document_of(page, font=chinese).text == text
+
+
 def test_chinese_lines_are_joined_with_no_space():
     lines = "港口委员会同意在冬季风暴到来之前重建北码头并且", "工程将于九月开始。"
     assert in_glyphs(*lines) == "".join(lines)
