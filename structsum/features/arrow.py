@@ -44,10 +44,11 @@ _DOCUMENT_FIELDS = {
     "blocks_marked": pa.bool_(),  # by a reader, and not inferred
     "notes": pa.struct(dict.fromkeys(Notes._fields, pa.int32())),
 }
+_BY_QUERY = {"in_query", "by_named_speaker"}  # these fields are found again on reading
 _LEVELS: dict[str, tuple[Any, tuple]] = {
     "sentences": (Sentences, (*[pa.int32()] * 5, pa.int64(), pa.bool_())),
     "words": (Words, (pa.int32(), pa.uint8())),
-    "vocabulary": (Vocabulary, (pa.int64(), pa.bool_())),  # `in_query` is found again on reading
+    "vocabulary": (Vocabulary, (pa.int64(), pa.bool_())),
     "references": (References, (pa.int32(), pa.bool_())),
     "blocks": (
         Blocks,
@@ -91,7 +92,7 @@ def to_table(documents: Sequence[Document], batch: Batch, language: str = ENGLIS
     columns["notes"] = [document.notes._asdict() for document in documents]
     for name in _LEVELS:
         arrays = getattr(batch, name)._asdict()
-        arrays.pop("in_query", None)
+        arrays = {field: values for field, values in arrays.items() if field not in _BY_QUERY}
         columns[name] = _lists(arrays.pop("offsets"), arrays)
     for name in families:
         arrays = {each: batch.values[each] for each in FAMILIES[name].features}
@@ -104,8 +105,7 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
     levels = {}
     for name in _LEVELS.keys() & set(table.column_names):
         level, (offsets, arrays) = _LEVELS[name][0], _arrays(table[name])
-        if level is Vocabulary:
-            arrays["in_query"] = np.zeros_like(arrays["in_title"])
+        arrays |= {field: np.zeros(offsets[-1], np.bool_) for field in _BY_QUERY & {*level._fields}}
         levels[name] = level(offsets, **arrays)
     values = {}
     for name in families:

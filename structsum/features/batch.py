@@ -30,6 +30,7 @@ class Sentences(NamedTuple):
     characters: np.ndarray
     fingerprints: np.ndarray  # equal for repeats
     in_extract: np.ndarray
+    by_named_speaker: np.ndarray  # whether the query names who says it
 
 
 class Words(NamedTuple):

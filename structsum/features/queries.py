@@ -1,4 +1,4 @@
-"""Which of a document's words its query asks for."""
+"""Which of a document's words and speakers its query asks for."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,6 +27,7 @@ def with_queries(batch: Batch, queries: Sequence[str | None], language: str) -> 
     """
     vocabulary = batch.vocabulary
     in_query = np.zeros(len(vocabulary.stems), np.bool_)
+    by_named_speaker = np.zeros(len(batch.openings), np.bool_)
     if any(queries):
         characters = encode([query or "" for query in queries])
         tokens = tokenize_in(language, characters, characters.offsets[:-1], characters.offsets[1:])
@@ -35,7 +36,30 @@ def with_queries(batch: Batch, queries: Sequence[str | None], language: str) -> 
         has_subject = ragged.spread(ragged.sums(is_subject, tokens.offsets) > 0, tokens.offsets)
         found = ragged.find(vocabulary.stems, vocabulary.offsets, tokens.stems, tokens.offsets)
         in_query[found[(found >= 0) & np.where(has_subject, is_subject, is_content)]] = True
-    return replace(batch, vocabulary=vocabulary._replace(in_query=in_query))
+        if any(batch.blocks.speakers.tolist()):
+            by_named_speaker = _by_named_speaker(batch, tokens, language)
+    return replace(
+        batch,
+        vocabulary=vocabulary._replace(in_query=in_query),
+        sentences=batch.sentences._replace(by_named_speaker=by_named_speaker),
+    )
+
+
+def _by_named_speaker(batch: Batch, queries: Tokens, language: str) -> np.ndarray:
+    """(sentences,) which are said by the speakers whose names their query gives most fully."""
+    blocks = batch.blocks
+    characters = encode([speaker or "" for speaker in blocks.speakers.tolist()])
+    names = tokenize_in(language, characters, characters.offsets[:-1], characters.offsets[1:])
+    by_document = names.offsets[blocks.offsets]
+    _, firsts = ragged.number_distinct(queries.stems, queries.offsets)
+    asked = queries.stems[firsts], firsts.searchsorted(queries.offsets)
+    is_asked = ragged.find(*asked, names.stems, by_document) >= 0
+    has_content = ragged.sums(is_asked & (names.marks & STOP_WORD == 0), names.offsets) > 0
+    fractions = has_content * ragged.sums(is_asked, names.offsets) / np.diff(names.offsets).clip(1)
+    fullest = np.zeros(len(batch), fractions.dtype)
+    np.maximum.at(fullest, ragged.owners(blocks.offsets), fractions)
+    is_named = has_content & (fractions == ragged.spread(fullest, blocks.offsets))
+    return is_named[batch.sentence_blocks]
 
 
 def _may_be_name(tokens: Tokens) -> np.ndarray:

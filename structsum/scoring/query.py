@@ -17,6 +17,7 @@ NEIGHBOURS_SHARE = 0.8  # an answer often follows the words of the question
 LONGEST_REACH = 10  # sentences, after which a match has faded to 1/e; half that before it
 REACH_SHARE = 0.03  # of a document's sentences, where that is less
 FULL_ANSWER = 20  # words; a shorter sentence gets its share of the relevance
+SPEAKER_GAIN = 3.0  # of its relevance, for a sentence by a speaker whom the query names
 FAINTEST = 0.01  # relevance; what is left far from any match counts as none
 USUAL_GAIN = 0.75  # times the average sentence's gap to the best, which full relevance gains
 OVERTAKING = 1.5  # times its gap to the best sentence, which the most relevant one gains at least
@@ -34,11 +35,17 @@ def query_scores(
     It is the weight, times a sentence's relevance from 0 to 1, times its document's `_unit`.
     """
     batch, own = (scored.joined, scored.documents) if isinstance(scored, Pool) else (scored, scored)
-    if not np.count_nonzero(batch.vocabulary.in_query):
+    by_named_speaker = batch.sentences.by_named_speaker
+    if not np.count_nonzero(batch.vocabulary.in_query) and not np.count_nonzero(by_named_speaker):
         return np.zeros(len(objective.scores))
     matches = _over_largest(bm25(batch) * (candidates.eligibility != NEVER), batch)
     nearby = _over_largest(_spread_to_neighbours(matches, own), batch)
     relevance = (1 - NEIGHBOURS_SHARE) * matches + NEIGHBOURS_SHARE * nearby
+    # A name narrows what the other words find, or else stands for all that its speaker says.
+    has_words = batch.by_sentence(_largest(matches, batch) > 0)
+    relevance = np.where(
+        has_words, relevance * (1 + SPEAKER_GAIN * by_named_speaker), by_named_speaker
+    )
     relevance *= np.minimum(batch.sentences.words / FULL_ANSWER, 1)
     if budget == AUTO:  # which may stop at one sentence
         candidates = candidates._replace(allowance=Budget("sentences", 1).allowance(batch, 1))

@@ -38,7 +38,8 @@ def test_what_may_be_quoted(case):
         rest = rest.partition(passage)[2]
     assert [passage for passage in case.get("lacks", []) if passage in text] == []
     if "expect" in case:
-        assert text == " ".join(case["expect"])
+        # A summary's line breaks are spaces here, and Japanese has none between its sentences.
+        assert text.replace("。 ", "。") == " ".join(case["expect"])
     if "sentence_count" in case:
         assert len(sentences_of(document)) == case["sentence_count"]
 

@@ -92,10 +92,10 @@ def test_the_command_shows_how_a_file_was_read(tmp_path, capsys):
         "paragraph It is dear.",
         "(code) print('the cost of the quay')",
     ]
-    assert cli.main(["summarize", str(path), "--json", "--keep-text", "--sentences", "1"]) == 0
+    assert cli.main(["summarize", str(path), "--json", "--keep-text", "--model", "lead"]) == 0
     printed = capsys.readouterr()
     record = json.loads(printed.out)
-    [sentence] = record["sentences"]
+    sentence = record["sentences"][-1]
     assert (record["title"], sentence["section"]) == ("Quay", "Costs")
     assert record["text"][sentence["start"] : sentence["end"]] == "It is dear."
     assert "most of its text may not be quoted" in printed.err

@@ -202,3 +202,23 @@ def test_each_sentence_lies_in_one_block_whatever_the_batch(texts):
             alone.sentences.starts, alone.sentences.ends, alone.sentence_blocks, strict=True
         )
         assert all(blocks[at].start <= start <= end <= blocks[at].end for start, end, at in spans)
+
+
+@pytest.mark.parametrize(
+    ("query", "speaker"),
+    [
+        ("What did Ann say?", "Ann"),
+        ("Grad B", "Grad B"),
+        ("What did Grad A say of the pump?", "Grad A"),
+    ],
+)
+def test_a_query_finds_a_speaker_by_name(query, speaker):
+    said = "The pump at the {} station will be mended before the winter storms arrive."
+    turns = zip(
+        ["Grad B", "Ann", "Grad A"] * 2,
+        ["north", "south", "east", "west", "old", "new"],
+        strict=True,
+    )
+    text = "\n".join(f"{name}: {said.format(place)}" for name, place in turns)
+    summary = structsum.summarize(text, query=query, sentences=1)
+    assert (summary.query_matched, summary.sentences[0].speaker) == (True, speaker)
