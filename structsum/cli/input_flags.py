@@ -26,7 +26,7 @@ _LIMITS = {
     "max_depth": "levels of nesting in one record",
     "max_sentences": "sentences in one document",
     "max_expansion": "times its own size that a compressed file may grow to",
-    "max_parse_seconds": "seconds to parse HTML, Markdown, PDF, DOCX or XLSX, for each 10 MB",
+    "max_parse_seconds": "seconds to parse a document or a workbook, for each 10 MB",
 }
 
 

@@ -10,8 +10,9 @@ from structsum.core.errors import StructsumError, UsageError
 from structsum.corpus.formats import format_of
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read
-from tests.support.corpus_files import RECORDS, WRITERS, ids, json_lines, places, read_all, save
+from tests.support.corpus_files import RECORDS, ids, json_lines, places, read_all, save
 from tests.support.document_files import zipped
+from tests.support.message_files import ALL_WRITERS
 
 IDS = [record["id"] for record in RECORDS]
 
@@ -30,9 +31,9 @@ def nameless(documents):
     return [replace(document, id="", source="", theme=None) for document in documents]
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", ALL_WRITERS)
 def test_every_format_gives_what_its_path_gives(tmp_path, suffix):
-    path = save(tmp_path / f"a{suffix}", RECORDS)
+    path = save(tmp_path / f"a{suffix}", ALL_WRITERS[suffix](RECORDS))
     expected, name = list(read(path)), format_of(str(path), ReadOptions())
     with open(path, "rb") as file:
         assert list(read(file, input_format=None if suffix else name)) == expected

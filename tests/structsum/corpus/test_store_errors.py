@@ -19,8 +19,9 @@ from structsum.corpus.records import read_entries
 from structsum.features.folder import open_shard
 from structsum.storage.files import StorageError, write_bytes
 from structsum.storage.listing import InputFile
-from tests.support.corpus_files import COMPRESS, WRITERS, parquet
+from tests.support.corpus_files import COMPRESS, parquet
 from tests.support.document_files import zipped
+from tests.support.message_files import ALL_WRITERS
 
 ROWS = [{"id": str(n), "text": f"{random.Random(n).randbytes(2000).hex()}."} for n in range(80)]
 GCS_REFUSALS = {
@@ -56,10 +57,12 @@ def content_of(name):
     if name.count(".") == 2:
         return COMPRESS[name[name.rindex(".") :]](content_of(name[: name.rindex(".")]))
     suffix = name[1:]
-    return parquet(ROWS, row_group_size=30) if suffix == ".parquet" else WRITERS[suffix](ROWS)
+    return parquet(ROWS, row_group_size=30) if suffix == ".parquet" else ALL_WRITERS[suffix](ROWS)
 
 
-@pytest.mark.parametrize("ending", [*WRITERS, *(f".jsonl{each}" for each in COMPRESS), ".zip"])
+@pytest.mark.parametrize(
+    "ending", [*ALL_WRITERS, *(f".jsonl{each}" for each in COMPRESS), ".warc.gz", ".zip"]
+)
 def test_a_failure_anywhere_in_a_file_fails_the_reading(monkeypatch, ending):
     url = f"memory://{uuid.uuid4().hex}/a{ending}"
     write_bytes(url, content_of(f"a{ending}"))
