@@ -11,6 +11,11 @@ from structsum.corpus.field_values import Value, as_typed, is_shortened_list, va
 
 _CONDITION = re.compile(r"\s*([^=]*?[^=!\s])\s*(!?=)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE)
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(T.*)?")
+_OTHER_DAY = re.compile(  # as spreadsheets save one: 24/12/2026, 2026/12/24, 24 Dec 2026
+    r"(\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?|\d{4}[/.]\d\d?[/.]\d\d?"
+    r"|[A-Za-z]{3,9} \d\d?, \d{4})( .*)?"
+)
 
 
 class PassedOver(NamedTuple):
@@ -38,6 +43,13 @@ class FieldConditions:
                 f"{self.name!r} holds a list that is shortened; write it with json.dumps",
             )
         held = values_in(value)
+        asked = self.wanted | self.unwanted
+        if not held & asked and _any_is(_OTHER_DAY, held) and _any_is(_ISO_DAY, asked):
+            raise InputError(
+                "bad_field",
+                f"{self.name!r} holds a date that is not written as 2026-12-24 is, so its day and "
+                "month are in doubt; give --where the date as the file spells it",
+            )
         return not held & self.unwanted and bool(not self.wanted or held & self.wanted)
 
 
@@ -63,6 +75,10 @@ def as_conditions(where: Any) -> tuple[str, ...]:
     conditions = tuple(where) if isinstance(where, list | tuple) else (where,) if where else ()
     parse_conditions(conditions)  # a wrong one is refused now
     return conditions
+
+
+def _any_is(form: re.Pattern[str], values: set[Value]) -> bool:
+    return any(isinstance(value, str) and form.fullmatch(value) for value in values)
 
 
 def _spelled_out(where: Mapping[str, Any], prefix: str = "") -> Iterator[str]:

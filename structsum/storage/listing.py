@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from typing import IO, Any
 
 from structsum.core.errors import UsageError
@@ -19,6 +20,7 @@ from structsum.storage.files import (
     details_of,
     is_gone_or_forbidden,
     is_local,
+    is_url,
     locate,
     open_raw,
     readable,
@@ -86,8 +88,7 @@ def list_files(
     # A commit's files are written before its log entry. So only a listing that follows the reading
     # of the log is sure to hold them, and the first listing serves just to find the tables.
     while True:
-        files = _all_files(paths, date, missing_ok, exclude)
-        tables = delta_tables_of(file.path for file in files)
+        files, tables = _in_tables(_all_files(paths, date, missing_ok, exclude))
         if not (unread := set(tables.values()) - live.keys()):
             break
         live |= {table: delta.live_files(table) for table in sorted(unread)}
@@ -108,6 +109,22 @@ def list_files(
     ]
 
 
+def _in_tables(files: list[InputFile]) -> tuple[list[InputFile], dict[str, str]]:
+    """The files, and the Delta table of each that has one, by path.
+
+    A file that is reached by a link into a table gets the path that the table knows it by.
+    """
+    tables = delta_tables_of(file.path for file in files)
+    real_folder, real = cache(real_path), {}
+    for file in files:
+        folder, name = posixpath.split(file.path)
+        if file.path not in tables and not is_url(folder) and real_folder(folder) != folder:
+            real[file.path] = posixpath.join(real_folder(folder), name)
+    linked = delta_tables_of(real.values())
+    moved = [replace(x, path=real[x.path]) if real.get(x.path) in linked else x for x in files]
+    return moved, tables | linked
+
+
 def _all_files(
     paths: Sequence[str], date: str | None, missing_ok: bool, exclude: Sequence[str]
 ) -> list[InputFile]:
@@ -122,6 +139,8 @@ def _all_files(
             # A link such as `latest` moves on, so the file goes by its own path where it can.
             if real not in files or _is_link(files[real], real) > _is_link(file, real):
                 files[real] = file
+    if paths and not files and not missing_ok:
+        raise StorageError("--exclude leaves no file to read; narrow it")
     return _named_apart(list(files.values()))
 
 

@@ -80,6 +80,14 @@ def test_the_rows_of_a_group_are_those_that_where_chooses(tmp_path, name, alike,
     assert chosen == [each.id for each in documents if Grouping("key").name_of(each) == name]
 
 
+def test_a_date_as_a_spreadsheet_saves_it_does_not_slip_past_a_condition(tmp_path):
+    days = ["12/24/2026", "24.12.26 00:00", "2026/12/24", "24-Dec-2026", "Dec 24, 2026"]
+    path = column(tmp_path, [*days, "2026-12-25"])
+    documents, rejects = read_all(path, where="key!=2026-12-24")
+    assert (ids(documents), len(rejects)) == (["a.csv:6"], len(days))
+    assert ids(read(path, where="key=12/24/2026")) == ["a.csv:1"]
+
+
 def test_spark_s_times_keep_their_year(tmp_path):
     rows = [{"text": "A.", "until": at} for at in (datetime(9999, 12, 31), datetime(1, 1, 1))]
     path = save(

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from structsum.core.errors import UsageError
+from structsum.core.errors import StructsumError, UsageError
 from structsum.corpus.compression import zstd
 from structsum.corpus.reading import read
 from structsum.storage import files, listing
@@ -60,6 +60,8 @@ def test_exclude_takes_whole_paths_is_logged_and_holds_for_references(tmp_path, 
         [document] = read(tmp_path / "in", references=tmp_path / "gold", exclude=exclude)
     assert document.summaries == ("A.",)
     assert caplog.text.count("--exclude passed over 1 file") == 2
+    with pytest.raises(StructsumError, match="--exclude leaves no file"):
+        read(tmp_path, exclude="*")
     with pytest.raises(UsageError, match="--exclude is empty"):
         read(tmp_path, exclude=[""])
 

@@ -68,3 +68,13 @@ def test_a_delta_table_that_also_keeps_hudi_s_log_is_read_by_its_own(tmp_path):
     write_deltalake(tmp_path, STORIES)
     save(tmp_path / ".hoodie/hoodie.properties", b"")
     assert ids(read(tmp_path)) == ["a", "b"]
+
+
+def test_a_link_into_a_table_does_not_hide_it(tmp_path, iceberg):
+    (tmp_path / "latest").symlink_to(iceberg / "data")
+    with pytest.raises(StructsumError, match="Iceberg"):
+        read(tmp_path / "latest")
+    write_deltalake(tmp_path / "t", STORIES, partition_by=["desk"])
+    write_deltalake(tmp_path / "t", STORIES.slice(1), mode="overwrite")
+    (tmp_path / "arts").symlink_to(tmp_path / "t/desk=arts")
+    assert ids(read(tmp_path / "arts", where="desk=arts")) == ["b"]
