@@ -24,8 +24,8 @@ _WHOLE_WITH_POINT = re.compile(r"(-?(0|[1-9]\d*))\.0+")  # as pandas writes a co
 _MOMENT = re.compile(
     r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6}0*)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?"
 )
-_IN_BRACKETS = re.compile(r"""\[\s*(.*?)\s*\]|[({]\s*(['"].*?)\s*[)}]""", re.DOTALL)
-_SHORTENED = re.compile(r"""\[\s*['"].*['"],?\s+\.\.\.,?(\s.*)?\]""", re.DOTALL)
+_IN_BRACKETS = re.compile(r"""\[.*\]|\(['"][^,]*+,.*\)|\{['"].*\}""", re.DOTALL)
+_ELLIPSIS = re.compile(r"""['"],?\s++\.\.\.""")
 
 
 def value_of(value: Any) -> Value:
@@ -49,18 +49,19 @@ def items_of(value: Any) -> list[Any] | None:
     """The items of a list, or of a text that spells one. None for any other value."""
     if isinstance(value, list | tuple):
         return list(value)
-    if not isinstance(value, str) or not (inside := _IN_BRACKETS.fullmatch(value.strip())):
+    if not isinstance(value, str) or not _IN_BRACKETS.fullmatch(text := value.strip()):
         return None
     with suppress(msgspec.DecodeError, RecursionError):
-        return msgspec.json.decode(value, type=list)
+        return msgspec.json.decode(text, type=list)
     with suppress(ValueError):
-        return printed_items(inside[1] or inside[2] or "")
+        return printed_items(text[1:-1].strip())
     return None
 
 
 def is_shortened_list(value: Any) -> bool:
     """Whether a text is a list that was printed with `...` in place of some items."""
-    return isinstance(value, str) and not items_of(value) and bool(_SHORTENED.fullmatch(value))
+    is_printed = isinstance(value, str) and value.startswith(("['", '["')) and value.endswith("]")
+    return is_printed and bool(_ELLIPSIS.search(value)) and items_of(value) is None
 
 
 def values_in(value: Any) -> set[Value]:

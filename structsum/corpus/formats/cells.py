@@ -13,7 +13,7 @@ from structsum.corpus.printed_lists import printed_items
 ROWS_ABOVE_HEADER = 100
 
 _LIKE_A_NAME = re.compile(r"\s*[^\W\d][\w.-]{0,30}( [\w-]{1,20}){0,2}\s*")
-_LIKE_A_LIST = re.compile(r"""\[\s*(['"].*['"]|\d[\d\s]*)\s*\]""", re.DOTALL)
+_LIKE_A_LIST = re.compile(r"""\[\s*(['"].*['"]|\d[\d\s]*+)\s*\]""", re.DOTALL)
 
 
 def header_paths(names: list[str], fields: Fields, partition: Record) -> dict[str, Path] | None:

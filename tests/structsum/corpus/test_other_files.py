@@ -11,7 +11,7 @@ import pytest
 from structsum.core.errors import StructsumError, UsageError
 from structsum.corpus.compression import zstd
 from structsum.corpus.reading import read
-from structsum.storage import files, listing
+from structsum.storage import files, walking
 from structsum.storage.files import write_bytes
 from tests.support.corpus_files import RECORDS, ids, json_lines, places, read_all, save
 from tests.support.document_files import zipped
@@ -92,7 +92,7 @@ def test_paths_have_slashes_where_the_system_gives_backslashes(tmp_path, monkeyp
             yield SimpleNamespace(name=entry.name, path=path, is_symlink=entry.is_symlink)
 
     save(tmp_path / "day=1/a.txt", b"A.")
-    monkeypatch.setattr(listing, "os", SimpleNamespace(**vars(os) | {"scandir": scandir}))
+    monkeypatch.setattr(walking, "os", SimpleNamespace(**vars(os) | {"scandir": scandir}))
     assert [each.kept for each in read(tmp_path, keep_fields="day")] == [{"day": "1"}]
     monkeypatch.setattr(files, "os", SimpleNamespace(**vars(os) | {"sep": "\\", "path": ntpath}))
     assert files.absolute("C:\\news\\day=1") == "C:/news/day=1"
