@@ -9,6 +9,8 @@ spec:
   entrypoint: >-
     structsum train --features s3://newsroom/features --output s3://newsroom/models/desk.model
     --sentences 3 --workers 8 --resume
+  preRunningDeadlineSeconds: 1800  # for pods that cannot be scheduled, or an image that is missing
+  activeDeadlineSeconds: 86400  # raise it for a training of over a day
   backoffLimit: 2  # each retry gets a new cluster, and --resume goes on from the checkpoint
   shutdownAfterJobFinishes: true
   ttlSecondsAfterFinished: 600

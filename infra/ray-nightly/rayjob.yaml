@@ -4,6 +4,7 @@ metadata:
   name: structsum-ray-nightly
 spec:
   entrypoint: structsum nightly --config /etc/structsum/nightly.toml
+  preRunningDeadlineSeconds: 1800  # for pods that cannot be scheduled, or an image that is missing
   activeDeadlineSeconds: 21600
   # The operator retries whatever the exit status. After status 3 for an earlier date the retry
   # would find nothing to do, and succeed, and nobody would hear of the crossed limit.
