@@ -135,9 +135,6 @@ def ray_cluster(nodes, dashboard=False):
         environment = os.environ | QUIET | PRIVATE | private_home(folder)
         environment |= {
             "RAY_TMPDIR": name,
-            # Four nodes share this machine, and on a busy one they start too slowly for Ray.
-            "RAY_agent_register_timeout_ms": "300000",
-            "RAY_worker_register_timeout_seconds": "300",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
             # A cluster reports even that its usage statistics are off.
             "RAY_USAGE_STATS_REPORT_URL": f"http://{HOST}:{deaf.getsockname()[1]}",

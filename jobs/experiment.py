@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipelines.ray_cluster import add_ray_flags, ray_session
+from pipelines.ray_cluster import ray_session
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_rouge_flags, at_least, budget_from
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
@@ -20,6 +20,7 @@ from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_files
+from structsum.evaluation.evaluator import Evaluator
 from structsum.evaluation.groups import with_field
 from structsum.evaluation.summary_files import candidates_for, read_summaries
 from structsum.experiment.comparisons import System
@@ -29,6 +30,7 @@ from structsum.experiment.results import FoldResults, build_report, record_files
 from structsum.learning.corpus_stats import LABELS
 from structsum.methods import parse_method
 from structsum.reports.experiment import report_files
+from structsum.runs.rejects import RejectCounts
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
 from structsum.storage.output import REPORT_HTML
@@ -44,12 +46,12 @@ def _run(argv: Sequence[str]) -> int:
     args = _parse(argv)
     rejects: list[Reject] = []
     request = _request(args, rejects)
+    left_out = RejectCounts.of(rejects)
     with claim_folder(args.output), heartbeat():
         log.info("featurizing %s documents", f"{len(request.documents) + len(request.test):,}")
         plan = plan_experiment(request)
-        if rejects:
-            unread = f"{len(rejects):,} rows or files could not be read, such as {rejects[0]}"
-            plan = replace(plan, warnings=[unread, *plan.warnings])
+        unread = [*left_out.damage_warnings(), *left_out.row_warnings()]
+        plan = replace(plan, warnings=[*unread, *plan.warnings])
         for warning in plan.warnings:
             log.warning("%s", warning)
         with ray_session(args.ray_address, args.workers) as workers:
@@ -61,7 +63,7 @@ def _run(argv: Sequence[str]) -> int:
         report = build_report(plan, results)
         write_experiment(args.output, report, report_files(report), record_files(plan, results))
     print(printable(path_in(args.output, REPORT_HTML)))
-    return PUBLISHED_WITH_PROBLEMS if any(reject.row is None for reject in rejects) else DONE
+    return PUBLISHED_WITH_PROBLEMS if left_out.damage else DONE
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -89,9 +91,14 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     flag("--report-by", metavar="FIELD", help="add columns for each value of this field")
     flag("--labels", choices=LABELS, help="what to learn from and score against")
     flag("--seed", type=at_least(0), default=0, metavar="N", help="of the folds and the training")
+    flag("--workers", type=at_least(1), metavar="N", help="default: one for each free CPU")
+    flag(
+        "--ray-address",
+        metavar="ADDRESS",
+        help="a Ray cluster, as HOST:PORT or `auto`; default: $RAY_ADDRESS, or this machine alone",
+    )
     add_budget_flags(parser)
     add_rouge_flags(parser)
-    add_ray_flags(parser)
     add_input_flags(parser)
     args = parser.parse_args(argv)
     if args.test and args.group_field:
@@ -116,7 +123,7 @@ def _request(args: argparse.Namespace, rejects: list[Reject]) -> Request:
     def read(paths: Sequence[str] | None, reading: ReadOptions = options) -> list[Document]:
         if not paths:
             return []
-        found = read_files(list_files(paths), reading, rejects.append)
+        found = read_files(list_files(paths, exclude=options.exclude), reading, rejects.append)
         documents = list(counted(found, "documents"))
         if not documents:
             raise StructsumError(f"no document could be read: {rejects[-1]}")
@@ -141,8 +148,7 @@ def _request(args: argparse.Namespace, rejects: list[Reject]) -> Request:
         budget=budget,
         labels=args.labels,
         seed=args.seed,
-        stem=args.stem,
-        split_summaries=args.split_summaries,
+        evaluator=Evaluator(stem=args.stem, split_summaries=args.split_summaries),
     )
 
 

@@ -9,21 +9,24 @@ import sys
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any
 
 import msgspec
 
 from jobs.nightly_config import DATE, NightlyConfig, read_config
+from pipelines.config import Paths
 from pipelines.executors import executor_for
+from pipelines.feature_folder import FeatureFolder
 from pipelines.predict import Prediction
-from pipelines.run import Run, is_final, log_problems, status_of
-from pipelines.sources import CorpusSource, FeatureSource, PipelineSource
+from pipelines.results import Result, final_result, log_problems, status_of
+from pipelines.run import Run
+from pipelines.sources import CorpusSource, FeatureSource, Source
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError, UsageError
-from structsum.runs.report import night_of, read_report
+from structsum.runs.limits import Night
+from structsum.runs.report import read_report
 from structsum.storage.files import AnyPath, absolute, exists
-from structsum.storage.listing import as_paths, list_files
+from structsum.storage.listing import InputFile, as_paths, list_files
 from structsum.storage.manifest import MANIFEST, Manifest, find_manifest, path_in
 from structsum.storage.output import REPORT_JSON, OutputFolder, open_output, refuse_overlap
 
@@ -95,8 +98,6 @@ class _Night:
             for day in reversed([due, *_days_before(due, self._config.lookback_days)]):
                 try:
                     result = self._bring_up_to_date(day)
-                    if _is_news(result, due):
-                        log_problems(result.output, f"{day}: ")
                 except UsageError:
                     raise
                 except StructsumError as error:  # one bad date must not hold up the others
@@ -113,29 +114,36 @@ class _Night:
                     f"no input at {paths}; if a date may have none, set min_documents = 0 in "
                     "[limits]"
                 )
-            return DateResult(day, output, manifest=find_manifest(output))
+            manifest = find_manifest(output)
+            if manifest and day == config.date:
+                log_problems(read_report(output), output, f"{day}: ")
+            return DateResult(day, output, manifest=manifest)
 
-        run = replace(self._prediction.run_on(source), limits=config.run_limits)
+        run = self._prediction.run_on(source, config.run_limits)
         inputs = [_dated(path, day) for path in (*as_paths(config.input), *config.references)]
         refuse_overlap(output, inputs, source.files)
         with open_output(absolute(output)) as folder:
-            if not self._is_stale(folder, run):
-                if folder.manifest and folder.manifest.run_id != run.run_id:
-                    log.info("%s was done with other settings; --overwrite would redo it", day)
-                return DateResult(day, output, manifest=folder.manifest)
-            log.info("%s: summarizing into %s", day, folder.path)
-            nights, missing = self._previous_nights(day), self._missing_inputs(day)
-            manifest = run.publish(folder, self._executor, nights, day.isoformat(), missing)
-        return DateResult(day, output, ran=True, manifest=manifest)
+            result = kept = self._result_to_keep(day, folder, run)
+            if not result:
+                log.info("%s: summarizing into %s", day, folder.path)
+                nights, missing = self._previous_nights(day), self._missing_inputs(day)
+                result = run.publish(folder, self._executor, nights, day.isoformat(), missing)
+        of_date = DateResult(day, output, ran=not kept, manifest=result.manifest)
+        if _is_news(of_date, config.date):
+            log_problems(result.report, output, f"{day}: ")
+        return of_date
 
-    def _is_stale(self, folder: OutputFolder, run: Run) -> bool:
-        if not folder.manifest or not is_final(folder):
-            return True
-        if self._config.overwrite:
-            return folder.manifest.run_id != run.run_id
-        return set(folder.manifest.inputs) != set(run.inputs)
+    def _result_to_keep(self, day: datetime.date, folder: OutputFolder, run: Run) -> Result | None:
+        result = final_result(folder)
+        if not result or not run.has_inputs_of(result.manifest):
+            return None
+        if result.manifest.run_id != run.run_id:
+            if self._config.overwrite:
+                return None
+            log.info("%s was done with other settings; --overwrite would redo it", day)
+        return result
 
-    def _source(self, day: datetime.date) -> PipelineSource | None:
+    def _source(self, day: datetime.date) -> Source | None:
         """The date's input, or None if none has arrived."""
         config, requirements = self._config, self._prediction.requirements
         options = config.read_options
@@ -143,15 +151,15 @@ class _Night:
             folder = _dated(config.features, day)
             if not find_manifest(folder):
                 return None
-            return FeatureSource(folder, options.keep_fields, requirements)
-        files = list_files(config.input, date=day.isoformat(), missing_ok=True)
+            return FeatureSource(FeatureFolder.at(folder), options.keep_fields, requirements)
+        files = self._files(config.input, day)
         if not files:
             return None
         # A date's references may come late. It is then done again, like any whose input grew.
         references = tuple(
             _dated(path, day)
             for path in options.references
-            if DATE not in path or list_files(_dated(path, day), missing_ok=True)
+            if DATE not in path or self._files(path, day)
         )
         return CorpusSource(files, replace(options, references=references), requirements)
 
@@ -159,21 +167,23 @@ class _Night:
         """The paths that name no file, on a date that has some input."""
         paths = self._paths()
         return [
-            _dated(path, day)
-            for path in paths
-            if len(paths) > 1 and not list_files(path, date=day.isoformat(), missing_ok=True)
+            _dated(path, day) for path in paths if len(paths) > 1 and not self._files(path, day)
         ]
 
-    def _previous_nights(self, day: datetime.date) -> list[dict[str, Any]]:
+    def _previous_nights(self, day: datetime.date) -> list[Night]:
         nights = []
         for earlier in _days_before(day, NIGHTS_IN_REPORT):
             folder = self._output(earlier)
             try:
                 if exists(path_in(folder, REPORT_JSON)):
-                    nights.append({"date": earlier.isoformat(), **night_of(read_report(folder))})
+                    nights.append(read_report(folder).as_night(earlier.isoformat()))
             except StructsumError as error:
                 log.warning("%s is left out of the report: %s", earlier, error)
         return nights
+
+    def _files(self, paths: Paths, day: datetime.date) -> list[InputFile]:
+        exclude = self._config.exclude
+        return list_files(paths, date=day.isoformat(), missing_ok=True, exclude=exclude)
 
     def _paths(self) -> list[str]:
         config = self._config

@@ -15,6 +15,7 @@ from structsum.core.errors import UsageError
 from structsum.corpus.conditions import as_conditions
 from structsum.runs.limits import Limits
 from structsum.storage.files import read_bytes
+from structsum.storage.listing import as_paths
 
 DATE = "{date}"
 
@@ -25,7 +26,7 @@ def _yesterday() -> datetime.date:
 
 @dataclass(frozen=True, kw_only=True)
 class NightlyConfig(PredictConfig):
-    """A `PredictConfig` whose `output`, and `input` or `features`, hold `{date}`.
+    """A `PredictConfig` in which each path of `input`, `features` and `output` holds `{date}`.
 
     Args:
         date: The night's date, or its ISO form. Default: yesterday, in UTC.
@@ -51,8 +52,12 @@ class NightlyConfig(PredictConfig):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name in ("input", "features", "output"):
-            if getattr(self, name) not in (None, ()) and DATE not in str(getattr(self, name)):
-                raise UsageError(f"{name} must hold {DATE}, so that each date has its own")
+            for path in as_paths(getattr(self, name) or ()):
+                if DATE not in path:
+                    raise UsageError(
+                        f"{name} must hold {DATE}, so that each date has its own; {path} would be "
+                        "the same for every date"
+                    )
         _ = self.run_limits  # a wrong one is refused now
 
     @property

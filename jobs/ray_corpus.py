@@ -6,10 +6,11 @@ from typing import Any
 
 import ray
 
-from pipelines.ray_cluster import result_of
+from jobs.training_data import TrainingData
+from pipelines.ray_tasks import result_of
 from structsum.learning.method import TrainingTask
 from structsum.learning.shard import Answer, Shard, Subset
-from structsum.learning.sources import Skipped, TrainingSource
+from structsum.runs.rejects import RejectCounts
 
 RESTARTS = 10  # for each actor; one that dies every time, as of too little memory, must not loop
 
@@ -18,15 +19,15 @@ RESTARTS = 10  # for each actor; one that dies every time, as of too little memo
 class _Worker:
     """Ray restarts a dead one empty, so it loads and prepares its shard whenever it finds none."""
 
-    def __init__(self, source: TrainingSource, index: int, workers: int) -> None:
-        self._source, self._index, self._workers = source, index, workers
+    def __init__(self, data: TrainingData, index: int) -> None:
+        self._data, self._index = data, index
         self._shard: Shard | None = None
-        self._skipped = Skipped()
+        self._rejects: list[RejectCounts] = []
         self._preparation: list[ray.ObjectRef] = []
 
-    def skipped(self) -> Skipped:
+    def rejects(self) -> RejectCounts:
         self._loaded()
-        return self._skipped
+        return sum(self._rejects, RejectCounts())
 
     def answer(self, question: Callable[..., Any], arguments: tuple, preparation: list) -> Any:
         """`preparation` is a reference in a list, so that Ray sends it only when asked to."""
@@ -38,21 +39,21 @@ class _Worker:
 
     def _loaded(self) -> Shard:
         if self._shard is None:
-            self._shard = Shard(self._source.batches(self._index, self._workers, self._skipped.add))
+            self._shard = Shard(self._data.batches(self._index, self._rejects.append))
         return self._shard
 
 
 class RayCorpus:
     """The `Corpus` of a training on Ray."""
 
-    def __init__(self, source: TrainingSource, workers: int) -> None:
-        self._actors = [_Worker.remote(source, index, workers) for index in range(workers)]  # type: ignore[attr-defined]
+    def __init__(self, data: TrainingData) -> None:
+        self._actors = [_Worker.remote(data, index) for index in range(data.workers)]  # type: ignore[attr-defined]
         self._preparation: list[ray.ObjectRef] = []
         self._preparing: Iterator[object] = iter(())
 
-    def skipped(self) -> Iterator[Skipped]:
+    def rejects(self) -> Iterator[RejectCounts]:
         """The workers start loading at once, and each answers when it is done."""
-        return _results([actor.skipped.remote() for actor in self._actors])
+        return _results([actor.rejects.remote() for actor in self._actors])
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         list(self._preparing)  # raises what went wrong with it
@@ -74,4 +75,4 @@ def _results(pending: list[ray.ObjectRef]) -> Iterator[Any]:
     advice = "check the cluster and its memory, then run again with --resume"
     while pending:
         # A copy, so that no array of the model is a view into Ray's store.
-        yield copy.deepcopy(result_of(pending.pop(0), "a Ray worker", advice))
+        yield copy.deepcopy(result_of(pending.pop(0), advice))

@@ -3,38 +3,39 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from typing import Literal
 
-from pipelines.config import JobConfig, Paths, config_from
-from pipelines.ray_cluster import add_ray_flags, ray_session
+from jobs.training_data import TrainingData, corpus_sources, feature_sources
+from pipelines.config import BudgetConfig, JobConfig, Paths
+from pipelines.feature_folder import FeatureFolder
+from pipelines.flags import config_from, parser_for
+from pipelines.ray_cluster import ray_session
+from pipelines.sources import Source
 from structsum.api import recipe_for
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
-from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, at_least
-from structsum.cli.input_flags import SEVERAL, add_input_flags
+from structsum.cli.flags import Parser
 from structsum.cli.progress import heartbeat
 from structsum.core.errors import UsageError
 from structsum.core.printable import printable
+from structsum.corpus.conditions import PassedOver
 from structsum.corpus.options import ReadOptions
-from structsum.features.folder import language_of
 from structsum.learning.checkpoint import Checkpoint
-from structsum.learning.corpus_stats import LABELS
 from structsum.learning.method import StructuralMethod
 from structsum.learning.recipe import Recipe
 from structsum.learning.shard import Corpus, LocalCorpus
-from structsum.learning.sources import RawCorpus, Skipped, StoredFeatures, TrainingSource, source_at
 from structsum.learning.training import train_corpus
 from structsum.methods import DEFAULT_METHOD, parse_method
 from structsum.model.model import Model
 from structsum.reports.model_text import held_out_lines
-from structsum.selection.budget import Budget
+from structsum.runs.rejects import RejectCounts
 from structsum.storage import files
 from structsum.storage.archive import could_be_archive
 from structsum.storage.files import AnyPath
-from structsum.storage.listing import as_paths, list_files
-from structsum.storage.manifest import read_manifest
+from structsum.storage.listing import as_paths
+from structsum.storage.manifest import find_manifest
 from structsum.text.languages import checked_language
 
 __all__ = ["TrainConfig", "TrainResult", "main", "train"]
@@ -43,7 +44,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainConfig(JobConfig):
+class TrainConfig(JobConfig, BudgetConfig):
     """What to learn from, how, and where. It also takes the options of `structsum.read`.
 
     Give `input` or `features`, and one budget or none for the references' own length.
@@ -53,16 +54,17 @@ class TrainConfig(JobConfig):
         features: Folders that featurize wrote.
         output: The model file to write.
         method: A method's name with any settings, such as `"lr:features=rich"`.
-        labels: The references to learn from: `"extract"` or `"summaries"`.
-        validation: A corpus or a folder of features to hold out.
+        labels: The references to learn from: `"extract"` or `"summaries"`. Default: extracts,
+            if there are any.
+        validation: A corpus or a folder of features to hold out. Default: a tenth.
         init: A model of the default method to fine-tune: a built-in name, a path or a URL.
         language: The ISO 639-1 code of the language whose stems and stop words to use. Default:
             that of `features`, or else of `init`.
         sentences: At most this many sentences a summary, or `"auto"` or `"gold"`.
         words: At most this many words.
         characters: At most this many code points.
-        ratio: At most this share of each document's words.
-        seed: The seed of the samples.
+        ratio: At most this fraction of each document's words.
+        seed: The seed of the samples. Default: 0.
         resume: Whether to go on from the checkpoint beside `output`, if there is one.
         workers: How many Ray workers to start. Default: one for each free CPU.
         ray_address: A Ray cluster, as `HOST:PORT` or `auto`. Default: `RAY_ADDRESS`, or else a
@@ -78,14 +80,10 @@ class TrainConfig(JobConfig):
 
     features: Paths = ()
     method: str = DEFAULT_METHOD
-    labels: str | None = None
+    labels: Literal["extract", "summaries"] | None = None
     validation: AnyPath | None = None
     init: AnyPath | None = None
     language: str | None = None
-    sentences: int | str | None = None
-    words: int | None = None
-    characters: int | None = None
-    ratio: float | None = None
     seed: int = 0
     resume: bool = False
 
@@ -101,10 +99,6 @@ class TrainConfig(JobConfig):
             )
         if self.features and not self.validation:
             _refuse_input_flags(self)
-
-    @property
-    def budget(self) -> Budget | None:
-        return Budget.of(self.sentences, self.words, self.characters, self.ratio)
 
 
 @dataclass(frozen=True)
@@ -142,31 +136,31 @@ def train(config: TrainConfig) -> TrainResult:
     """
     language = config.language
     if language is None and config.features:
-        language = language_of(read_manifest(as_paths(config.features)[0]))
+        language = FeatureFolder.at(as_paths(config.features)[0]).settings.language
     recipe = recipe_for(
         config.method, config.budget, config.labels, config.seed, config.init, language
     )
-    options, output = config.read_options, os.fspath(config.output)
+    output = os.fspath(config.output)
     _check_output(output)
-    source_for = _source(config, recipe)
-    skipped, validation = Skipped(), None
-    if config.validation:
-        held_out = source_at(os.fspath(config.validation), options, recipe)
-        if config.features and isinstance(held_out, StoredFeatures):
-            _refuse_input_flags(config)
-        validation = LocalCorpus(held_out.batches(0, 1, skipped.add))
+    if config.features:
+        sources = feature_sources(as_paths(config.features), recipe)
+    else:
+        sources = corpus_sources(as_paths(config.input), config.read_options, recipe)
+    held_out = _validation_sources(config, recipe)
+    counts = [source.earlier_damage for source in (*sources, *held_out)]
+    validation = _in_this_process(held_out, counts) if held_out else None
     checkpoint = Checkpoint(f"{output}.checkpoint", config.resume)
     with ExitStack() as stack:
-        corpus: Corpus
         if isinstance(recipe.method, StructuralMethod):
-            corpus = stack.enter_context(_on_ray(source_for, config, skipped))
+            corpus = stack.enter_context(_on_ray(sources, config, counts))
         else:
-            corpus = LocalCorpus(source_for(1).batches(0, 1, skipped.add))
-        skipped.warn()
+            corpus = _in_this_process(sources, counts)
+        rejects = sum(counts, RejectCounts())
+        _log_rejects(rejects)
         model = train_corpus(corpus, recipe, validation, checkpoint)
     model.save(output)
     checkpoint.remove()
-    return TrainResult(model, sorted(reject.file for reject in skipped.damage))
+    return TrainResult(model, rejects.damaged_files)
 
 
 def _refuse_input_flags(config: TrainConfig) -> None:
@@ -175,13 +169,23 @@ def _refuse_input_flags(config: TrainConfig) -> None:
         raise UsageError("--features are read already; give the input flags to featurize")
 
 
-def _source(config: TrainConfig, recipe: Recipe) -> Callable[[int], TrainingSource]:
-    """The source for a number of workers, which only Ray knows. A wrong path fails before that."""
+def _validation_sources(config: TrainConfig, recipe: Recipe) -> list[Source]:
+    """A folder of features if it has a manifest, and otherwise a corpus."""
+    if not config.validation:
+        return []
+    path = os.fspath(config.validation)
+    if not (files.is_folder(path) and find_manifest(path)):
+        return corpus_sources([path], config.read_options, recipe)
     if config.features:
-        stored = StoredFeatures.in_folders(as_paths(config.features), recipe)
-        return lambda _: stored
-    list_files(config.input)
-    return partial(RawCorpus.at, as_paths(config.input), config.read_options, recipe)
+        _refuse_input_flags(config)
+    return feature_sources([path], recipe)
+
+
+def _log_rejects(rejects: RejectCounts) -> None:
+    if rejects.passed_over:
+        log.info("%s", PassedOver(rejects.passed_over))
+    for warning in (*rejects.damage_warnings(), *rejects.row_warnings()):
+        log.warning("%s", warning)
 
 
 def _check_output(path: str) -> None:
@@ -196,19 +200,22 @@ def _check_output(path: str) -> None:
     files.remove(f"{path}.checkpoint-probe")
 
 
+def _in_this_process(sources: Sequence[Source], counts: list[RejectCounts]) -> Corpus:
+    return LocalCorpus(TrainingData.plan(sources, workers=1).batches(0, counts.append))
+
+
 @contextmanager
 def _on_ray(
-    source_for: Callable[[int], TrainingSource], config: TrainConfig, skipped: Skipped
+    sources: Sequence[Source], config: TrainConfig, counts: list[RejectCounts]
 ) -> Iterator[Corpus]:
     with ray_session(config.ray_address, config.workers) as count:
         from jobs.ray_corpus import RayCorpus  # only now: Ray reads its settings when imported
 
         log.info("loading the corpus into %d Ray workers", count)
-        with closing(RayCorpus(source_for(count), count)) as corpus:
-            skipped_by_workers = corpus.skipped()
+        with closing(RayCorpus(TrainingData.plan(sources, count))) as corpus:
+            by_worker = corpus.rejects()
             _import_solvers()
-            for by_one_worker in skipped_by_workers:
-                skipped.merge(by_one_worker)
+            counts.extend(by_worker)
             yield corpus
 
 
@@ -223,33 +230,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _command(argv: Sequence[str]) -> int:
-    config = config_from(TrainConfig, _parser().parse_args(argv))
+    example = "structsum train --features features --output desk.model --sentences 3"
+    parser = parser_for(TrainConfig, Parser("train", __doc__, example))
+    config = config_from(TrainConfig, parser.parse_args(argv))
     with heartbeat():
         result = train(config)
     print(*map(printable, held_out_lines(result.model.record)), sep="\n")
     print(printable(f"model {result.model.model_id}: {config.output}"))
     return PUBLISHED_WITH_PROBLEMS if result.damaged_files else DONE
-
-
-def _parser() -> Parser:
-    example = "structsum train --features features --output desk.model --sentences 3"
-    parser = Parser("train", __doc__, example)
-    source = parser.add_mutually_exclusive_group(required=True).add_argument
-    source("--features", metavar="DIR", help="written by featurize", **SEVERAL)
-    source("--input", metavar="PATH", help="a corpus to featurize", **SEVERAL)
-    flag = parser.add_argument
-    flag("--output", required=True, metavar="MODEL", help="the model file to write")
-    flag("--method", help="a name with settings, such as lr:features=rich")
-    flag("--labels", choices=LABELS, help="default: extract, if there are any")
-    flag("--validation", metavar="PATH", help="a corpus or features to hold out; default: a tenth")
-    flag("--init", metavar="MODEL", help="fine-tune this model: a file, or a bundled one")
-    flag("--seed", type=at_least(0), metavar="N", help="of the samples (default: 0)")
-    flag("--resume", action="store_true", help="go on from MODEL.checkpoint, if there is one")
-    add_language_flag(parser, "that of --features or --init")
-    add_budget_flags(parser)
-    add_ray_flags(parser)
-    add_input_flags(parser)
-    return parser
 
 
 if __name__ == "__main__":

@@ -1,18 +1,18 @@
 """What the batch jobs' configurations share. Each field is a flag, with `_` for `-`."""
 
-import argparse
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral
 from pathlib import PurePath
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from structsum.api import BUILT_IN
 from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
+from structsum.selection.budget import Budget
 from structsum.storage.files import AnyPath
 
 Paths = AnyPath | Sequence[AnyPath]
@@ -63,6 +63,20 @@ class PipelineConfig(JobConfig):
     beam_flags: Names = ()
 
 
+@dataclass(frozen=True, kw_only=True)
+class BudgetConfig:
+    """The length of a summary, for the jobs that take one."""
+
+    sentences: int | str | None = None
+    words: int | None = None
+    characters: int | None = None
+    ratio: float | None = None
+
+    @property
+    def budget(self) -> Budget | None:
+        return Budget.of(self.sentences, self.words, self.characters, self.ratio)
+
+
 def checked(name: str, value: object, annotation: Any) -> Any:
     """A field's value as it is held. One of the wrong type or range is a wrong call."""
     kind = HELD_AS.get(annotation, annotation)
@@ -80,12 +94,3 @@ def _plain(value: object) -> object:
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
     return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-AnyConfig = TypeVar("AnyConfig", bound=JobConfig)
-
-
-def config_from(kind: type[AnyConfig], args: argparse.Namespace, **more: object) -> AnyConfig:
-    """The configuration that parsed flags fill in. A flag that was not given keeps its default."""
-    flags: Mapping[str, Any] = vars(args) | more
-    return kind(**{f.name: flags[f.name] for f in fields(kind) if flags.get(f.name) is not None})

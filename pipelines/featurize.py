@@ -7,19 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from pipelines.config import Names, PipelineConfig, config_from
-from pipelines.executors import add_executor_flags, executor_for
-from pipelines.run import Run, print_result, run_once, status_of
+from pipelines.config import Names, PipelineConfig
+from pipelines.executors import executor_for
+from pipelines.flags import config_from, parser_for
+from pipelines.results import Result, print_result, status_of
+from pipelines.run import Run, run_once
 from pipelines.sources import CorpusSource, FeatureChunk, Requirements
 from pipelines.tasks import ShardRows
 from structsum.cli.command import run_command
-from structsum.cli.flags import Parser, add_language_flag
-from structsum.cli.input_flags import SEVERAL, add_input_flags
+from structsum.cli.flags import Parser
 from structsum.core.errors import UsageError
 from structsum.corpus.demo import write_demo_corpus
 from structsum.features.arrow import to_table
-from structsum.features.folder import language_setting
-from structsum.features.sets import DEFAULT_FEATURE_SETS, FEATURE_SETS, families_of
+from structsum.features.sets import DEFAULT_FEATURE_SETS, THEME_FAMILY, families_of
+from structsum.runs.settings import FeaturizeSettings
 from structsum.runs.totals import RunTotals
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import Manifest
@@ -39,12 +40,15 @@ class FeaturizeConfig(PipelineConfig):
     Args:
         input: Files, folders, globs or URLs.
         output: The folder to write.
-        feature_set: The names of the sets to compute. Default: all but `li-themes`.
-        language: The ISO 639-1 code of the language whose stems and stop words to use.
-        overwrite: Whether to replace another run's result.
+        feature_set: The sets to compute, of `rich`, `li-basic`, `li-all`, `li-themes`, `wu` and
+            `wu-all`. Default: all but `li-themes`.
+        language: The ISO 639-1 code of the language whose stems and stop words to use. Default:
+            `en`.
+        overwrite: Whether to replace whatever result the folder holds.
         workers: Local processes, or how many of a cluster's workers to use. Default: every CPU.
         ray_address: A Ray cluster to run on, as `HOST:PORT` or `auto`.
-        runner: One of Beam's runners to run on.
+        runner: One of Beam's runners to run on, to which Beam's own flags pass through. Default:
+            `DirectRunner`, on this machine.
         beam_flags: Flags for Beam and its runner, such as `--job_endpoint=localhost:8099`.
 
     Raises:
@@ -83,15 +87,22 @@ def featurize(config: FeaturizeConfig) -> Manifest:
         >>> featurize(FeaturizeConfig(input="train.jsonl", output="features")).counts
         DocumentCounts(read=1, written=1, rejected=0)
     """
+    return _featurize(config).manifest
+
+
+def _featurize(config: FeaturizeConfig) -> Result:
     executor = executor_for(config)
     families = families_of(config.feature_set or DEFAULT_FEATURE_SETS)
     language = checked_language(config.language)
-    requirements = Requirements(families, language=language)
+    requirements = Requirements(families, language, theme=THEME_FAMILY in families)
+    files = list_files(config.input, exclude=config.exclude)
     run = Run(
-        source=CorpusSource(list_files(config.input), config.read_options, requirements),
+        source=CorpusSource(files, config.read_options, requirements),
         step=partial(_feature_rows, language),
         kind="features",
-        step_settings={"command": "featurize", "families": families, **language_setting(language)},
+        settings=FeaturizeSettings(
+            reading=config.read_options, language=language, families=families
+        ),
     )
     return run_once(run, executor, config)
 
@@ -106,41 +117,22 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _command(argv: Sequence[str]) -> int:
-    parser = _parser()
+    example = "structsum featurize --input train.jsonl --output features"
+    parser = parser_for(FeaturizeConfig, Parser("featurize", __doc__, example), require=False)
     args, beam_flags = parser.parse_known_args(argv)
     if args.input is None and args.output is None:
         _use_demo_corpus(args)
     if args.input is None or args.output is None:
         parser.error("give both --input and --output, or neither for the demo corpus")
-    manifest = featurize(config_from(FeaturizeConfig, args, beam_flags=beam_flags))
-    print_result(manifest, args.output)
-    return status_of(manifest)
+    result = _featurize(config_from(FeaturizeConfig, args, beam_flags=beam_flags))
+    print_result(result, args.output)
+    return status_of(result.manifest)
 
 
 def _use_demo_corpus(args: argparse.Namespace) -> None:
     args.input = [write_demo_corpus(f"{DEMO_FOLDER}/corpus")["train"]]
     args.output, args.overwrite = f"{DEMO_FOLDER}/features", True
     log.info("no --input or --output: featurizing the demo corpus into %s", args.output)
-
-
-def _parser() -> Parser:
-    parser = Parser(
-        "featurize", __doc__, "structsum featurize --input train.jsonl --output features"
-    )
-    flag = parser.add_argument
-    flag("--input", metavar="PATH", help="files, folders, globs, URLs", **SEVERAL)
-    flag("--output", metavar="DIR", help="the folder to write")
-    flag(
-        "--feature-set",
-        metavar="SET",
-        help=f"of {', '.join(FEATURE_SETS)} (default: all but li-themes)",
-        **SEVERAL,
-    )
-    flag("--overwrite", action="store_true", help="replace another run's result")
-    add_language_flag(parser, "en")
-    add_input_flags(parser)
-    add_executor_flags(parser)
-    return parser
 
 
 if __name__ == "__main__":

@@ -1,35 +1,35 @@
 """Summarize a corpus with a model, and report how good the summaries are."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from pipelines.config import Count, PipelineConfig, config_from
-from pipelines.executors import add_executor_flags, executor_for
+from pipelines.config import BudgetConfig, Count, PipelineConfig
+from pipelines.executors import executor_for
+from pipelines.feature_folder import FeatureFolder
+from pipelines.flags import config_from, parser_for
 from pipelines.grouping import BY_THEME, Grouping
-from pipelines.run import Run, print_result, run_once, status_of
-from pipelines.sources import CorpusSource, FeatureSource, PipelineSource, Requirements
-from pipelines.summaries import OUTPUT_FORMATS, Digest, RecordFormat, SharedModel, Summarize
-from structsum.api import BUILT_IN, load
+from pipelines.records import RecordFormat
+from pipelines.results import Result, print_result, status_of
+from pipelines.run import Run, run_once
+from pipelines.sources import CorpusSource, FeatureSource, Requirements, Source
+from pipelines.summaries import Digest, SharedModel, Summarize
+from structsum.api import load
 from structsum.cli.command import run_command
 from structsum.cli.flags import (
     Parser,
-    add_budget_flags,
-    add_language_flag,
-    add_rouge_flags,
-    at_least,
 )
-from structsum.cli.input_flags import SEVERAL, add_input_flags
 from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
-from structsum.evaluation.rouge import signature
-from structsum.features.folder import language_setting
+from structsum.evaluation.evaluator import Evaluator
 from structsum.features.sets import THEME_FAMILY
-from structsum.learning.corpus_stats import LABELS
-from structsum.runs.assessment import Evaluator, labels_to_score
-from structsum.selection.budget import GOLD, Budget
+from structsum.runs.assessment import MEASURES, Assessor, labels_to_score
+from structsum.runs.limits import Limits
+from structsum.runs.settings import BudgetSetting, PredictSettings
+from structsum.selection.budget import GOLD
 from structsum.storage.files import AnyPath
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import Manifest
@@ -39,7 +39,7 @@ __all__ = ["PredictConfig", "main", "predict"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictConfig(PipelineConfig):
+class PredictConfig(PipelineConfig, BudgetConfig):
     """What to summarize, how, and where. It also takes the options of `structsum.read`.
 
     Give `input` or `features`, and one budget or none for the model's own.
@@ -47,28 +47,31 @@ class PredictConfig(PipelineConfig):
     Args:
         input: Files, folders, globs or URLs.
         features: A folder that featurize wrote.
-        model: A model file, or the name of a bundled or untrained model.
+        model: A model file, or a built-in name such as `general`, `news` or `lead`.
         output: The folder to write.
         sentences: At most this many sentences a summary, or `"auto"` or `"gold"`.
         words: At most this many words.
         characters: At most this many code points.
-        ratio: At most this share of each document's words.
+        ratio: At most this fraction of each document's words.
         language: The ISO 639-1 code of the language whose stems and stop words to use. Default:
             the model's own.
         query: A question or some keywords, which every summary is to answer. For one of each
             document's own, give `query_field`.
         group_by: A field. The documents that share a value of it get one digest together.
-        output_format: `"jsonl"` or `"parquet"`.
+        output_format: `"jsonl"`, the default, or `"parquet"`.
+        keep_text: Whether to put each document's text in its record, for the offsets to point into.
         explain: Whether to add why each sentence was chosen.
-        samples: How many documents to show in report.html.
+        samples: How many documents to show in report.html. Default: 5.
         report_by: A field, for each of whose values the report gives the scores too.
-        labels: The references to score against: `"extract"` or `"summaries"`.
-        no_stem: Whether ROUGE compares words without stemming.
-        split_summaries: Whether ROUGE-Lsum splits references that are on one line.
-        overwrite: Whether to replace another run's result.
+        labels: The references to score against: `"extract"` or `"summaries"`. Default: the kind
+            that the model learned from, or else the extract.
+        no_stem: Whether to compare words without stemming, in ROUGE.
+        split_summaries: Whether to split references that are on one line, for ROUGE-Lsum.
+        overwrite: Whether to replace whatever result the folder holds.
         workers: Local processes, or how many of a cluster's workers to use. Default: every CPU.
         ray_address: A Ray cluster to run on, as `HOST:PORT` or `auto`.
-        runner: One of Beam's runners to run on.
+        runner: One of Beam's runners to run on, to which Beam's own flags pass through. Default:
+            `DirectRunner`, on this machine.
         beam_flags: Flags for Beam and its runner, such as `--job_endpoint=localhost:8099`.
 
     Raises:
@@ -81,14 +84,11 @@ class PredictConfig(PipelineConfig):
 
     features: AnyPath | None = None
     model: AnyPath
-    sentences: int | str | None = None
-    words: int | None = None
-    characters: int | None = None
-    ratio: float | None = None
     language: str | None = None
     query: str | None = None
     group_by: str | None = None
     output_format: Literal["jsonl", "parquet"] = "jsonl"
+    keep_text: bool = False
     explain: bool = False
     samples: Count = 5
     report_by: str | None = None
@@ -113,10 +113,6 @@ class PredictConfig(PipelineConfig):
             raise UsageError("digests are scored against written summaries; leave out --labels")
         _ = self.budget  # a wrong one is refused now
 
-    @property
-    def budget(self) -> Budget | None:
-        return Budget.of(self.sentences, self.words, self.characters, self.ratio)
-
 
 def predict(config: PredictConfig) -> Manifest:
     """Write a corpus's summaries and their report to a folder, unless it holds them already.
@@ -137,14 +133,21 @@ def predict(config: PredictConfig) -> Manifest:
         >>> manifest.counts.written, len(manifest.files["summaries"])
         (1, 1)
     """
+    return _predict(config).manifest
+
+
+def _predict(config: PredictConfig) -> Result:
     executor, prediction = executor_for(config), Prediction(config)
     options, requirements = config.read_options, prediction.requirements
-    source: PipelineSource
+    source: Source
     if config.features is not None:
-        source = FeatureSource(os.fspath(config.features), options.keep_fields, requirements)
+        source = FeatureSource(
+            FeatureFolder.at(os.fspath(config.features)), options.keep_fields, requirements
+        )
     else:
-        source = CorpusSource(list_files(config.input), options, requirements)
-    return run_once(prediction.run_on(source), executor, config)
+        files = list_files(config.input, exclude=options.exclude)
+        source = CorpusSource(files, options, requirements)
+    return run_once(prediction.run_on(source, Limits()), executor, config)
 
 
 class Prediction:
@@ -161,49 +164,48 @@ class Prediction:
             )
         budget = (model.digest_budget if digests else model.budget_for)(config.budget)
         language = model.in_language(config.language).language
-        labels, stem = labels_to_score(config.labels, model.labels), not config.no_stem
-        self._evaluator = Evaluator(
-            budget, labels, stem, config.split_summaries, config.samples, config.report_by, language
+        evaluator = Evaluator(
+            stem=not config.no_stem,
+            split_summaries=config.split_summaries,
+            language=language,
+            measures=MEASURES,
         )
+        labels = labels_to_score(config.labels, model.labels)
+        self._assessor = Assessor(evaluator, budget, labels, config.samples, config.report_by)
         self.requirements = Requirements(
             model.families,
+            language,
+            theme=THEME_FAMILY in model.families,
             extract=budget == GOLD,
             field=config.report_by,
-            language=language,
             digests=digests,
         )
 
-    def run_on(self, source: PipelineSource) -> Run:
-        config, model, digests = self._config, self._model, self._digests
-        asks = bool(config.query) or source.has_queries
-        records = RecordFormat(
-            config.output_format, config.explain, source.kept_fields, bool(digests), asks
+    def run_on(self, source: Source, limits: Limits) -> Run:
+        config, model, assessor = self._config, self._model, self._assessor
+        settings = PredictSettings(
+            reading=source.reading,
+            features=source.features_id,
+            model_id=model.model_id,
+            method=model.method,
+            budget=BudgetSetting.of(assessor.budget),
+            language=assessor.evaluator.language,
+            rouge=assessor.evaluator.signature,
+            labels=config.labels,
+            report_by=config.report_by,
+            query=config.query,
+            group_by=config.group_by,
+            output_format=config.output_format,
+            explain=config.explain,
+            keep_text=config.keep_text,
+            samples=config.samples,
+            limits=limits,
         )
-        how = SharedModel.of(os.fspath(config.model), model), self._evaluator, records, config.query
-        return Run(
-            source=source,
-            step=Digest(*how, digests) if digests else Summarize(*how),
-            kind="summaries",
-            step_settings={
-                "command": "predict",
-                "model_id": model.model_id,
-                "method": model.method,
-                "budget": asdict(self._evaluator.budget),
-                "labels": config.labels,
-                "rouge": signature(
-                    not config.no_stem, config.split_summaries, self._evaluator.language
-                ),
-                "output_format": config.output_format,
-                "explain": config.explain,
-                "samples": config.samples,
-                # Only when it is given, so that other runs keep their run_id.
-                **({"report_by": config.report_by} if config.report_by else {}),
-                **({"query": config.query} if config.query else {}),
-                **({"group_by": config.group_by} if digests else {}),
-                **language_setting(self._evaluator.language),
-            },
-            model_name=os.fspath(config.model),
-        )
+        name = os.fspath(config.model)
+        records = RecordFormat(settings, of_queries=bool(config.query) or source.has_queries)
+        how = SharedModel.of(name, model), assessor, records, config.query
+        step = Digest(*how, self._digests) if self._digests else Summarize(*how)
+        return Run(source, step, "summaries", settings, model_name=name)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -211,45 +213,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _command(argv: Sequence[str]) -> int:
-    args, beam_flags = _parser().parse_known_args(argv)
-    config = config_from(PredictConfig, args, no_stem=not args.stem, beam_flags=beam_flags)
-    manifest = predict(config)
-    print_result(manifest, config.output)
-    return status_of(manifest)
-
-
-def _parser() -> Parser:
     example = "structsum predict --input articles/ --model news --output out --sentences 3"
-    parser = Parser("predict", __doc__, example)
-    one_of = parser.add_mutually_exclusive_group(required=True).add_argument
-    one_of("--input", metavar="PATH", help="files, folders, globs, URLs", **SEVERAL)
-    one_of("--features", metavar="DIR", help="a folder that featurize wrote")
-    flag = parser.add_argument
-    flag("--model", required=True, help=f"a model file, or {', '.join(BUILT_IN)}")
-    flag("--output", required=True, metavar="DIR", help="the folder to write")
-    flag("--query", metavar="TEXT", help="a question or some keywords for every summary to answer")
-    flag("--group-by", metavar="FIELD", help="one digest for each value of this field")
-    flag("--output-format", choices=OUTPUT_FORMATS, help="default: jsonl")
-    flag("--explain", action="store_true", help="add why each sentence was chosen")
-    flag(
-        "--samples",
-        type=at_least(0),
-        metavar="N",
-        help="documents to show in report.html (default: 5)",
-    )
-    flag("--report-by", metavar="FIELD", help="also give the scores for each value of this field")
-    flag(
-        "--labels",
-        choices=LABELS,
-        help="what to score against (default: what the model learned from, else extract)",
-    )
-    flag("--overwrite", action="store_true", help="replace another run's result")
-    add_language_flag(parser, "the model's own")
-    add_budget_flags(parser)
-    add_rouge_flags(parser)
-    add_input_flags(parser)
-    add_executor_flags(parser)
-    return parser
+    parser = parser_for(PredictConfig, Parser("predict", __doc__, example))
+    if re.search(r"(^| )--labels[ =]\S+=", " ".join(argv)):
+        parser.error("--labels names the references to score against; give Dataflow's as --label")
+    args, beam_flags = parser.parse_known_args(argv)
+    result = _predict(config_from(PredictConfig, args, beam_flags=beam_flags))
+    print_result(result, args.output)
+    return status_of(result.manifest)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Join the user's Ray cluster, or start a private one that stays on this machine."""
 
-import argparse
 import logging
 import os
 import secrets
@@ -10,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +17,6 @@ from urllib.parse import urlsplit
 import psutil
 
 from pipelines.caller import signal_handlers_kept
-from structsum.cli.flags import at_least
 from structsum.core.errors import StructsumError, UsageError
 
 # Ray reads these when it is imported.
@@ -32,22 +30,18 @@ PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: use the loopback address
     "RAY_AUTH_MODE": "token",  # whatever the user's shell says, for a cluster of their own
     "RAY_AUTH_TOKEN": secrets.token_hex(32),  # keeps the machine's other users out
+    # On a busy machine its processes take longer to start than it allows them.
+    "RAY_agent_register_timeout_ms": "300000",
+    "RAY_worker_register_timeout_seconds": "300",
 }
 
+START_TRIES = 3  # Ray gives a node 30 seconds to start, and has no setting for that
 CONNECT_SECONDS = 10
 WAIT_FOR_CPUS_SECONDS = 10
 OBJECT_STORE_BYTES = 2**29  # only weights and planes pass through it; Ray would take 30% of memory
 LONGEST_TEMPORARY_PATH = 20  # Ray's sockets add 80 bytes to it, and a socket's path may have 107
 
-
-def add_ray_flags(parser: argparse.ArgumentParser) -> None:
-    flag = parser.add_argument_group("where to run").add_argument
-    flag("--workers", type=at_least(1), metavar="N", help="default: one for each free CPU")
-    flag(
-        "--ray-address",
-        metavar="ADDRESS",
-        help="a Ray cluster, as HOST:PORT or `auto`; default: $RAY_ADDRESS, or this machine alone",
-    )
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -74,21 +68,6 @@ def joined(address: str | None) -> Iterator[None]:
             ray.shutdown()
 
 
-def result_of(pending: Any, worker: str, advice: str) -> Any:
-    """What a task returned. A user's error comes back as itself, and a bug with its traceback."""
-    import ray
-
-    try:
-        return ray.get(pending)
-    except ray.exceptions.RayTaskError as error:
-        if isinstance(error.cause, StructsumError):
-            raise error.cause from None
-        raise
-    except ray.exceptions.RayError as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise StructsumError(f"{worker} was lost for good ({cause}); {advice}") from error
-
-
 def private_home(folder: Path) -> dict[str, str]:
     """The variables that keep Ray's processes from asking cloud metadata services where they are.
 
@@ -100,6 +79,24 @@ def private_home(folder: Path) -> dict[str, str]:
 
 @contextmanager
 def _private_cluster(workers: int | None) -> Iterator[None]:
+    with ExitStack() as stack:
+        for tries in range(1, START_TRIES + 1):
+            try:
+                stack.enter_context(_started(workers))
+                break
+            except Exception as error:  # a start that times out raises no more than that
+                cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+                if tries == START_TRIES:
+                    raise StructsumError(
+                        f"Ray did not start on this machine in {tries} tries ({cause}); run again "
+                        "when it is less busy, or give --ray-address"
+                    ) from error
+                log.warning("Ray did not start (%s); trying again", cause)
+        yield
+
+
+@contextmanager
+def _started(workers: int | None) -> Iterator[None]:
     with _environment(QUIET | PRIVATE), _temporary_folder() as folder:
         import ray
 

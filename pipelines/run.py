@@ -1,36 +1,32 @@
 """What featurize and predict share: from a source, through one step, to a published folder."""
 
-import json
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count, groupby
-from typing import Any
-
-import msgspec
 
 from pipelines.config import PipelineConfig
 from pipelines.executors.base import Executor
-from pipelines.progress import RunProgress
-from pipelines.sources import InputPart, PipelineSource
+from pipelines.results import Result, final_result, log_problems
+from pipelines.sources import InputPart, Source
 from pipelines.spools import plan_key_ranges, read_positions, spools_damaged
 from pipelines.tasks import REJECTS, Draft, Receipt, Step, Task, merge_receipts, read_receipt
-from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS
+from structsum.cli.progress import Progress
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.reading import wanted_document
-from structsum.reports.run import report_files, score_table
-from structsum.runs.limits import Limits, Nights
-from structsum.runs.report import build_report, read_report
+from structsum.reports.run import report_files
+from structsum.runs.limits import Nights
+from structsum.runs.report import build_report
+from structsum.runs.settings import PredictSettings, RunSettings
 from structsum.runs.totals import RunTotals
-from structsum.storage.files import AnyPath, StorageError, absolute
+from structsum.storage.files import StorageError, absolute
 from structsum.storage.listing import as_paths, changed_files
 from structsum.storage.manifest import (
-    DocumentCounts,
     Input,
     Manifest,
     finished_now,
@@ -38,10 +34,7 @@ from structsum.storage.manifest import (
     path_in,
     run_id_of,
 )
-from structsum.storage.output import REPORT_HTML, OutputFolder, open_output, refuse_overlap
-
-_MOST_WARNINGS = 20
-_PASSING_FAULTS = {"unreadable_file", "parser_timeout"}  # of the moment, and not of the file
+from structsum.storage.output import OutputFolder, open_output, refuse_overlap
 
 log = logging.getLogger(__name__)
 
@@ -50,17 +43,11 @@ log = logging.getLogger(__name__)
 class Run:
     """All that decides what an output folder will hold. Where it is executed is no part of that."""
 
-    source: PipelineSource
+    source: Source
     step: Step
     kind: str  # of the shards that the step's rows go to
-    step_settings: Mapping[str, Any]
-    limits: Limits = field(default_factory=Limits)
+    settings: RunSettings
     model_name: str | None = None  # for the report; the settings know a model by its id alone
-
-    @cached_property
-    def settings(self) -> dict[str, Any]:
-        settings = {**self.step_settings, **self.source.settings, "limits": self.limits}
-        return json.loads(json.dumps(msgspec.to_builtins(settings)))  # as a manifest reads back
 
     @cached_property
     def inputs(self) -> list[Input]:
@@ -68,7 +55,19 @@ class Run:
 
     @cached_property
     def run_id(self) -> str:
-        return run_id_of(self.inputs, self.settings)
+        return run_id_of(self.inputs, self.settings.to_dict())
+
+    def has_inputs_of(self, manifest: Manifest) -> bool:
+        """Whether none of a finished run's files was rewritten since, and none came or went."""
+        has_revisions = any(each.revision for each in manifest.inputs)  # stored ones may not
+        ours = self.inputs if has_revisions else _without_revisions(self.inputs)
+        return set(ours) == set(manifest.inputs)
+
+    def repeats(self, manifest: Manifest) -> bool:
+        """Whether it is the same run, but for files that were touched and kept size and time."""
+        if _without_revisions(self.inputs) != _without_revisions(manifest.inputs):
+            return False
+        return manifest.run_id == run_id_of(manifest.inputs, self.settings.to_dict())
 
     def publish(
         self,
@@ -77,32 +76,35 @@ class Run:
         previous_nights: Nights = (),
         date: str | None = None,
         missing_inputs: Sequence[str] = (),
-    ) -> Manifest:
+    ) -> Result:
         """Execute the run, and replace whatever the folder holds by its result."""
         folder.refuse_links([self.kind, REJECTS])
         try:
             receipt = self._execute(executor, folder.work)
-        except BaseException:
+        except BaseException as error:
             executor.close()  # end the workers before the folder is cleared
+            if isinstance(error, StructsumError):
+                with suppress(StorageError):
+                    self._refuse_changed_input()  # which may be what a worker stumbled on
             raise
         self._refuse_changed_input()
-        totals = msgspec.structs.replace(
-            receipt.totals, damage=self.source.earlier_damage + receipt.totals.damage
-        )
-        if "where" in self.settings["reading"]:
-            log.info("%s", PassedOver(totals.passed_over))
+        settings = self.settings
+        totals = RunTotals(rejects=self.source.earlier_damage) + receipt.totals
+        if settings.reading.where:
+            log.info("%s", PassedOver(totals.rejects.passed_over))
         self._refuse_empty(totals)
-        checks = self.limits.check(totals, previous_nights, missing_inputs)
+        checks = settings.limits.check(totals, previous_nights, missing_inputs)
         shards = _shard_names(receipt.drafts, self.run_id, folder)
+        makes_digests = isinstance(settings, PredictSettings) and settings.group_by
         manifest = Manifest(
             run_id=self.run_id,
             finished_at=finished_now(),
-            settings=self.settings,
+            settings=settings.to_dict(),
             limits_crossed=[check.name for check in checks if check.crossed],
-            damaged_files=sorted(reject.file for reject in totals.damage),
+            damaged_files=totals.rejects.damaged_files,
             inputs=self.inputs,
-            counts=DocumentCounts(totals.read, totals.written, totals.rejected),
-            groups=totals.digests if "group_by" in self.settings else None,
+            counts=totals.counts,
+            groups=totals.digests if makes_digests else None,
             files={
                 kind: [name for name, draft in shards.items() if draft.kind == kind]
                 for kind in (self.kind, REJECTS)
@@ -111,6 +113,7 @@ class Run:
         )
         report = build_report(
             manifest,
+            settings,
             totals,
             checks,
             previous_nights,
@@ -120,7 +123,7 @@ class Run:
         )
         drafts = {name: path_in(folder.work, draft.name) for name, draft in shards.items()}
         folder.publish(manifest, drafts, report_files(report, totals.samples))
-        return manifest
+        return Result(manifest, report)
 
     def _execute(self, executor: Executor, work: str) -> Receipt:
         source, grouping = self.source, self.source.grouping
@@ -162,76 +165,37 @@ class Run:
     def _refuse_empty(self, totals: RunTotals) -> None:
         if totals.written:
             return
-        if totals.rejects:
-            raise StructsumError(f"no document could be used: {totals.commonest_reject}")
-        if self.limits.min_documents != 0:
-            reading = self.settings["reading"]
-            wanted = wanted_document("labelled_only" in reading, reading.get("where", ()))
+        if totals.rejects.count:
+            raise StructsumError(f"no document could be used: {totals.rejects.commonest}")
+        if self.settings.limits.min_documents != 0:
+            reading = self.settings.reading
+            wanted = wanted_document(reading.labelled_only, reading.where)
             raise StructsumError(f"the input holds no {wanted}; check --input")
 
 
-def run_once(run: Run, executor: Executor, config: PipelineConfig) -> Manifest:
-    """Publish a run, unless the output folder holds its result already."""
+def run_once(run: Run, executor: Executor, config: PipelineConfig) -> Result:
+    """Publish a run. Without `overwrite`, a folder keeps another's result, and this one's own."""
     output = os.fspath(config.output)
     refuse_overlap(output, [*as_paths(config.input), *config.references], run.source.files)
     with open_output(absolute(output)) as folder, closing(executor):
-        manifest = folder.manifest
-        if manifest and manifest.run_id == run.run_id and is_final(folder):
+        result = None
+        if folder.manifest and not config.overwrite:
+            if not run.repeats(folder.manifest):
+                raise StructsumError(
+                    f"{output} holds the result of another run; add --overwrite to replace it, "
+                    "or use another folder"
+                )
+            result = final_result(folder) if run.has_inputs_of(folder.manifest) else None
+        if result:
             log.info("%s already holds this run's result", output)
-        elif manifest and manifest.run_id != run.run_id and not config.overwrite:
-            raise StructsumError(
-                f"{output} holds the result of another run; add --overwrite to replace it, "
-                "or use another folder"
-            )
         else:
-            manifest = run.publish(folder, executor)
-    log_problems(output)
-    return manifest
+            result = run.publish(folder, executor)
+    log_problems(result.report, output)
+    return result
 
 
-def is_final(folder: OutputFolder) -> bool:
-    """Whether the folder holds a whole result, which a second try could not improve."""
-    if not folder.manifest or not folder.is_whole():
-        return False
-    try:
-        report = read_report(folder.path)
-    except StorageError:
-        raise
-    except StructsumError:  # it is damaged
-        return False
-    if _PASSING_FAULTS & report["rejects"].keys():
-        log.info("some of the input could not be read for %s; trying again", folder.path)
-        return False
-    return report["run_id"] == folder.manifest.run_id
-
-
-def log_problems(output: str, prefix: str = "") -> None:
-    report = read_report(output)
-    for warning in report["warnings"][:_MOST_WARNINGS]:
-        log.warning("%s%s", prefix, warning)
-    if report["rejects"]:
-        codes = ", ".join(f"{each['count']:,} {code}" for code, each in report["rejects"].items())
-        log.warning("%srejected %s; each is in %s", prefix, codes, path_in(output, REJECTS))
-
-
-def print_result(manifest: Manifest, output: AnyPath) -> None:
-    counts = manifest.counts
-    written = f"{counts.written:,} written" + (
-        f" as {manifest.groups:,} digests" if manifest.groups else ""
-    )
-    print(f"{counts.read:,} read, {written}, {counts.rejected:,} rejected")
-    for line in score_table(read_report(os.fspath(output))):
-        print(line)
-    # Other commands take a folder of features whole, whereas people want the summaries' files.
-    if "features" in manifest.files:
-        print(printable(f"features: {output}"))
-    else:
-        print(printable(f"summaries: {path_in(output, 'summaries')}"))
-    print(printable(f"report: {path_in(output, REPORT_HTML)}"))
-
-
-def status_of(manifest: Manifest) -> int:
-    return PUBLISHED_WITH_PROBLEMS if manifest.damaged_files or manifest.limits_crossed else DONE
+def _without_revisions(inputs: Sequence[Input]) -> list[Input]:
+    return [Input(each.path, each.size, each.modified) for each in inputs]
 
 
 def _receipts(executor: Executor, whole: Task, numbers: Iterator[int]) -> Iterator[Receipt]:
@@ -244,10 +208,21 @@ def _receipts(executor: Executor, whole: Task, numbers: Iterator[int]) -> Iterat
         for parts in cut
         if parts
     ]
-    with closing(RunProgress(whole.size)) as progress:
-        for task in executor.run(tasks, progress.tick):
+    reported = finished = finished_size = 0
+
+    def tick(documents: int) -> None:
+        """Local workers report documents as they go. The others' come with their receipts."""
+        nonlocal reported
+        reported += documents
+        expected = finished * whole.size / finished_size if finished_size else None
+        progress.show(max(reported, finished), expected)
+
+    with closing(Progress("documents", rewrite=True)) as progress:
+        for task in executor.run(tasks, tick):
             receipt = read_receipt(task.receipt)
-            progress.finish_task(task.size, receipt.totals.read + receipt.spooled)
+            finished += receipt.totals.read + receipt.spooled
+            finished_size += task.size
+            tick(0)
             yield receipt
 
 

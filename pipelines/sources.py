@@ -1,4 +1,4 @@
-"""Where a run's documents come from: a corpus, or a folder that featurize wrote.
+"""Where a job's documents come from: a corpus, or a folder that featurize wrote.
 
 A source stays in the command, where it cuts the input into parts. Its `read` goes to the workers.
 """
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from pipelines.feature_folder import FeatureFolder, open_shard
 from pipelines.grouping import BY_THEME, Grouping
 from structsum.content.document import Document, Reject
 from structsum.core.errors import StructsumError
@@ -15,13 +16,11 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Map, plan_splits
 from structsum.evaluation.groups import with_field
-from structsum.features.arrow import batch_from, documents_from, schema
+from structsum.features.arrow import batch_columns, batch_from, documents_from, schema
 from structsum.features.batch import Batch
 from structsum.features.featurizer import in_batches
-from structsum.features.folder import open_shard, read_feature_manifest, recorded_damage
-from structsum.features.sets import THEME_FAMILY
+from structsum.runs.rejects import RejectCounts, file_and_row
 from structsum.storage.listing import InputFile, list_files
-from structsum.storage.manifest import path_in
 from structsum.text.languages import ENGLISH
 
 REJECTS_AT_ONCE = 1024
@@ -54,29 +53,31 @@ class RejectChunk(NamedTuple):
     rejects: list[Reject]
 
 
-ReadPart = Callable[[InputPart], Iterator[DocumentChunk | FeatureChunk | RejectChunk | PassedOver]]
+Chunk = DocumentChunk | FeatureChunk | RejectChunk | PassedOver
+ReadPart = Callable[[InputPart], Iterator[Chunk]]
 
 
 class Requirements(NamedTuple):
-    """What a run needs of each document."""
+    """What a job needs of each document."""
 
     families: tuple[str, ...]
+    language: str = ENGLISH
+    text: bool = True  # without it, stored features come with no documents
+    theme: bool = False
     extract: bool = False
     field: str | None = None  # to report by; it is read, but not copied to the output
-    language: str = ENGLISH
     digests: Grouping | None = None
 
     def with_fields(self, options: ReadOptions) -> ReadOptions:
         """The options under which each document has the fields to report and to group by."""
-        return with_field(
-            with_field(options, self.field), self.digests.field if self.digests else None
-        )
+        group_by = self.digests.field if self.digests else None
+        return with_field(with_field(options, self.field), group_by)
 
     def reject(self, document: Document) -> Reject | None:
         if self.extract and not document.extract:
             message = "--sentences gold needs an extract; give another budget"
             return rejected(document, "no_extract", message)
-        if THEME_FAMILY in self.families and document.theme is None:
+        if self.theme and document.theme is None:
             message = "li-themes needs a theme; name it with --theme-field"
             return rejected(document, "no_theme", message)
         if self.digests and self.digests.name_of(document) is None:
@@ -86,20 +87,19 @@ class Requirements(NamedTuple):
 
 
 def rejected(document: Document, code: str, message: str) -> Reject:
-    file, _, row = document.source.rpartition(":")
-    return Reject(document.id, file, int(row), code, message)
+    return Reject(document.id, *file_and_row(document.source), code, message)
 
 
-class PipelineSource(Protocol):
+class Source(Protocol):
     files: list[InputFile]  # as they were when the run began
-    settings: dict[str, Any]
-    kept_fields: tuple[str, ...]
+    reading: ReadOptions  # as the user gave them
+    features_id: str | None  # the run_id of stored features
     has_queries: bool  # whether its documents were read with a query field
     read: ReadPart
     families_to_compute: tuple[str, ...] | None  # None if `read` gives features already
     grouping: Grouping | None  # which documents must be featurized together
     language: str
-    earlier_damage: list[Reject]  # that the run which wrote this source met
+    earlier_damage: RejectCounts  # that the run which wrote this source met
 
     def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]: ...
 
@@ -110,20 +110,23 @@ class CorpusSource:
     ) -> None:
         self._documents = files
         self._options = requirements.with_fields(options)
-        self.files = [*files, *list_files(options.references)]
-        self.earlier_damage: list[Reject] = []
-        self.kept_fields = options.keep_fields
-        self.has_queries = options.query_field not in (None, "none")
+        self.files = [*files, *list_files(options.references, exclude=options.exclude)]
+        self.earlier_damage = RejectCounts()
+        self.reading = options
+        self.features_id: str | None = None
+        self.has_queries = _has_queries(options)
         self.read: ReadPart = partial(_read_corpus, self._options, requirements)
         self.families_to_compute: tuple[str, ...] | None = requirements.families
         self.language = requirements.language
-        by_theme = BY_THEME if THEME_FAMILY in requirements.families else None
-        self.grouping = requirements.digests or by_theme
-        self.settings: dict[str, Any] = {"reading": options.without_defaults()}
+        self.grouping = requirements.digests or (BY_THEME if requirements.theme else None)
 
     def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]:
         splits = plan_splits(self._documents, self._options, workers, map_in_workers)
         return [InputPart(number, split.size, split) for number, split in enumerate(splits)]
+
+
+def _has_queries(options: ReadOptions) -> bool:
+    return options.query_field not in (None, "none")
 
 
 def _read_corpus(
@@ -158,29 +161,28 @@ def _usable(
 
 
 class FeatureSource:
-    def __init__(self, folder: str, kept_fields: Sequence[str], requirements: Requirements) -> None:
+    def __init__(
+        self, folder: FeatureFolder, kept_fields: Sequence[str], requirements: Requirements
+    ) -> None:
         """With no `kept_fields`, all that featurize kept go on to the output."""
         self.language = requirements.language
-        manifest = read_feature_manifest(folder, requirements.families, self.language)
-        stored = manifest.settings["reading"].get("keep_fields", [])
+        folder.require(requirements.families, self.language)
+        stored = folder.settings.reading.keep_fields
         needed = requirements.with_fields(ReadOptions(keep_fields=tuple(kept_fields))).keep_fields
         if missing := [name for name in needed if name not in stored]:
             raise StructsumError(
-                f"{folder} does not hold the field {missing[0]}; run featurize again with "
+                f"{folder.path} does not hold the field {missing[0]}; run featurize again with "
                 f"--keep-fields {' '.join(needed)}"
             )
-        self.files = list_files(path_in(folder, name) for name in manifest.files["features"])
-        self.earlier_damage = recorded_damage(manifest)
-        self.kept_fields = tuple(kept_fields or stored)
-        self.has_queries = manifest.settings["reading"].get("query_field", "none") != "none"
+        self.files = list_files(folder.shards)
+        self.earlier_damage = folder.damage
+        self.reading = ReadOptions(keep_fields=tuple(kept_fields or stored))
+        self.features_id: str | None = folder.manifest.run_id
+        self.has_queries = _has_queries(folder.settings.reading)
         self.read: ReadPart = partial(_read_features, requirements)
         # Documents wait for their group without their features, which are then computed anew.
         self.grouping = requirements.digests
         self.families_to_compute = requirements.families if self.grouping else None
-        self.settings: dict[str, Any] = {
-            "features": manifest.run_id,
-            "reading": {"keep_fields": self.kept_fields},
-        }
 
     def plan(self, workers: int, map_in_workers: Map) -> list[InputPart]:
         places = []
@@ -198,6 +200,10 @@ def _read_features(
     (path, groups), families = part.place, requirements.families
     with open_shard(path) as file:
         for group in groups:
+            if not requirements.text:
+                table = file.read_row_group(group, batch_columns(families), use_threads=False)
+                yield FeatureChunk(part.number, [], batch_from(table, families))
+                continue
             table = file.read_row_group(group, schema(families).names, use_threads=False)
             documents, batch = documents_from(table), batch_from(table, families)
             verdicts = [requirements.reject(document) for document in documents]

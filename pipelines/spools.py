@@ -5,13 +5,14 @@ documents to a spool under `_work/`. The second shuffles their positions by key,
 group from the spools. So the input is read once, whatever its format, and the engine holds no text.
 
 A spool is JSON Lines: its documents, and then its index, which is their positions in order of key.
-The keys are hashes, so a range of them is a fair share of the groups, and one read of each index.
+The keys are hashes, so a range of them is a fair part of the groups, and one read of each index.
 """
 
 import uuid
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import fields
 from hashlib import blake2b
 from itertools import pairwise
 
@@ -26,6 +27,7 @@ from structsum.storage.files import open_file, read_ranges
 from structsum.storage.manifest import path_in
 
 BUCKETS = 1024  # of keys, and so the most parts that the second stage has
+_FIELDS = [field.name for field in fields(Document)]
 
 
 class Position(msgspec.Struct, frozen=True, order=True, array_like=True):
@@ -72,8 +74,10 @@ class SpoolWriter:
         return Spool(self.part, self._name, self._documents, index)
 
     def _indexed_line(self, document: Document) -> bytes:
-        fields = vars(document) | ({} if document.sentences is None else {"text": None})
-        line = msgspec.json.encode(fields) + b"\n"
+        values = {name: getattr(document, name) for name in _FIELDS}
+        if document.sentences is not None:
+            del values["text"]  # which is those joined
+        line = msgspec.json.encode(values) + b"\n"
         start, self._size = self._size, self._size + len(line)
         position = Position(
             self.part, start, self._size, self._name, zlib.crc32(line), len(document.text)

@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from multiprocessing.connection import Connection
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -25,6 +26,19 @@ from structsum.storage.manifest import ShardSize, path_in
 from structsum.version import __version__
 
 REJECTS = "rejects"  # the kind of shard that every run may have
+
+_command: Connection | None = None  # in a local worker, a pipe to the command
+
+
+def connect_to_command(pipe: Connection) -> None:
+    global _command
+    _command = pipe
+
+
+def tell_command(documents: int) -> None:
+    """Report more documents done. A cluster's workers are heard of only when a task ends."""
+    if _command:
+        _command.send(documents)
 
 
 class ShardRows(NamedTuple):
@@ -57,11 +71,20 @@ class Task:
     receipt: str
     spool_by: Grouping | None = None
     gather_by: Grouping | None = None
-    version: str = __version__
+    version: str = __version__  # the command's
 
     @property
     def size(self) -> int:
         return sum(part.size for part in self.parts)
+
+
+def check_version(of_command: str) -> None:
+    """Refuse a task in a worker whose results might differ from the command's own."""
+    if of_command != __version__:
+        raise StructsumError(
+            f"a worker has structsum {__version__}, and the command {of_command}; "
+            "install the same on every node"
+        )
 
 
 class Draft(msgspec.Struct, frozen=True, order=True):

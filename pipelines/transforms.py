@@ -23,7 +23,6 @@ from apache_beam.transforms.window import GlobalWindows
 from apache_beam.utils.windowed_value import WindowedValue
 
 from pipelines.grouping import MOST_DOCUMENTS, Grouping
-from pipelines.progress import tell_command
 from pipelines.sources import (
     DocumentChunk,
     FeatureChunk,
@@ -38,12 +37,15 @@ from pipelines.tasks import (
     ShardRows,
     ShardWriter,
     Task,
+    check_version,
     merge_receipts,
     save_receipt,
+    tell_command,
 )
 from structsum.core.errors import StructsumError
 from structsum.corpus.conditions import PassedOver
 from structsum.features.featurizer import BATCH_CHARACTERS, BATCH_DOCUMENTS, featurize
+from structsum.runs.rejects import RejectCounts
 from structsum.runs.totals import RunTotals
 
 _PASSED_OVER = "passed_over"
@@ -72,7 +74,7 @@ for _chunk in (DocumentChunk, FeatureChunk):
 
 def build(pipeline: beam.Pipeline, task: Task) -> None:
     """Add a task's transforms to a pipeline."""
-    families, read = task.families_to_compute, beam.FlatMap(_read, task.read)
+    families, read = task.families_to_compute, beam.FlatMap(_read, task.read, task.version)
     if not task.spool_by and not task.gather_by:
         read = read.with_output_types(FeatureChunk if families is None else DocumentChunk)
     parts = pipeline | "Parts" >> beam.Create(task.parts)
@@ -198,10 +200,14 @@ class WriteShards(beam.DoFn):
             self._receipts.append(self._shard.close())
 
 
-def _read(part: InputPart, read: Callable[[InputPart], Iterable[Any]]) -> Iterator[Any]:
+def _read(
+    part: InputPart, read: Callable[[InputPart], Iterable[Any]], version: str
+) -> Iterator[Any]:
+    check_version(version)
     for chunk in read(part):
         if isinstance(chunk, PassedOver):
-            yield TaggedOutput(_PASSED_OVER, Receipt([], RunTotals(passed_over=chunk.rows)))
+            totals = RunTotals(rejects=RejectCounts(passed_over=chunk.rows))
+            yield TaggedOutput(_PASSED_OVER, Receipt([], totals))
         else:
             yield TaggedOutput(REJECTS, chunk) if isinstance(chunk, RejectChunk) else chunk
 

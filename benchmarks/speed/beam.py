@@ -15,9 +15,10 @@ from benchmarks.commands import header, python, row
 from benchmarks.servers import ray_cluster
 from benchmarks.speed.summarizing import summarize_all
 from benchmarks.speed.timing import best_of
+from structsum.evaluation.evaluator import Evaluator
 from structsum.features.featurizer import featurize, in_batches
 from structsum.model.summarizing import summarize_batch
-from structsum.runs.assessment import Evaluator
+from structsum.runs.assessment import MEASURES, Assessor
 
 JOBS = {
     "predict": ("pipelines.predict", "--model", "news", "--summary-field", "none"),
@@ -44,10 +45,10 @@ def run_job(job: str, corpus: Path, workers: int, *flags: str) -> int:
 def summarize_and_score(documents: list[structsum.Document]) -> None:
     """The computing that predict does for documents with references, and nothing else."""
     model = structsum.load("news")
-    evaluator = Evaluator(model.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
+    assessor = Assessor(Evaluator(measures=MEASURES), model.budget, ("summaries",))
     for some in in_batches(documents):
         batch = featurize(some, model.families)
-        evaluator.assess(some, batch, summarize_batch(model.parts, some, batch, model.budget))
+        assessor.assess(some, batch, summarize_batch(model.parts, some, batch, model.budget))
 
 
 def beam(corpora: Path, scratch: Path) -> None:

@@ -11,8 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from pipelines.caller import root_logger_kept
 from pipelines.tasks import Task
-from structsum.core.errors import StructsumError
-from structsum.version import __version__
 
 Tick = Callable[[int], None]  # called while waiting, with any documents that workers reported
 
@@ -62,11 +60,6 @@ class PoolExecutor(Executor):
 
 
 def _run_in_worker(beam_flags: Sequence[str], task: Task) -> None:
-    if task.version != __version__:
-        raise StructsumError(
-            f"a worker has structsum {__version__}, and the command {task.version}; "
-            "install the same on every node"
-        )
     # Beam's modules are a great many objects that never become garbage. Looking through them again
     # and again would take a sixth of a short run.
     gc.set_threshold(50_000)

@@ -3,14 +3,17 @@
 import difflib
 import logging
 import re
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import fields
+from importlib import import_module
 from typing import Any
 
 import apache_beam as beam
+import loky
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.runners.runner import create_runner
+from apache_beam.runners.runner import PipelineResult, create_runner
 
 from pipelines.caller import root_logger_kept, signal_handlers_kept
 from pipelines.config import PipelineConfig
@@ -21,6 +24,7 @@ from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError, UsageError
 
 _OUR_ERROR = re.compile(r"structsum\.[\w.]+Error: (.*?)( \[while running '.*)?$", re.MULTILINE)
+_CANCEL_SECONDS = 10  # a scheduler kills the command soon after its SIGTERM
 
 log = logging.getLogger(__name__)
 
@@ -28,18 +32,11 @@ log = logging.getLogger(__name__)
 class BeamExecutor(Executor):
     divides_work = True
 
-    def __init__(self, runner: str, workers: int, beam_flags: Sequence[str]) -> None:
-        if "dask" in runner.lower():
-            raise UsageError(
-                "DaskRunner drops parts of a pipeline in silence; use DirectRunner or --ray-address"
-            )
-        try:
-            create_runner(runner)
-        except (ValueError, ImportError, AttributeError) as error:
-            raise UsageError(f"cannot use --runner {runner}: {error}") from error
+    def __init__(self, runner: str, workers: int | None, beam_flags: Sequence[str]) -> None:
         self._runner = runner
-        self._workers = workers
-        self._flags = [f"--runner={runner}", *beam_flags]
+        self._workers = workers or loky.cpu_count()
+        # Of two flags the later counts, so the user's own come last.
+        self._flags = [f"--runner={runner}", *_flags_for_workers(runner, workers), *beam_flags]
 
     def workers(self) -> int:
         return self._workers
@@ -51,12 +48,10 @@ class BeamExecutor(Executor):
     def run(self, tasks: Sequence[Task], tick: Tick) -> Iterator[Task]:
         for task in tasks:
             try:
-                with (
-                    root_logger_kept(),
-                    signal_handlers_kept(),
-                    beam.Pipeline(options=PipelineOptions(self._flags)) as pipeline,
-                ):
+                with root_logger_kept(), signal_handlers_kept():
+                    pipeline = beam.Pipeline(options=PipelineOptions(self._flags))
                     build(pipeline, task)
+                    self._wait_for(pipeline.run())
             except Exception as error:  # runners raise anything from ValueError to grpc.RpcError
                 raise StructsumError(self._explain(error)) from error
             yield task
@@ -64,12 +59,71 @@ class BeamExecutor(Executor):
     def close(self) -> None:
         """The runner's workers are its own."""
 
+    def _wait_for(self, job: PipelineResult) -> None:
+        """Wait in another thread: once its wait is interrupted, Beam drops the job's connection."""
+        outcome: Future = Future()
+        threading.Thread(target=_call, args=(job.wait_until_finish, outcome), daemon=True).start()
+        try:
+            log.info("%s has the job", self._runner)
+            outcome.result()
+        except BaseException:
+            if not outcome.done():
+                self._cancel(job)
+            raise
+
+    def _cancel(self, job: PipelineResult) -> None:
+        outcome: Future = Future()
+        threading.Thread(target=_call, args=(job.cancel, outcome), daemon=True).start()
+        try:
+            outcome.result(_CANCEL_SECONDS)
+        except Exception as error:
+            message = "%s did not confirm that its job is cancelled (%s); end it there"
+            log.warning(message, self._runner, type(error).__name__)
+
     def _explain(self, error: Exception) -> str:
         """One line from a runner's failure, which may hold a worker's inside pages of traces."""
         if ours := _OUR_ERROR.search(str(error)):
             return ours[1]
         cause = str(error).strip().rpartition("\n")[2]
         return f"{self._runner} failed with {type(error).__name__}: {cause}; see its own log"
+
+
+def _call(function: Callable[[], object], outcome: Future) -> None:
+    try:
+        outcome.set_result(function())
+    except BaseException as error:
+        outcome.set_exception(error)
+
+
+def _flags_for_workers(runner: str, workers: int | None) -> list[str]:
+    """What `--workers` is to a runner. Without it, each has its own default."""
+    if workers is None:
+        return []
+    return [f"--max_num_workers={workers}" if _is_dataflow(runner) else f"--parallelism={workers}"]
+
+
+def _is_dataflow(runner: str) -> bool:
+    return "dataflow" in runner.lower()
+
+
+def check_runner(runner: str) -> None:
+    """Refuse a runner that cannot be used, before any work."""
+    if "dask" in runner.lower():
+        raise UsageError(
+            "DaskRunner drops parts of a pipeline in silence; use DirectRunner or --ray-address"
+        )
+    if _is_dataflow(runner):
+        try:
+            import_module("apache_beam.runners.dataflow.internal.apiclient")
+        except ImportError as error:
+            raise UsageError(
+                f"--runner {runner} needs `pip install 'apache-beam[gcp]'`. Give its labels "
+                "as --label, since --labels is structsum's own"
+            ) from error
+    try:
+        create_runner(runner)
+    except (ValueError, ImportError, AttributeError) as error:
+        raise UsageError(f"cannot use --runner {runner}: {error}") from error
 
 
 def check_flags(config: PipelineConfig, for_other_runner: bool) -> int | None:

@@ -20,7 +20,7 @@ from loky.backend import get_context
 from loky.process_executor import TerminatedWorkerError
 
 from pipelines.executors.base import PoolExecutor, Tick
-from pipelines.progress import connect_to_command
+from pipelines.tasks import connect_to_command
 from structsum.cli.command import set_up_logging
 from structsum.core.errors import StructsumError
 from structsum.core.orphans import exit_with_parent

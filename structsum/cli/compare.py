@@ -18,12 +18,14 @@ from structsum.cli.flags import (
 from structsum.cli.input_flags import SEVERAL, add_input_flags, read_options
 from structsum.cli.progress import counted
 from structsum.core.printable import printable
+from structsum.evaluation.evaluator import Evaluator
 from structsum.experiment.folder import claim_folder, write_report
-from structsum.experiment.model_comparison import ModelComparison, contenders_of, shared_language
+from structsum.experiment.model_comparison import ModelComparison, shared_language, systems_of
 from structsum.experiment.model_report import build_report
 from structsum.learning.corpus_stats import LABELS
 from structsum.reports.comparison import report_files, terminal_lines
-from structsum.runs.assessment import Evaluator, labels_to_score
+from structsum.runs.assessment import MEASURES, Assessor, labels_to_score
+from structsum.runs.settings import BudgetSetting, CompareSettings
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import path_in
 from structsum.storage.output import REPORT_HTML, refuse_overlap
@@ -38,33 +40,36 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _compare(argv: Sequence[str]) -> int:
     args = _parse(argv)
     options, budget = read_options(args), budget_from(args)
-    contenders = contenders_of([(name, load(name)) for name in args.models], budget)
-    first = contenders[0]
+    systems = systems_of([(name, load(name)) for name in args.models], budget)
+    first = systems[0]
     labels = labels_to_score(args.labels, first.model.labels)
-    language = shared_language([each.model for each in contenders], args.language)
+    language = shared_language([each.model for each in systems], args.language)
     evaluator = Evaluator(
-        first.budget,
-        labels,
-        args.stem,
-        args.split_summaries,
-        args.samples,
-        args.report_by,
-        language,
+        stem=args.stem, split_summaries=args.split_summaries, language=language, measures=MEASURES
     )
-    comparison = ModelComparison(contenders, evaluator)
-    files = list_files(args.input)
+    assessor = Assessor(evaluator, first.budget, labels, args.samples, args.report_by)
+    comparison = ModelComparison(systems, assessor)
+    settings = CompareSettings(
+        input=args.input,
+        reading=options,
+        language=language,
+        budget=BudgetSetting.of(first.budget),
+        rouge=evaluator.signature,
+        labels=args.labels,
+        report_by=args.report_by,
+    )
+    files = list_files(args.input, exclude=options.exclude)
     refuse_overlap(args.output, args.input, files)
 
     with claim_folder(args.output, "a comparison"):
         totals, samples = comparison.run(files, options, partial(counted, noun="documents"))
-        asked = {"input": args.input, "reading": options.without_defaults(), "labels": args.labels}
-        report = build_report(comparison, totals, asked)
+        report = build_report(comparison, totals, settings)
         write_report(args.output, report, report_files(report, samples))
     for warning in report["warnings"]:
         log.warning("%s", warning)
     for line in [*terminal_lines(report), f"report: {path_in(args.output, REPORT_HTML)}"]:
         print(printable(line))
-    return PUBLISHED_WITH_PROBLEMS if totals.damage else DONE
+    return PUBLISHED_WITH_PROBLEMS if totals.rejects.damage else DONE
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:

@@ -41,6 +41,6 @@ def _export(argv: Sequence[str]) -> int:
         rejects = path_in(args.folder, "rejects")
         log.warning("the sheet lacks the run's %d rejected; each is in %s", rejected, rejects)
     for path in dict.fromkeys(manifest.damaged_files):
-        log.warning("the sheet lacks part or all of %s, which is damaged", printable(path))
+        log.warning("the sheet lacks part or all of %s, which was not read whole", printable(path))
     print(printable(f"{sheet.row_count:,} summaries: {args.file}"))
     return DONE

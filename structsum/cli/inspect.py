@@ -42,5 +42,5 @@ def _folder_lines(folder: str) -> Iterator[str]:
     yield f"files     {', '.join(shards)}"
     for name, value in manifest.settings.items():
         yield f"  {name} = {json.dumps(value, ensure_ascii=False)}"
-    yield from (f"warning: {warning}" for warning in report["warnings"])
+    yield from (f"warning: {warning}" for warning in report.warnings)
     yield from score_table(report)

@@ -6,7 +6,6 @@ Records with `id` and `summary` are paired by id. Plain lines are paired by posi
 import json
 import logging
 from collections.abc import Sequence
-from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -15,13 +14,8 @@ from structsum.cli.command import DONE, run_command
 from structsum.cli.flags import Parser, add_language_flag, add_rouge_flags
 from structsum.cli.progress import counted
 from structsum.core.errors import StructsumError
-from structsum.evaluation.rouge import (
-    MEASURES,
-    Score,
-    has_unsplit_sentences,
-    rouge_scores,
-    signature,
-)
+from structsum.evaluation.evaluator import Evaluator
+from structsum.evaluation.rouge import MEASURES, Score
 from structsum.evaluation.significance import Estimate, estimate
 from structsum.evaluation.summary_files import pair, read_summaries
 from structsum.reports.grids import TITLES
@@ -58,6 +52,7 @@ def _parser() -> Parser:
 def _run(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     language = checked_language(args.language)
+    evaluator = Evaluator(stem=args.stem, split_summaries=args.split_summaries, language=language)
     candidates, references = pair(
         read_summaries(args.candidates, args.encoding),
         read_summaries(args.references, args.encoding),
@@ -68,24 +63,22 @@ def _run(argv: Sequence[str]) -> int:
         log.warning("left out %d summaries whose reference is blank", references.count(()))
     candidates, references = list(compress(candidates, references)), list(filter(None, references))
     texts = [*candidates, *(text for texts in references for text in texts)]
-    if not args.split_summaries and (unsplit := has_unsplit_sentences(texts).sum()):
+    if unsplit := evaluator.count_unsplit(texts):
         log.warning(
             "%d of %d texts hold several sentences on a line, which ROUGE-Lsum and ROUGE-W take "
             "as one; add --split-summaries to split them",
             unsplit,
             len(texts),
         )
-    score = partial(
-        rouge_scores, stem=args.stem, split_summaries=args.split_summaries, language=language
-    )
+    parts = (slice(start, start + _AT_ONCE) for start in range(0, len(candidates), _AT_ONCE))
     rows = (
         row
-        for start in range(0, len(candidates), _AT_ONCE)
-        for row in score(candidates[start : start + _AT_ONCE], references[start : start + _AT_ONCE])
+        for part in parts
+        for row in evaluator.evaluate(candidates[part], references[part]).rouge
     )
     scores = np.array(list(counted(rows, "summaries", len(candidates))))
     show = _as_json if args.json else _as_table
-    print(show(scores, signature(args.stem, args.split_summaries, language)))
+    print(show(scores, evaluator.signature))
     return DONE
 
 

@@ -84,6 +84,7 @@ def _train() -> None:
     models = [
         api.train(documents, labels="summaries", validation=held_out, words=30),
         api.train(documents, labels="summaries", validation=held_out, init=api.DEFAULT_MODEL),
+        api.train(documents, "structsum:context=on", labels="summaries", validation=held_out),
     ]
     for name, method in METHODS.items():
         if name not in UNTRAINED:

@@ -1,6 +1,5 @@
 """Scores by the value of a field: `--report-by`, for `predict`, `compare` and `experiment`."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,13 +7,12 @@ from hashlib import blake2b
 
 import numpy as np
 
-from structsum.content.document import Document
+from structsum.corpus.field_values import name_of_value
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.values import label_of
 from structsum.evaluation.significance import Moments
+from structsum.evaluation.subjects import Subject
 
 OWN_FIELDS = ("id", "title", "theme")  # a Document has these without being asked to keep them
-NO_VALUE = "null"  # the group of the documents in which the field is missing or blank
 GROUP_MEASURES = ("rouge1", "rouge2", "words")
 MOST_GROUPS = 200  # about as many rows as a page can show
 _LONGEST_NAME = 100
@@ -31,23 +29,17 @@ def with_field(options: ReadOptions, field: str | None) -> ReadOptions:
     return replace(options, keep_fields=(*options.keep_fields, field))
 
 
-def field_of(document: Document, field: str) -> object:
-    """A document's value of a field that it was read `with_field`."""
+def field_of(document: Subject, field: str) -> object:
+    """A document's value of a field that `with_field` had it read with."""
     return getattr(document, field) if field in OWN_FIELDS else document.kept[field]
 
 
-def name_of_value(value: object) -> str:
-    """A value as a text, in which `7`, `7.0` and `"7"` are one. Any other value is its JSON."""
-    label = label_of(value)
-    return label if isinstance(label, str) else json.dumps(label, ensure_ascii=False)
-
-
-def group_of(document: Document, field: str) -> str:
+def group_of(document: Subject, field: str) -> str:
     """The name of the document's value of a field, cut short for a report."""
     name = name_of_value(field_of(document, field))
     if len(name) > _LONGEST_NAME:  # the digest keeps apart values that start alike
         return f"{name[:_LONGEST_NAME]}… {blake2b(name.encode(), digest_size=4).hexdigest()}"
-    return name if name.strip() else NO_VALUE
+    return name
 
 
 def scores_of(values: Values) -> Scores:
@@ -58,7 +50,7 @@ def scores_of(values: Values) -> Scores:
     }
 
 
-def scores_by_group(documents: Sequence[Document], field: str | None, values: Values) -> Groups:
+def scores_by_group(documents: Sequence[Subject], field: str | None, values: Values) -> Groups:
     """`scores_of` the GROUP_MEASURES, for each group. With no field there are no groups."""
     if field is None:
         return {}
@@ -88,7 +80,7 @@ def add_groups(left: Groups, right: Groups) -> Groups:
     """The first MOST_GROUPS groups of both, by name.
 
     A group that is among the first of all is among the first of every part, so it loses no
-    document however the work is shared out. Keeping the largest could not promise that.
+    document however the work is divided. Keeping the largest could not promise that.
     """
     shared = {name: add_scores(left[name], right[name]) for name in left.keys() & right.keys()}
     added = left | right | shared

@@ -6,11 +6,18 @@ from contextlib import contextmanager
 from typing import Any
 
 from structsum.core.errors import StructsumError
-from structsum.storage.files import open_file, read_bytes, remove, write_bytes
+from structsum.storage.files import (
+    open_file,
+    permissions_of,
+    read_bytes,
+    remove,
+    write_bytes,
+)
 from structsum.storage.folders import names_in
 from structsum.storage.lock import FolderLock
 from structsum.storage.manifest import MANIFEST, finished_now, path_in
 from structsum.storage.output import REPORT_HTML, REPORT_JSON
+from structsum.storage.permissions import Permissions
 from structsum.version import __version__
 
 FOLDS, SCORES_FILE = "folds.jsonl", "scores.jsonl"
@@ -53,21 +60,36 @@ def write_experiment(
     records: Mapping[str, Iterable[JsonObject]],
 ) -> None:
     """Write an experiment's files, by name, in place of an earlier one's."""
-    for name in (REPORT_JSON, *_EXPERIMENT_PAGES):
-        remove(path_in(folder, name))
+    kept = _removed(folder, [REPORT_JSON, *_EXPERIMENT_PAGES])
     for name, rows in records.items():
         with open_file(path_in(folder, name), "wb") as file:
             for row in rows:
                 file.write(json.dumps(row).encode() + b"\n")
-    write_report(folder, report, pages)
+    _write(folder, report, pages, kept)
 
 
 def write_report(folder: str, report: JsonObject, pages: Mapping[str, bytes]) -> None:
     """Write the pages, by name, and then report.json."""
-    remove(path_in(folder, REPORT_JSON))
-    for name, content in pages.items():
-        write_bytes(path_in(folder, name), content)
-    write_bytes(path_in(folder, REPORT_JSON), json.dumps(report, indent=1).encode() + b"\n")
+    _write(folder, report, pages, _removed(folder, [REPORT_JSON]))
+
+
+def _removed(folder: str, names: Iterable[str]) -> dict[str, Permissions | None]:
+    """Remove some files. Gives their permissions, for the files that will replace them."""
+    permissions = {name: permissions_of(path_in(folder, name)) for name in names}
+    for name in permissions:
+        remove(path_in(folder, name))
+    return permissions
+
+
+def _write(
+    folder: str,
+    report: JsonObject,
+    pages: Mapping[str, bytes],
+    permissions: Mapping[str, Permissions | None],
+) -> None:
+    files = {**pages, REPORT_JSON: json.dumps(report, indent=1).encode() + b"\n"}
+    for name, content in files.items():
+        write_bytes(path_in(folder, name), content, permissions.get(name))
 
 
 def _kind_of(folder: str, names: set[str]) -> str | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from structsum.content.document import Document, Reject
-from structsum.content.summary import NOTHING_FITS, Summary
+from structsum.content.summary import NOTHING_FITS
 from structsum.core.errors import StructsumError, UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read_files
@@ -21,7 +21,7 @@ from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.model.model import Model
 from structsum.model.summarizing import lead_batch, summarize_batch
-from structsum.runs.assessment import Evaluator, Systems, at_rows, lengths_of
+from structsum.runs.assessment import Assessor, SummariesBySystem, at_rows, lengths_of, picks_of
 from structsum.runs.samples import Sample, sample_of, sampling_key
 from structsum.runs.totals import RunTotals
 from structsum.selection.budget import GOLD, Budget
@@ -29,7 +29,7 @@ from structsum.storage.listing import InputFile
 from structsum.text.languages import ENGLISH
 
 
-class Contender(NamedTuple):
+class System(NamedTuple):
     """A model at a budget, which is one row of the comparison."""
 
     label: str
@@ -52,11 +52,11 @@ class SideBySide(NamedTuple):
 
     is_agreed: bool
     sampling_key: str
-    samples: list[Sample]  # one for each contender
+    samples: list[Sample]  # one for each system
     is_new: list[list[bool]]  # for each one's sentences: whether the first model left it out
 
 
-def contenders_of(models: Sequence[tuple[str, Model]], budget: Budget | None) -> list[Contender]:
+def systems_of(models: Sequence[tuple[str, Model]], budget: Budget | None) -> list[System]:
     """Each named model at the budget, which by default is the first model's own.
 
     Where no budget was given, a model whose own is another comes again at that, as it would run.
@@ -65,23 +65,21 @@ def contenders_of(models: Sequence[tuple[str, Model]], budget: Budget | None) ->
         UsageError: A model cannot keep to the budget.
     """
     shared = budget or models[0][1].budget
-    contenders: list[Contender] = []
+    systems: list[System] = []
     for place, (name, model) in enumerate(models, 1):
         try:
             model.budget_for(shared)
         except UsageError as error:
             raise UsageError(f"{name} cannot be compared at this budget: {error}") from error
-        is_repeat = any(each.name == name for each in contenders)
-        contenders.append(
-            Contender(f"{name} ({place})" if is_repeat else name, name, model, shared)
-        )
+        is_repeat = any(each.name == name for each in systems)
+        systems.append(System(f"{name} ({place})" if is_repeat else name, name, model, shared))
     if budget is None:
-        contenders += [
+        systems += [
             each._replace(label=f"{each.label} at its own budget", budget=each.model.budget)
-            for each in contenders
+            for each in systems
             if each.model.budget not in (shared, GOLD)  # gold needs an extract in every document
         ]
-    return contenders
+    return systems
 
 
 def shared_language(models: Sequence[Model], asked: str | None) -> str:
@@ -98,10 +96,10 @@ def shared_language(models: Sequence[Model], asked: str | None) -> str:
 
 @dataclass(frozen=True)
 class ModelComparison:
-    """What is compared, and how it is scored. The first contender is the one to beat."""
+    """What is compared, and how it is scored. The first system is the one to beat."""
 
-    contenders: Sequence[Contender]
-    evaluator: Evaluator
+    systems: Sequence[System]
+    assessor: Assessor
 
     def run(
         self,
@@ -109,14 +107,14 @@ class ModelComparison:
         options: ReadOptions,
         watched: Callable[[Iterator[Document]], Iterator[Document]] = iter,
     ) -> tuple[RunTotals, list[SideBySide]]:
-        """Read the documents, and summarize and score them with every contender.
+        """Read the documents, and summarize and score them with every system.
 
         They pass through `watched`, which may show how far it is.
 
         Raises:
             StructsumError: No document can be read, or a model cannot work at its budget.
         """
-        families = sorted({name for each in self.contenders for name in each.model.families})
+        families = sorted({name for each in self.systems for name in each.model.families})
         totals = RunTotals()
         samples: list[SideBySide] = []
 
@@ -124,71 +122,69 @@ class ModelComparison:
             nonlocal totals
             totals += RunTotals.of_rejects([reject])
 
-        documents = read_files(files, with_field(options, self.evaluator.report_by), count_reject)
+        documents = read_files(files, with_field(options, self.assessor.report_by), count_reject)
         for part in batches_for(families, watched(documents)):
-            batch = featurize(part, families, self.evaluator.language)
-            systems = self._summarize(part, batch)
+            batch = featurize(part, families, self.assessor.evaluator.language)
+            by_system = self._summarize(part, batch)
             totals += RunTotals.of_documents(part, batch)
-            totals += self._describe(part, systems) + self._score(part, systems)
-            samples = sorted([*samples, *self._draw(part, systems)], key=lambda each: each[:2])
-            del samples[self.evaluator.samples :]
+            totals += self._describe(part, by_system) + self._score(part, by_system)
+            samples = sorted([*samples, *self._draw(part, by_system)], key=lambda each: each[:2])
+            del samples[self.assessor.samples :]
         if not totals.written:
-            raise StructsumError(f"no document could be used: {totals.commonest_reject}")
+            raise StructsumError(f"no document could be used: {totals.rejects.commonest}")
         return totals, samples
 
-    def _summarize(self, documents: Sequence[Document], batch: Batch) -> Systems:
-        systems = {}
-        for each in self.contenders:
-            parts = each.model.in_language(self.evaluator.language).parts
+    def _summarize(self, documents: Sequence[Document], batch: Batch) -> SummariesBySystem:
+        by_system = {}
+        for each in self.systems:
+            parts = each.model.in_language(self.assessor.evaluator.language).parts
             summaries = summarize_batch(parts, documents, batch, each.budget)
-            systems[each.key()] = summaries
-            if each.lead not in systems:
-                systems[each.lead] = lead_batch(documents, batch, each.budget, beside=summaries)
-        return systems
+            by_system[each.key()] = summaries
+            if each.lead not in by_system:
+                by_system[each.lead] = lead_batch(documents, batch, each.budget, beside=summaries)
+        return by_system
 
-    def _describe(self, documents: Sequence[Document], systems: Systems) -> RunTotals:
+    def _describe(self, documents: Sequence[Document], by_system: SummariesBySystem) -> RunTotals:
         """The lengths, and the agreement with the first model. Neither needs references."""
-        first = [_picks(summary) for summary in systems[self.contenders[0].key()]]
+        first = [picks_of(summary) for summary in by_system[self.systems[0].key()]]
         values = {}
-        for name, summaries in systems.items():
-            picks = [_picks(summary) for summary in summaries]
+        for name, summaries in by_system.items():
+            picks = [picks_of(summary) for summary in summaries]
             identical = np.array([a == b for a, b in zip(picks, first, strict=True)])
             values[name] = lengths_of(summaries) | {
                 "agreement": np.where(identical, 1, extract_scores(picks, first)[:, -1]),
                 "identical": identical,
                 NOTHING_FITS: np.array([each.status == NOTHING_FITS for each in summaries]),
             }
-        groups = scores_by_group(documents, self.evaluator.report_by, values)
+        groups = scores_by_group(documents, self.assessor.report_by, values)
         return RunTotals(scores=scores_of(values), groups=groups)
 
-    def _score(self, documents: Sequence[Document], systems: Systems) -> RunTotals:
-        first, *others = self.contenders
-        gains = {each.key("lead"): (each.key(), each.lead) for each in self.contenders}
+    def _score(self, documents: Sequence[Document], by_system: SummariesBySystem) -> RunTotals:
+        first, *others = self.systems
+        gains = {each.key("lead"): (each.key(), each.lead) for each in self.systems}
         gains |= {each.key("first"): (each.key(), first.key()) for each in others}
         totals = RunTotals()
-        for labels, rows in self.evaluator.rows_by_labels(documents):
+        for labels, rows in self.assessor.rows_by_labels(documents):
             labelled = [documents[row] for row in rows]
-            totals += self.evaluator.score(labelled, labels, at_rows(systems, rows), gains).totals
+            totals += self.assessor.score(labelled, labels, at_rows(by_system, rows), gains).totals
         return totals
 
-    def _draw(self, documents: Sequence[Document], systems: Systems) -> Iterator[SideBySide]:
+    def _draw(
+        self, documents: Sequence[Document], by_system: SummariesBySystem
+    ) -> Iterator[SideBySide]:
         """The batch's documents that could be among the samples."""
-        by_document = list(zip(*(systems[each.key()] for each in self.contenders), strict=True))
+        by_document = list(zip(*(by_system[each.key()] for each in self.systems), strict=True))
         order = sorted(
-            (len({_picks(each) for each in summaries}) == 1, sampling_key(documents[row]), row)
+            (len({picks_of(each) for each in summaries}) == 1, sampling_key(documents[row]), row)
             for row, summaries in enumerate(by_document)
             if any(summary.sentences for summary in summaries)
         )
-        for is_agreed, key, row in order[: self.evaluator.samples]:
+        for is_agreed, key, row in order[: self.assessor.samples]:
             summaries = by_document[row]
-            first = set(_picks(summaries[0]))
+            first = set(picks_of(summaries[0]))
             yield SideBySide(
                 is_agreed,
                 key,
                 [sample_of(documents[row], summary) for summary in summaries],
-                [[index not in first for index in _picks(summary)] for summary in summaries],
+                [[index not in first for index in picks_of(summary)] for summary in summaries],
             )
-
-
-def _picks(summary: Summary) -> tuple[int, ...]:
-    return tuple(sentence.index for sentence in summary.sentences)

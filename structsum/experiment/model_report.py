@@ -1,47 +1,43 @@
 """The report of `structsum compare`, as data: what its report.json holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
+
 from structsum.content.summary import NOTHING_FITS
 from structsum.evaluation.groups import Groups, documents_in, largest_first
-from structsum.evaluation.rouge import signature
 from structsum.evaluation.significance import intervals, paired_tests
-from structsum.experiment.folder import heading
-from structsum.experiment.model_comparison import Contender, ModelComparison
-from structsum.runs.report import Report, input_figures, warnings_of
+from structsum.experiment.folder import JsonObject, heading
+from structsum.experiment.model_comparison import ModelComparison, System
+from structsum.runs.report import input_figures
+from structsum.runs.settings import CompareSettings
 from structsum.runs.totals import RunTotals
+from structsum.runs.warnings import warnings_of
 
 FORMAT_VERSION = 1
 _UNEQUAL_LENGTH = 1.2  # a ratio of mean words past which length alone moves ROUGE
 
 
 def build_report(
-    comparison: ModelComparison, totals: RunTotals, settings: Mapping[str, Any]
-) -> Report:
+    comparison: ModelComparison, totals: RunTotals, settings: CompareSettings
+) -> JsonObject:
     """What report.json holds. None of the documents' text is in it.
 
     Args:
         comparison: What was compared.
         totals: Of all the documents and rejects.
-        settings: The `input`, and the `reading` and `labels` that were asked for.
+        settings: What was asked for.
     """
-    contenders, evaluator = comparison.contenders, comparison.evaluator
-    settings = {
-        "command": "compare",
-        **settings,
-        "budget": asdict(evaluator.budget),
-        "rouge": signature(evaluator.stem, evaluator.split_summaries, evaluator.language),
-        "report_by": evaluator.report_by,
-    }
-    [overall] = _results(contenders, {"": totals.scores}).values()
-    by_group = _results(contenders, totals.groups)
-    leads = {each.lead: each.budget for each in contenders}
+    systems = comparison.systems
+    [overall] = _results(systems, {"": totals.scores}).values()
+    by_group = _results(systems, totals.groups)
+    leads = {each.lead: each.budget for each in systems}
     return {
         **heading(FORMAT_VERSION),
-        "settings": settings,
-        **input_figures(totals),
+        "settings": settings.to_dict(),
+        **msgspec.to_builtins(input_figures(totals)),
         "scored": totals.scored,
         "labels": dict(sorted(totals.labels.items())),
         "models": [
@@ -53,7 +49,7 @@ def build_report(
                 "own_budget": asdict(each.model.budget),
                 **results,
             }
-            for each, results in zip(contenders, overall, strict=True)
+            for each, results in zip(systems, overall, strict=True)
         ],
         "lead": [
             {"budget": asdict(budget), "scores": intervals(totals.scores[key])}
@@ -68,19 +64,19 @@ def build_report(
             }
             for name, scores in largest_first(totals.groups)
         ],
-        "warnings": [*warnings_of(totals, settings), *_caveats(contenders, totals)],
+        "warnings": [*warnings_of(totals, settings), *_caveats(systems, totals)],
     }
 
 
-def _results(contenders: Sequence[Contender], groups: Groups) -> dict[str, list[dict[str, Any]]]:
-    """By group, each contender's scores and gains. A measure's tests are corrected together."""
+def _results(systems: Sequence[System], groups: Groups) -> dict[str, list[dict[str, Any]]]:
+    """By group, each system's scores and gains. A measure's tests are corrected together."""
 
     def tests(over: str) -> dict[tuple[str, str], dict[str, Any]]:
         return paired_tests(
             {
                 (name, each.label): scores[each.key(over)]
                 for name, scores in groups.items()
-                for each in contenders
+                for each in systems
                 if each.key(over) in scores
             }
         )
@@ -94,19 +90,18 @@ def _results(contenders: Sequence[Contender], groups: Groups) -> dict[str, list[
                 "gain_over_first": over_first.get((name, each.label)),
                 "gain_over_lead": over_lead.get((name, each.label)),
             }
-            for each in contenders
+            for each in systems
         ]
         for name, scores in groups.items()
     }
 
 
-def _caveats(contenders: Sequence[Contender], totals: RunTotals) -> Iterator[str]:
+def _caveats(systems: Sequence[System], totals: RunTotals) -> Iterator[str]:
     """What could make the comparison partial, unfair or pointless."""
-    if totals.rejects:
-        yield f"{totals.rejected:,} rows or files were left out, such as {totals.commonest_reject}"
-    first, scores = contenders[0], totals.scores
+    yield from totals.rejects.row_warnings()
+    first, scores = systems[0], totals.scores
     words = scores[first.key()]["words"].mean
-    for each in contenders:
+    for each in systems:
         own = scores[each.key()]
         if misfits := round(own[NOTHING_FITS].mean * own[NOTHING_FITS].count):
             yield f"for {each.label}, no sentence fits the budget in {misfits:,} of the documents"

@@ -7,8 +7,9 @@ import numpy as np
 
 from structsum.content.document import Document
 from structsum.core.errors import StructsumError, UsageError
-from structsum.evaluation.groups import NO_VALUE, group_of
-from structsum.evaluation.rouge import has_unsplit_sentences
+from structsum.corpus.field_values import NO_VALUE
+from structsum.evaluation.evaluator import Evaluator
+from structsum.evaluation.groups import group_of
 from structsum.experiment import folds
 from structsum.experiment.comparisons import Comparisons, System, Table
 from structsum.experiment.prepared_corpus import ExperimentSettings, PreparedCorpus
@@ -37,8 +38,7 @@ class Request:
     budget: Budget | None = None
     labels: str | None = None
     seed: int = 0
-    stem: bool = True
-    split_summaries: bool = False
+    evaluator: Evaluator = field(default_factory=Evaluator)
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,7 @@ def plan_experiment(request: Request) -> Plan:
     has_extracts = any(document.extract for document in request.documents)
     labels = request.labels or ("extract" if has_extracts else "summaries")
     budget = request.budget or (GOLD if labels == "extract" else DEFAULT_BUDGET)
-    settings = ExperimentSettings(
-        budget, labels, request.seed, request.stem, request.split_summaries
-    )
+    settings = ExperimentSettings(budget, labels, request.seed, request.evaluator)
 
     # The documents that are tested come first, and those for validation last.
     asked = request.test or request.documents
@@ -158,7 +156,7 @@ def _warnings(
     written = [text for summaries in tools.values() for text in summaries]
     if labels == "summaries":
         written += [text for index in prepared.tested for text in documents[index].summaries]
-    if not request.split_summaries and (unsplit := has_unsplit_sentences(written).sum()):
+    if unsplit := request.evaluator.count_unsplit(written):
         yield (
             f"{unsplit:,} references or other tools' summaries hold several sentences on one "
             "line, which skews ROUGE-Lsum, ROUGE-W and redundancy; add --split-summaries"

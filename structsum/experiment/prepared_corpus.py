@@ -1,16 +1,17 @@
 """A corpus made ready for an experiment, and the trial of one method on one of its folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from structsum.content.document import Document
 from structsum.core.errors import CollapseError, StructsumError
-from structsum.evaluation.extracts import extract_scores
+from structsum.core.folding import folded, on_one_line
+from structsum.evaluation.evaluator import Evaluator
 from structsum.evaluation.qualities import QUALITIES, quality_scores
-from structsum.evaluation.rouge import MEASURES, Score, rouge_scores
+from structsum.evaluation.rouge import MEASURES, Score
 from structsum.experiment.comparisons import System
 from structsum.experiment.folds import Fold
 from structsum.features.batch import Batch
@@ -38,8 +39,7 @@ class ExperimentSettings:
     budget: Budget
     labels: str
     seed: int = 0
-    stem: bool = True
-    split_summaries: bool = False
+    evaluator: Evaluator = field(default_factory=Evaluator)
 
 
 class FoldResult(NamedTuple):
@@ -128,19 +128,21 @@ class PreparedCorpus:
         )
 
     def _scores(self, fold: Fold, texts: list[str], chosen: list[list[int]] | None) -> np.ndarray:
-        stem, split = self.settings.stem, self.settings.split_summaries
+        evaluator = self.settings.evaluator
         extracts = [self.extracts[index] for index in fold.test]
-        extract_texts = [self._extract_text(index) for index in fold.test]
+        extract_texts = [self._text_of(*each) for each in zip(fold.test, extracts, strict=True)]
         references: list[Sequence[str]]
         if self.settings.labels == "extract":
             references = [[text] for text in extract_texts]
         else:
             references = [self.documents[index].summaries for index in fold.test]
-        rouge = rouge_scores(texts, references, stem=stem, split_summaries=split)
-        agreement = (
-            np.full((len(texts), 3), np.nan) if chosen is None else extract_scores(chosen, extracts)
-        )
-        qualities = quality_scores(texts, extract_texts, split_summaries=split)
+        rouge, agreement = evaluator.evaluate(texts, references, chosen, extracts)
+        if agreement is None:
+            agreement = np.full((len(texts), len(Score._fields)), np.nan)
+        said = texts  # a speaker's name that comes again is no redundancy, so it is left out
+        if chosen is not None:
+            said = [self._text_of(*each) for each in zip(fold.test, chosen, strict=True)]
+        qualities = quality_scores(said, extract_texts, split_summaries=evaluator.split_summaries)
         return np.column_stack(
             [rouge.reshape(len(texts), -1), agreement, qualities, count_words(texts)]
         )
@@ -149,23 +151,30 @@ class PreparedCorpus:
         """The indices of the summaries' lines, if every line is a sentence of its document."""
         chosen = []
         for index, text in zip(fold.test, texts, strict=True):
-            sentences = self._sentences(index)
-            lines = [_folded(line) for line in text.split("\n") if line.strip()]
-            if not set(lines).issubset(sentences):
+            indices = self._indices_by_line(index)
+            lines = [folded(line) for line in text.split("\n") if line.strip()]
+            if not set(lines).issubset(indices):
                 return None
-            chosen.append(sorted(map(sentences.index, lines)))
+            chosen.append(sorted(indices[line] for line in lines))
         return chosen
 
-    def _extract_text(self, document: int) -> str:
+    def _indices_by_line(self, document: int) -> dict[str, int]:
+        """A line of a summary is a sentence, with or without its speaker's name before it."""
+        first, stop = self.batch.sentences.offsets[document : document + 2]
+        speakers = self.batch.blocks.speakers[self.batch.sentence_blocks[first:stop]]
+        indices: dict[str, int] = {}
+        for index, sentence in enumerate(self._sentences(document)):
+            indices.setdefault(sentence, index)
+            if speakers[index]:
+                indices.setdefault(f"{speakers[index]}: {sentence}", index)
+        return indices
+
+    def _text_of(self, document: int, indices: Sequence[int]) -> str:
         sentences = self._sentences(document)
-        return "\n".join(sentences[index] for index in self.extracts[document])
+        return "\n".join(sentences[index] for index in indices)
 
     def _sentences(self, document: int) -> list[str]:
         """A document's sentences, each as it would stand in a summary."""
         text, spans = self.documents[document].text, self.batch.sentences
         rows = range(spans.offsets[document], spans.offsets[document + 1])
-        return [_folded(text[spans.starts[row] : spans.ends[row]]) for row in rows]
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.split())
+        return [on_one_line(text[spans.starts[row] : spans.ends[row]]) for row in rows]

@@ -5,7 +5,6 @@ from dataclasses import asdict
 
 import numpy as np
 
-from structsum.evaluation.rouge import signature
 from structsum.evaluation.significance import FEWEST_TESTED, estimate, holm
 from structsum.experiment.comparisons import Column, System, Table, TableRow, system_at
 from structsum.experiment.folder import FOLDS, SCORES_FILE, JsonObject, heading
@@ -29,7 +28,7 @@ def build_report(plan: Plan, results: FoldResults) -> JsonObject:
             "budget": asdict(settings.budget),
             "labels": settings.labels,
             "seed": settings.seed,
-            "rouge": signature(settings.stem, settings.split_summaries),
+            "rouge": settings.evaluator.signature,
         },
         "counts": {
             "folds": len(prepared.folds),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from structsum.evaluation.significance import FEWEST_TESTED
+from structsum.experiment.folder import JsonObject
 from structsum.experiment.model_comparison import SideBySide
 from structsum.reports.grids import (
     ABSENT,
@@ -18,7 +19,6 @@ from structsum.reports.grids import (
     percent,
 )
 from structsum.reports.pages import moment, render
-from structsum.runs.report import Report
 from structsum.selection.budget import Budget
 from structsum.storage.output import REPORT_HTML
 
@@ -40,7 +40,7 @@ _BY_GROUP = {
 }
 
 
-def report_files(report: Report, samples: Sequence[SideBySide]) -> dict[str, bytes]:
+def report_files(report: JsonObject, samples: Sequence[SideBySide]) -> dict[str, bytes]:
     """By file name, the page."""
     page = render(
         "comparison.html",
@@ -57,7 +57,7 @@ def report_files(report: Report, samples: Sequence[SideBySide]) -> dict[str, byt
     return {REPORT_HTML: page}
 
 
-def terminal_lines(report: Report) -> Iterator[str]:
+def terminal_lines(report: JsonObject) -> Iterator[str]:
     """The tables, and last the answer."""
     yield f"{counted(report['counts']['written'], 'document')}, {moment(report['finished_at'])}"
     yield _budget_note(report)
@@ -69,7 +69,7 @@ def terminal_lines(report: Report) -> Iterator[str]:
     yield from ["", *answers(report)]
 
 
-def answers(report: Report) -> Iterator[str]:
+def answers(report: JsonObject) -> Iterator[str]:
     """For each model after the first, whether it is better, and on which groups."""
     first, *others = report["models"]
     if not report["scored"]:
@@ -99,7 +99,7 @@ def _answer(model: Mapping[str, Any], first: Mapping[str, Any], documents: int) 
     return answer
 
 
-def _by_group(report: Report, place: int) -> str:
+def _by_group(report: JsonObject, place: int) -> str:
     field = report["settings"]["report_by"]
     names: dict[str, list[str]] = {verdict: [] for verdict in _BY_GROUP}
     for group in report["groups"]:
@@ -115,7 +115,7 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _budget_note(report: Report) -> str:
+def _budget_note(report: JsonObject) -> str:
     budget = report["settings"]["budget"]
     own = dict.fromkeys(
         f" {model['model']}'s own is {Budget(**model['own_budget'])}."
@@ -125,11 +125,11 @@ def _budget_note(report: Report) -> str:
     return f"Budget: {Budget(**budget)}.{''.join(own)}"
 
 
-def _measures(report: Report) -> list[str]:
+def _measures(report: JsonObject) -> list[str]:
     return [measure for measure in TITLES if measure in report["models"][0]["scores"]]
 
 
-def _scores(report: Report) -> Grid:
+def _scores(report: JsonObject) -> Grid:
     measures, first = _measures(report), report["models"][0]
     systems = [(model["label"], model["scores"]) for model in report["models"]]
     for lead in report["lead"]:
@@ -144,7 +144,7 @@ def _scores(report: Report) -> Grid:
     return Grid("", [*(TITLES[name] for name in measures), "Sentences", "Words", "Agreement"], rows)
 
 
-def _gains(report: Report, measures: Sequence[str] = ()) -> Grid:
+def _gains(report: JsonObject, measures: Sequence[str] = ()) -> Grid:
     measures = measures or _measures(report)
     baselines = {"gain_over_first": report["models"][0]["label"], "gain_over_lead": "LEAD"}
     rows = [
@@ -156,7 +156,7 @@ def _gains(report: Report, measures: Sequence[str] = ()) -> Grid:
     return Grid("", [TITLES[measure] for measure in measures], rows)
 
 
-def _groups(report: Report) -> Grid:
+def _groups(report: JsonObject) -> Grid:
     field, (baseline, *others) = report["settings"]["report_by"], report["models"]
     rows = []
     for group in report["groups"]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from structsum.core.printable import printable
-from structsum.evaluation.groups import NO_VALUE
+from structsum.corpus.field_values import NO_VALUE
 from structsum.evaluation.rouge import MEASURES
 
 TITLES = {name: name.replace("rouge", "ROUGE-") for name in MEASURES} | {"extract_f1": "Extract F1"}

@@ -19,9 +19,10 @@ from structsum.reports.grids import (
     score_cell,
 )
 from structsum.reports.pages import render
-from structsum.runs.report import Report, night_of
+from structsum.runs.limits import Check, Night
+from structsum.runs.report import Report
 from structsum.runs.samples import Sample
-from structsum.selection.budget import Budget
+from structsum.runs.settings import PredictSettings
 from structsum.storage.output import REPORT_HTML, REPORT_JSON
 
 _SYSTEM_TITLES = {"model": "Model", "lead": "LEAD", "oracle": "Oracle"}
@@ -30,27 +31,27 @@ _UNITS = ("sentences", "words")
 
 def report_files(report: Report, samples: Sequence[Sample]) -> dict[str, bytes]:
     """By file name: report.json, and the page, which also shows the samples."""
-    budget, scored = report["settings"].get("budget"), report["evaluation"]
+    scored = report.evaluation
     gains = scored["gain_over_lead"] if scored else {}
     page = render(
         "run.html",
         report=report,
-        budget=budget and Budget(**budget),
+        is_prediction=isinstance(report.settings, PredictSettings),
         headlines={TITLES[m]: _gain(gains[m]) for m in ("rouge1", "rouge2") if scored},
         quality=scored and _quality(scored),
-        groups=report["groups"] and _groups(report),
+        groups=report.groups and _groups(report),
         fewest_tested=FEWEST_TESTED,
-        limits=_limits(report["limits"]),
+        limits=_limits(report.limits),
         nights=_nights(report),
         samples=samples,
     )
-    return {REPORT_JSON: json.dumps(report, indent=2).encode() + b"\n", REPORT_HTML: page}
+    return {REPORT_JSON: json.dumps(report.to_dict(), indent=2).encode() + b"\n", REPORT_HTML: page}
 
 
 def score_table(report: Report) -> list[str]:
     """The scores for a terminal, in points, and any groups'. With neither there are no lines."""
     lines = []
-    if scored := report["evaluation"]:
+    if scored := report.evaluation:
         gains = scored["gain_over_lead"]
         rows = [["", *(TITLES[measure] for measure in gains), "words"]]
         for system, title in _SYSTEM_TITLES.items():
@@ -58,7 +59,7 @@ def score_table(report: Report) -> list[str]:
             rows.append([title, *(mean_cell(scores, name).value for name in (*gains, "words"))])
         rows.append(["Model - LEAD", *(_gain(gain).value for gain in gains.values())])
         lines = [f"{name:<12}" + "".join(f"{cell:>12}" for cell in cells) for name, *cells in rows]
-    return [*lines, "", *_groups(report).lines()] if report["groups"] else lines
+    return [*lines, "", *_groups(report).lines()] if report.groups else lines
 
 
 def _gain(gain: Mapping[str, Any]) -> Cell:
@@ -83,9 +84,10 @@ def _quality(scored: Mapping[str, Any]) -> Grid:
 
 
 def _groups(report: Report) -> Grid:
-    field, is_scored = report["settings"]["report_by"], bool(report["evaluation"])
+    assert isinstance(report.settings, PredictSettings)
+    field, is_scored = str(report.settings.report_by), bool(report.evaluation)
     rows = []
-    for group in report["groups"]:
+    for group in report.groups:
         scores = group["systems"]["model"]
         cells = [Cell(f"{group['documents']:,}"), mean_cell(scores, "words")]
         if is_scored:
@@ -93,33 +95,32 @@ def _groups(report: Report) -> Grid:
             cells += [mean_cell(scores, "rouge2"), gain_cell(group["gain_over_lead"], "rouge1")]
         rows.append(GridRow(group_name(group["value"], field), cells))
     of_scores = ["Scored", "ROUGE-1", "ROUGE-2", "ROUGE-1 over LEAD"] if is_scored else []
-    return Grid(field, ["Digests" if report["digests"] else "Documents", "Words", *of_scores], rows)
+    return Grid(field, ["Digests" if report.digests else "Documents", "Words", *of_scores], rows)
 
 
-def _limits(checks: Sequence[Mapping[str, Any]]) -> Grid:
+def _limits(checks: Sequence[Check]) -> Grid:
     rows = []
     for check in checks:
-        measured = check["measured"]
-        if check["crossed"]:
+        measured = check.measured
+        if check.crossed:
             outcome = Cell("crossed", tone="bad")
         else:
             outcome = Cell("no earlier night") if measured is None else Cell("kept", tone="good")
         shown = "not measured" if measured is None else str(round(measured, 4))
-        rows.append(GridRow(check["name"], [Cell(str(check["limit"])), Cell(shown), outcome]))
+        rows.append(GridRow(check.name, [Cell(str(check.limit)), Cell(shown), outcome]))
     return Grid("", ["Limit", "Measured", "Result"], rows)
 
 
 def _nights(report: Report) -> Grid:
     """This night, then those before it. A column that none of them has is left out."""
-    nights = [{"date": report["date"] or "This night", **night_of(report)}]
-    nights += report["previous_nights"]
+    nights = [report.as_night(report.date), *report.previous_nights]
     figures = [_night_figures(night) for night in nights]
     headings = [name for name in figures[0] if any(each[name] != ABSENT for each in figures)]
     rows = [
         GridRow(
-            night["date"],
+            night.date or "This night",
             [Cell(own[name]) for name in headings],
-            note="another model" if night["model_id"] != nights[0]["model_id"] else "",
+            note="another model" if night.model_id != nights[0].model_id else "",
             is_strong=night is nights[0],
         )
         for night, own in zip(nights, figures, strict=True)
@@ -127,18 +128,18 @@ def _nights(report: Report) -> Grid:
     return Grid("", headings, rows)
 
 
-def _night_figures(night: Mapping[str, Any]) -> dict[str, str]:
-    texts, missing = night["texts"], night["missing_inputs"]
+def _night_figures(night: Night) -> dict[str, str]:
+    texts, missing = night.texts, night.missing_inputs
     return {
-        "Written": f"{night['counts']['written']:,}",
-        "Rejected": f"{night['counts']['rejected']:,}",
+        "Written": f"{night.counts.written:,}",
+        "Rejected": f"{night.counts.rejected:,}",
         "Missing inputs": ABSENT if missing is None else str(missing),
         "Empty": percent(texts.get("empty_share")),
         "Repeated": percent(texts.get("repeated_share")),
         "Words a document": number(texts.get("words"), "words"),
-        "Sentences a summary": number(night["lengths"].get("sentences"), "sentences"),
-        "Words a summary": number(night["lengths"].get("words"), "words"),
-        "ROUGE-1": number(night["rouge1"]),
-        "ROUGE-2": number(night["rouge2"]),
-        "ROUGE-1 over LEAD": number(night["rouge1_over_lead"], sign="+"),
+        "Sentences a summary": number(night.lengths.get("sentences"), "sentences"),
+        "Words a summary": number(night.lengths.get("words"), "words"),
+        "ROUGE-1": number(night.rouge1),
+        "ROUGE-2": number(night.rouge2),
+        "ROUGE-1 over LEAD": number(night.rouge1_over_lead, sign="+"),
     }

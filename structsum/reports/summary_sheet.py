@@ -1,14 +1,18 @@
 """The summaries in an output folder as a worksheet, one row each."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import IO, Any
 
 import msgspec
 
 from structsum.core.errors import StructsumError
+from structsum.core.folding import folded
 from structsum.reports.sheets import SheetColumn, Worksheet
-from structsum.runs.assessment import MEASURES
+from structsum.runs.assessment import MEASURES, PLACES
+from structsum.runs.kept_values import with_types
 from structsum.runs.report import read_report
+from structsum.runs.settings import PredictSettings
 from structsum.storage.files import open_file
 from structsum.storage.manifest import Manifest, path_in
 
@@ -18,35 +22,58 @@ _OWN_COLUMNS = (
     SheetColumn("status"),
     SheetColumn("source", 30),
 )
+_OPTIONAL_WIDTHS = {"title": 30, "section": 30, "page": 8, "speaker": 20, "time": 10}
 
 SummaryRecord = dict[str, Any]
 
 
 def summary_sheet(folder: str, manifest: Manifest) -> Worksheet:
-    """`id`, `summary`, `status`, `source`, the kept fields, and ROUGE's F where there is any.
+    """`id`, `summary`, `status`, `source` and the kept fields. Then come ROUGE's F, the title and
+    the places, each if some record of the run has it.
 
-    A digest's `source` has a line for each of its sentences, and it has a count of `documents`.
+    A place has a line for each line of the summary, and so has a digest's `source`. A digest also
+    has a count of `documents`.
     """
-    if "summaries" not in manifest.files:
+    report = read_report(folder)
+    if not isinstance(report.settings, PredictSettings):
         raise StructsumError(f"{folder} holds no summaries; give an output folder of `predict`")
-    kept = dict.fromkeys(manifest.settings["reading"].get("keep_fields", []))
+    kept = dict.fromkeys(report.settings.reading.keep_fields)
+    optional = [
+        SheetColumn(name, width)
+        for name, width in _OPTIONAL_WIDTHS.items()
+        if name in report.optional_fields and name not in kept
+    ]
     are_digests = manifest.groups is not None
     fields = [*_OWN_COLUMNS, *map(SheetColumn, ["documents", *kept] if are_digests else kept)]
-    measures = MEASURES if read_report(folder)["evaluation"] else ()
+    measures = MEASURES if report.evaluation else ()
 
     def row_of(record: SummaryRecord) -> list[Any]:
         if are_digests:
             record["source"] = "\n".join(each["source"] for each in record["sentences"])
         rouge = record.get("rouge")
         scores = (rouge and rouge[measure]["fmeasure"] for measure in measures)
-        return [*(record[column.heading] for column in fields), *scores]
+        more = (_optional(record, column.heading) for column in optional)
+        return [*(record[column.heading] for column in fields), *scores, *more]
 
     count = manifest.groups or manifest.counts.written
     return Worksheet(
-        [*fields, *(SheetColumn(measure, 12, "0.000") for measure in measures)],
+        [*fields, *(SheetColumn(measure, 12, "0.000") for measure in measures), *optional],
         map(row_of, _records(folder, manifest.files["summaries"], count)),
         count,
     )
+
+
+def _optional(record: SummaryRecord, name: str) -> str | None:
+    if name not in PLACES:
+        return record.get(name)
+    lines = [_place(name, sentence.get(name)) for sentence in record["sentences"]]
+    return "\n".join(lines) if any(lines) else None
+
+
+def _place(name: str, value: Any) -> str:
+    if value is None:
+        return ""
+    return str(timedelta(seconds=int(value))) if name == "time" else folded(str(value))
 
 
 def _records(folder: str, shards: list[str], expected: int) -> Iterator[SummaryRecord]:
@@ -80,6 +107,6 @@ def _parquet_records(file: IO[bytes]) -> Iterator[SummaryRecord]:
 
     try:
         for batch in pq.ParquetFile(file, page_checksum_verification=True).iter_batches(256):
-            yield from batch.to_pylist()
+            yield from map(with_types, batch.to_pylist())
     except pa.ArrowException as error:
         raise OSError(str(error)) from error

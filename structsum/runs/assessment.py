@@ -1,4 +1,4 @@
-"""Score one batch of summaries: a run's beside LEAD's and the oracle's, or several models'."""
+"""Assess one batch of summaries: a run's beside LEAD's and the oracle's, or several models'."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,29 +10,28 @@ import numpy as np
 
 from structsum.content.document import Document
 from structsum.content.summary import Summary
-from structsum.evaluation.extracts import extract_scores
+from structsum.evaluation.evaluator import Evaluator, references_of
 from structsum.evaluation.groups import Values, scores_by_group, scores_of
 from structsum.evaluation.rouge import (
     Score,
-    has_unsplit_sentences,
-    rouge_scores,
     tokenize_sentences,
 )
 from structsum.evaluation.significance import Moments
+from structsum.evaluation.subjects import Subject
 from structsum.features.batch import Batch
 from structsum.model.summarizing import lead_batch, oracle_batch
 from structsum.runs.samples import draw_samples
 from structsum.runs.totals import RunTotals
 from structsum.selection.budget import Budget
-from structsum.text.languages import ENGLISH
 from structsum.text.spans import count_words
 
-MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")  # ROUGE-W would take too long
+PLACES = ("section", "page", "speaker", "time")  # of a sentence
 # ROUGE-L compares each word of a summary with each of its references'. This allows 5,000 of both.
 MOST_WORD_PAIRS = 25_000_000
 
 Rouge = dict[str, dict[str, float]]  # by measure, then precision, recall and fmeasure
-Systems = Mapping[str, Sequence[Summary]]  # by name, one summary a document
+SummariesBySystem = Mapping[str, Sequence[Summary]]  # by name, one summary a document
 
 
 class Scored(NamedTuple):
@@ -42,23 +41,21 @@ class Scored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evaluator:
-    """How a run scores its summaries, and what it keeps of them for the report."""
+class Assessor:
+    """What a run sets its summaries beside, and what it keeps of them for the report."""
 
+    evaluator: Evaluator
     budget: Budget
     labels: tuple[str, ...]  # a document is scored against the first of these that it has
-    stem: bool
-    split_summaries: bool
-    samples: int
+    samples: int = 0
     report_by: str | None = None
-    language: str = ENGLISH
 
     def assess(
         self, documents: Sequence[Document], batch: Batch, summaries: Sequence[Summary]
     ) -> tuple[RunTotals, dict[int, Rouge]]:
         """The batch's totals, and the ROUGE of each document that was scored, by its index."""
 
-        def baselines(rows: list[int], labels: str) -> Systems:
+        def baselines(rows: list[int], labels: str) -> SummariesBySystem:
             labelled, ours = [documents[row] for row in rows], [summaries[row] for row in rows]
             featurized = batch if len(rows) == len(batch) else batch.take(rows)
             return {
@@ -73,20 +70,21 @@ class Evaluator:
 
     def beside(
         self,
-        baselines: Callable[[list[int], str], Systems],
-        documents: Sequence[Document],
+        baselines: Callable[[list[int], str], SummariesBySystem],
+        documents: Sequence[Subject],
         summaries: Sequence[Summary],
     ) -> tuple[RunTotals, dict[int, Rouge]]:
         """The part of `assess` that measures the summaries, and needs no document's text.
 
         Args:
             baselines: Gives `lead` and `oracle` for some rows, and their kind of reference.
-            documents: With any references.
+            documents: Or groups, with any references.
             summaries: One for each.
         """
         lengths = lengths_of(summaries)
         totals = RunTotals(
             statuses=dict(Counter(summary.status for summary in summaries)),
+            optional_fields=_optional_fields(documents, summaries),
             queries=sum(summary.query_matched is not None for summary in summaries),
             unmatched_queries=sum(summary.query_matched is False for summary in summaries),
             lengths={unit: Moments.of(values) for unit, values in lengths.items()},
@@ -103,7 +101,7 @@ class Evaluator:
                 rouge[rows[row]] = _by_measure(scores)
         return totals, rouge
 
-    def rows_by_labels(self, documents: Sequence[Document]) -> Iterator[tuple[str, list[int]]]:
+    def rows_by_labels(self, documents: Sequence[Subject]) -> Iterator[tuple[str, list[int]]]:
         """Each kind of reference, with the indices of the documents to score against it."""
         kinds = [next((k for k in self.labels if getattr(d, k)), None) for d in documents]
         for labels in self.labels:
@@ -112,9 +110,9 @@ class Evaluator:
 
     def score(
         self,
-        documents: Sequence[Document],
+        documents: Sequence[Subject],
         labels: str,
-        systems: Systems,
+        systems: SummariesBySystem,
         gains: Mapping[str, tuple[str, str]],
     ) -> Scored:
         """Score several systems on the same documents. One that is too long is scored for none.
@@ -125,46 +123,45 @@ class Evaluator:
             systems: Their summaries.
             gains: By name, the paired differences to total: one system minus another.
         """
+        references = [references_of(document, labels) for document in documents]
         is_too_long = [
-            _is_too_long(_references(document, labels), summaries)
-            for document, *summaries in zip(documents, *systems.values(), strict=True)
+            _is_too_long(own, summaries)
+            for own, *summaries in zip(references, *systems.values(), strict=True)
         ]
         rows = [row for row, too_long in enumerate(is_too_long) if not too_long]
         left_out = [document.source for document in compress(documents, is_too_long)]
         totals = RunTotals(too_long=len(left_out), first_too_long=min(left_out, default=""))
         documents, systems = [documents[row] for row in rows], at_rows(systems, rows)
-        rouge = rouge_scores(
-            [summary.text for summaries in systems.values() for summary in summaries],
-            [_references(document, labels) for document in documents] * len(systems),
-            measures=MEASURES,
-            stem=self.stem,
-            split_summaries=self.split_summaries,
-            language=self.language,
-        ).reshape(len(systems), len(rows), len(MEASURES), len(Score._fields))
+        references = [references[row] for row in rows]
+        extracts = [each.extract or () for each in documents] if labels == "extract" else None
 
-        values = {}
-        for (name, summaries), scores in zip(systems.items(), rouge, strict=True):
-            values[name] = dict(zip(MEASURES, scores[:, :, -1].T, strict=True))
-            if labels == "extract":
-                values[name]["extract_f1"] = _extract_f1(documents, summaries)
+        evaluations, values = [], {}
+        for name, summaries in systems.items():
+            texts = [summary.text for summary in summaries]
+            chosen = extracts and [picks_of(summary) for summary in summaries]
+            rouge, of_extract = self.evaluator.evaluate(texts, references, chosen, extracts)
+            evaluations.append(rouge)
+            values[name] = dict(zip(self.evaluator.measures, rouge[:, :, -1].T, strict=True))
+            if of_extract is not None:
+                values[name]["extract_f1"] = of_extract[:, -1]
         for name, (ours, theirs) in gains.items():
             values[name] = {m: values[ours][m] - values[theirs][m] for m in values[ours]}
         if rows:
             totals += self._totals(documents, labels, values)
-        return Scored(totals, rows, rouge)
+        return Scored(totals, rows, np.stack(evaluations))
 
-    def _totals(self, documents: Sequence[Document], labels: str, values: Values) -> RunTotals:
-        may_be_unsplit = labels == "summaries" and not self.split_summaries
+    def _totals(self, documents: Sequence[Subject], labels: str, values: Values) -> RunTotals:
+        written = [each.summaries[0] for each in documents] if labels == "summaries" else []
         return RunTotals(
             labels={labels: len(documents)},
-            unsplit_references=_count_unsplit(documents) if may_be_unsplit else 0,
+            unsplit_references=self.evaluator.count_unsplit(written),
             scores=scores_of(values),
             groups=scores_by_group(documents, self.report_by, values),
         )
 
 
 def labels_to_score(asked: str | None, learned: str | None) -> tuple[str, ...]:
-    """`Evaluator.labels`: the kind that was asked for, or else first what the model learned."""
+    """`Assessor.labels`: the kind that was asked for, or else first what the model learned."""
     if asked:
         return (asked,)
     return ("summaries", "extract") if learned == "summaries" else ("extract", "summaries")
@@ -178,7 +175,12 @@ def lengths_of(summaries: Sequence[Summary]) -> dict[str, np.ndarray]:
     }
 
 
-def at_rows(systems: Systems, rows: Sequence[int]) -> Systems:
+def picks_of(summary: Summary) -> tuple[int, ...]:
+    """The indices of its sentences."""
+    return tuple(sentence.index for sentence in summary.sentences)
+
+
+def at_rows(systems: SummariesBySystem, rows: Sequence[int]) -> SummariesBySystem:
     """Each system's summaries of some of the documents."""
     return {name: [summaries[row] for row in rows] for name, summaries in systems.items()}
 
@@ -193,21 +195,15 @@ def _is_too_long(references: Sequence[str], summaries: Sequence[Summary]) -> boo
     return sum(sizes[: len(references)]) * max(sizes[len(references) :]) > MOST_WORD_PAIRS
 
 
-def _references(document: Document, labels: str) -> Sequence[str]:
-    if labels == "summaries":
-        return document.summaries
-    assert document.sentences
-    assert document.extract
-    return ["\n".join(" ".join(document.sentences[index].split()) for index in document.extract)]
-
-
-def _extract_f1(documents: Sequence[Document], summaries: Sequence[Summary]) -> np.ndarray:
-    chosen = [[sentence.index for sentence in summary.sentences] for summary in summaries]
-    return extract_scores(chosen, [document.extract or () for document in documents])[:, -1]
-
-
-def _count_unsplit(documents: Sequence[Document]) -> int:
-    return int(has_unsplit_sentences([document.summaries[0] for document in documents]).sum())
+def _optional_fields(subjects: Sequence[Subject], summaries: Sequence[Summary]) -> dict[str, int]:
+    """How many records have a title, and how many have each place in some sentence."""
+    counts = {"title": sum(subject.title is not None for subject in subjects)}
+    for place in PLACES:
+        counts[place] = sum(
+            any(getattr(sentence, place) is not None for sentence in summary.sentences)
+            for summary in summaries
+        )
+    return {name: count for name, count in counts.items() if count}
 
 
 def _by_measure(scores: list[list[float]]) -> Rouge:

@@ -1,66 +1,45 @@
-"""Score one batch of digests: beside the lead of each group's first document, and the oracle."""
+"""Assess one batch of digests, beside the lead of each group's first document and the oracle."""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
-
-import numpy as np
+from dataclasses import replace
 
 from structsum.content.document import Document
 from structsum.content.summary import Summary
+from structsum.evaluation.subjects import Group
 from structsum.features.batch import Batch
 from structsum.features.featurizer import featurize
+from structsum.kernels import ragged
 from structsum.model.digesting import first_leads
 from structsum.model.summarizing import oracle_batch
-from structsum.runs.assessment import Evaluator, Rouge, Systems
+from structsum.runs.assessment import Assessor, Rouge, SummariesBySystem
 from structsum.runs.samples import draw_digest_samples
 from structsum.runs.totals import RunTotals
 
 
-def cover_of(name: str, members: Sequence[Document]) -> Document:
-    """What stands for a group in a record and a report: all but its text.
-
-    It has its documents' references as alternatives, and each field on which they all agree.
-    """
-    first = members[0]
-    return Document(
-        "",
-        id=name,
-        source=first.source,
-        summaries=list(dict.fromkeys(text for each in members for text in each.summaries)),
-        title=_shared([each.title for each in members]),
-        theme=_shared([each.theme for each in members]),
-        kept={field: _shared([each.kept.get(field) for each in members]) for field in first.kept},
-    )
-
-
 def assess_digests(
-    evaluator: Evaluator,
-    covers: Sequence[Document],
-    documents: Sequence[Document],
-    batch: Batch,
-    offsets: np.ndarray,
-    digests: Sequence[Summary],
+    assessor: Assessor, groups: Sequence[Group], batch: Batch, digests: Sequence[Summary]
 ) -> tuple[RunTotals, dict[int, Rouge]]:
-    """`Evaluator.assess` for digests. Group g is `documents[offsets[g]:offsets[g + 1]]`."""
+    """`Assessor.assess` for digests. `batch` was featurized from each group's documents in turn."""
+    documents = [document for group in groups for document in group.documents]
+    offsets = ragged.offsets_of([len(group.documents) for group in groups])
 
-    def baselines(rows: list[int], labels: str) -> Systems:
-        leads = first_leads(documents, batch, offsets, evaluator.budget, beside=digests)
+    def baselines(rows: list[int], labels: str) -> SummariesBySystem:
+        leads = first_leads(documents, batch, offsets, assessor.budget, beside=digests)
+        members = [range(offsets[row], offsets[row + 1]) for row in rows]
         joined = [
-            Document(
-                sentences=_sentences(documents, batch, range(offsets[row], offsets[row + 1])),
-                summaries=covers[row].summaries,
-            )
-            for row in rows
+            Document(sentences=_sentences(documents, batch, own), summaries=groups[row].summaries)
+            for row, own in zip(rows, members, strict=True)
         ]
-        featurized = featurize(joined, (), evaluator.language)
-        oracles = oracle_batch(joined, featurized, evaluator.budget, labels)
+        featurized = featurize(joined, (), assessor.evaluator.language)
+        # Each sentence is now a block. It keeps its speaker, whose name the budget counts.
+        apart = batch.take([index for own in members for index in own])
+        blocks = featurized.blocks._replace(speakers=apart.blocks.speakers[apart.sentence_blocks])
+        oracles = oracle_batch(joined, replace(featurized, blocks=blocks), assessor.budget, labels)
         return {"lead": [leads[row] for row in rows], "oracle": oracles}
 
-    totals, rouge = evaluator.beside(baselines, covers, digests)
-    members = [documents[first:stop] for first, stop in pairwise(offsets)]
-    samples = draw_digest_samples(covers, members, digests, evaluator.samples)
-    own = RunTotals(digests=len(digests), samples=samples, most_samples=evaluator.samples)
+    totals, rouge = assessor.beside(baselines, groups, digests)
+    samples = draw_digest_samples(groups, digests, assessor.samples)
+    own = RunTotals(digests=len(digests), samples=samples, most_samples=assessor.samples)
     return RunTotals.of_documents(documents, batch) + totals + own, rouge
 
 
@@ -71,7 +50,3 @@ def _sentences(documents: Sequence[Document], batch: Batch, indices: range) -> l
         for index in indices
         for row in range(spans.offsets[index], spans.offsets[index + 1])
     ]
-
-
-def _shared(values: Sequence[Any]) -> Any:
-    return values[0] if all(value == values[0] for value in values) else None

@@ -1,19 +1,36 @@
 """The limits that a night's result is held to."""
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import median
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated
 
 import msgspec
 
 from structsum.runs.totals import RunTotals
+from structsum.storage.manifest import DocumentCounts
 
 Proportion = Annotated[float, msgspec.Meta(ge=0, le=1)]
-Nights = Sequence[Mapping[str, Any]]  # each as `report.night_of` gives it
 
 
-class Check(NamedTuple):
+class Night(msgspec.Struct, frozen=True, kw_only=True):
+    """The few figures of a report that later nights are set beside. Stored ones may lack some."""
+
+    date: str | None
+    model_id: str | None = None
+    counts: DocumentCounts
+    texts: dict[str, float] = {}
+    missing_inputs: int | None = None
+    lengths: dict[str, float | None]
+    rouge1: float | None
+    rouge2: float | None
+    rouge1_over_lead: float | None
+
+
+Nights = Sequence[Night]
+
+
+class Check(msgspec.Struct, frozen=True):
     """A limit, and what a run measured against it."""
 
     name: str
@@ -69,7 +86,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         usual = usual_length(previous_nights)
         change = abs(texts["words"] - usual) / usual if usual and texts else None
         measures = {
-            "rejected_share": (totals.rejected / max(totals.read, 1), operator.gt),
+            "rejected_share": (totals.rejects.count / max(totals.read, 1), operator.gt),
             "min_documents": (totals.written, operator.lt),
             "rouge1_over_lead": (gain["rouge1"].mean if gain else None, operator.lt),
             "empty_share": (texts.get("empty_share", 0.0), operator.gt),
@@ -91,5 +108,5 @@ DEFAULT_WARNINGS = Limits(empty_share=0.1, repeated_share=0.5, missing_inputs=0,
 
 def usual_length(nights: Nights) -> float | None:
     """The median of the nights' mean words a document, which one odd night does not move."""
-    lengths = [words for night in nights if (words := night["texts"].get("words"))]
+    lengths = [words for night in nights if (words := night.texts.get("words"))]
     return median(lengths) if lengths else None

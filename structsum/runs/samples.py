@@ -8,7 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from structsum.content.document import Document
-from structsum.content.summary import Summary
+from structsum.content.summary import Sentence, Summary
+from structsum.evaluation.subjects import Group, Subject
 
 _MOST_SENTENCES = 30
 _MOST_REFERENCES = 3
@@ -25,6 +26,7 @@ class Passage(msgspec.Struct, frozen=True):
     tail: str = ""
     rank: int | None = None  # of a chosen sentence
     citation: int | None = None  # in a digest, its document's place among the `sources`, from 1
+    speaker: str | None = None  # of a chosen sentence
 
 
 class DigestSource(msgspec.Struct, frozen=True):
@@ -55,27 +57,24 @@ class Sample(msgspec.Struct, frozen=True):
 def draw_samples(
     documents: Sequence[Document], summaries: Sequence[Summary], count: int
 ) -> list[Sample]:
-    """Sample the documents with the lowest keys, so that any sharing-out draws the same ones."""
+    """The documents with the lowest keys, which are the same however the work is divided."""
     usable = (pair for pair in zip(documents, summaries, strict=True) if pair[1].sentences)
     drawn = heapq.nsmallest(count, usable, key=lambda pair: sampling_key(pair[0]))
     return [sample_of(document, summary) for document, summary in drawn]
 
 
 def draw_digest_samples(
-    covers: Sequence[Document],
-    groups: Sequence[Sequence[Document]],
-    digests: Sequence[Summary],
-    count: int,
+    groups: Sequence[Group], digests: Sequence[Summary], count: int
 ) -> list[Sample]:
-    """`draw_samples` for digests. A cover has its group's name and references."""
-    usable = (each for each in zip(covers, groups, digests, strict=True) if each[2].sentences)
-    drawn = heapq.nsmallest(count, usable, key=lambda each: sampling_key(each[0]))
-    return [_digest_sample(*each) for each in drawn]
+    """`draw_samples` for digests."""
+    usable = (pair for pair in zip(groups, digests, strict=True) if pair[1].sentences)
+    drawn = heapq.nsmallest(count, usable, key=lambda pair: sampling_key(pair[0]))
+    return [_digest_sample(group, digest) for group, digest in drawn]
 
 
-def sampling_key(document: Document) -> str:
+def sampling_key(subject: Subject) -> str:
     """The hash that samples are drawn by."""
-    return blake2b(f"{document.id} {document.source}".encode(), digest_size=8).hexdigest()
+    return blake2b(f"{subject.id} {subject.source}".encode(), digest_size=8).hexdigest()
 
 
 def sample_of(document: Document, summary: Summary) -> Sample:
@@ -84,47 +83,53 @@ def sample_of(document: Document, summary: Summary) -> Sample:
     end = 0
     for sentence in summary.sentences[:_MOST_SENTENCES]:
         passages.append(_passage(document.text[end : sentence.start], _LONGEST_CONTEXT))
-        passages.append(_passage(sentence.text, _LONGEST_TEXT, sentence.rank))
+        passages.append(_chosen(sentence))
         end = sentence.end
     passages.append(_passage(document.text[end:], _LONGEST_CONTEXT))
+    return _sample(document, summary, passages)
+
+
+def _digest_sample(group: Group, digest: Summary) -> Sample:
+    shown, documents = digest.sentences[:_MOST_SENTENCES], group.documents
+    order = list(dict.fromkeys([*(each.document or 0 for each in shown), *range(len(documents))]))
+    passages = [
+        replace(_chosen(each), citation=order.index(each.document or 0) + 1) for each in shown
+    ]
+    sources = [
+        DigestSource(each.id[:_LONGEST_CONTEXT], each.source, _label(each.title))
+        for each in (documents[position] for position in order[:_MOST_SOURCES])
+    ]
+    return replace(
+        _sample(group, digest, passages),
+        sources=sources,
+        unshown_sources=len(documents) - len(sources),
+    )
+
+
+def _sample(subject: Subject, summary: Summary, passages: list[Passage]) -> Sample:
     return Sample(
-        sampling_key(document),
-        document.id[:_LONGEST_CONTEXT],
-        document.source,
-        document.title and document.title[:_LONGEST_CONTEXT],
+        sampling_key(subject),
+        subject.id[:_LONGEST_CONTEXT],
+        subject.source,
+        _label(subject.title),
         passages,
-        [_passage(text, _LONGEST_TEXT) for text in document.summaries[:_MOST_REFERENCES]],
+        [_passage(text, _LONGEST_TEXT) for text in subject.summaries[:_MOST_REFERENCES]],
         len(summary.sentences[_MOST_SENTENCES:]),
     )
 
 
-def _digest_sample(cover: Document, group: Sequence[Document], digest: Summary) -> Sample:
-    shown = digest.sentences[:_MOST_SENTENCES]
-    order = list(dict.fromkeys([*(each.document or 0 for each in shown), *range(len(group))]))
-    passages = [
-        replace(
-            _passage(each.text, _LONGEST_TEXT, each.rank),
-            citation=order.index(each.document or 0) + 1,
-        )
-        for each in shown
-    ]
-    sources = [
-        DigestSource(
-            each.id[:_LONGEST_CONTEXT], each.source, each.title and each.title[:_LONGEST_CONTEXT]
-        )
-        for each in (group[position] for position in order[:_MOST_SOURCES])
-    ]
-    return replace(
-        sample_of(cover, digest),
-        passages=passages,
-        sources=sources,
-        unshown_sources=len(group) - len(sources),
-    )
+def _chosen(sentence: Sentence) -> Passage:
+    passage = _passage(sentence.text, _LONGEST_TEXT)
+    return replace(passage, rank=sentence.rank, speaker=_label(sentence.speaker))
 
 
-def _passage(text: str, longest: int, rank: int | None = None) -> Passage:
+def _label(text: str | None) -> str | None:
+    return text and text[:_LONGEST_CONTEXT]
+
+
+def _passage(text: str, longest: int) -> Passage:
     if len(text) <= longest:
-        return Passage(text, rank=rank)
+        return Passage(text)
     head, tail = text[: longest // 3], text[-longest // 3 :]
     head, tail = head.rpartition(" ")[0] or head, tail.partition(" ")[2] or tail  # whole words
-    return Passage(head, len(text) - len(head) - len(tail), tail, rank)
+    return Passage(head, len(text) - len(head) - len(tail), tail)

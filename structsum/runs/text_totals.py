@@ -1,6 +1,7 @@
 """What can be said of a corpus with no references: how empty, repetitive and long its texts are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import msgspec
 import numpy as np
@@ -8,10 +9,12 @@ import numpy as np
 from structsum.content.document import Document
 from structsum.corpus.markup import holds_markup
 from structsum.features.batch import Batch
+from structsum.runs.rejects import file_and_row
 from structsum.text.hashing import scrambled
 
 # Distinct texts are counted exactly up to here, in 512 KB. Beyond, the standard error is 1/256.
 MOST_HASHES = 1 << 16
+MOST_NAMED = 5  # documents, in a warning
 _HASH = np.dtype("<i8")  # from 0 to 2**63
 
 
@@ -22,6 +25,10 @@ class TextTotals(msgspec.Struct, frozen=True):
     empty: int = 0
     with_markup: int = 0  # that hold HTML tags or entities
     with_scans: int = 0  # PDFs of which some pages are scans
+    with_attachments: int = 0
+    attachments: int = 0
+    mostly_unquotable: int = 0  # in which over half of the text is of kinds that may not be quoted
+    first_unquotable: list[str] = []  # the sources of the first few, by file and row
     words: int = 0
     lowest_hashes: bytes = b""  # of the distinct texts that are not empty, in ascending order
 
@@ -29,11 +36,16 @@ class TextTotals(msgspec.Struct, frozen=True):
     def of(cls, documents: Sequence[Document], batch: Batch) -> "TextTotals":
         """The totals of the documents that `batch` was featurized from."""
         has_text = np.array([bool(document.text.strip()) for document in documents], np.bool_)
+        unquotable = list(compress(documents, batch.unquotable_fractions > 0.5))
         return cls(
             documents=len(documents),
             empty=int((~has_text).sum()),
             with_markup=sum(holds_markup(document.text) for document in documents),
             with_scans=sum(document.notes.scanned_pages > 0 for document in documents),
+            with_attachments=sum(document.notes.attachments > 0 for document in documents),
+            attachments=sum(document.notes.attachments for document in documents),
+            mostly_unquotable=len(unquotable),
+            first_unquotable=_first(document.source for document in unquotable),
             words=int(batch.sentences.words.sum()),
             lowest_hashes=_lowest(scrambled(batch.digests[has_text])),
         )
@@ -46,6 +58,10 @@ class TextTotals(msgspec.Struct, frozen=True):
             empty=self.empty + other.empty,
             with_markup=self.with_markup + other.with_markup,
             with_scans=self.with_scans + other.with_scans,
+            with_attachments=self.with_attachments + other.with_attachments,
+            attachments=self.attachments + other.attachments,
+            mostly_unquotable=self.mostly_unquotable + other.mostly_unquotable,
+            first_unquotable=_first(self.first_unquotable + other.first_unquotable),
             words=self.words + other.words,
             lowest_hashes=_lowest(np.frombuffer(self.lowest_hashes + other.lowest_hashes, _HASH)),
         )
@@ -74,6 +90,10 @@ class TextTotals(msgspec.Struct, frozen=True):
             "words": self.words,
         }
         return {name: value / self.documents for name, value in sums.items() if self.documents}
+
+
+def _first(sources: Iterable[str]) -> list[str]:
+    return sorted(sources, key=file_and_row)[:MOST_NAMED]
 
 
 def _lowest(hashes: np.ndarray) -> bytes:

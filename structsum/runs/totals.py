@@ -9,8 +9,10 @@ from structsum.content.document import Document, Reject
 from structsum.evaluation.groups import Groups, Scores, add_groups, add_scores
 from structsum.evaluation.significance import Moments
 from structsum.features.batch import Batch
+from structsum.runs.rejects import RejectCounts
 from structsum.runs.samples import Sample
 from structsum.runs.text_totals import TextTotals
+from structsum.storage.manifest import DocumentCounts
 
 Addable = TypeVar("Addable", int, Moments)
 
@@ -20,12 +22,10 @@ class RunTotals(msgspec.Struct, frozen=True):
 
     written: int = 0
     digests: int = 0  # with `--group-by`, how many groups the written documents make
-    passed_over: int = 0  # rows that `--where` left out, which are not read
     texts: TextTotals = TextTotals()
-    rejects: dict[str, int] = {}  # by code
-    first_rejects: dict[str, Reject] = {}  # one of each code
-    damage: list[Reject] = []  # one for each damaged file
+    rejects: RejectCounts = RejectCounts()
     statuses: dict[str, int] = {}
+    optional_fields: dict[str, int] = {}  # how many records have a title, a page and so on
     queries: int = 0  # summaries that had one
     unmatched_queries: int = 0
     lengths: dict[str, Moments] = {}  # of the summaries, by unit
@@ -45,49 +45,32 @@ class RunTotals(msgspec.Struct, frozen=True):
 
     @classmethod
     def of_rejects(cls, rejects: Sequence[Reject]) -> "RunTotals":
-        return total(
-            cls(
-                rejects={reject.code: 1},
-                first_rejects={reject.code: reject},
-                damage=[reject] if reject.row is None else [],
-            )
-            for reject in rejects
-        )
+        return cls(rejects=RejectCounts.of(rejects))
 
     @property
-    def rejected(self) -> int:
-        return sum(self.rejects.values())
+    def counts(self) -> DocumentCounts:
+        return DocumentCounts(self.read, self.written, self.rejects.count)
 
     @property
     def read(self) -> int:
-        return self.written + self.rejected
-
-    @property
-    def commonest_reject(self) -> Reject:
-        """The first reject of the code that has most."""
-        return self.first_rejects[max(self.rejects, key=self.rejects.__getitem__)]
+        return self.written + self.rejects.count
 
     @property
     def scored(self) -> int:
         return sum(self.labels.values())
 
     def __add__(self, other: "RunTotals") -> "RunTotals":
-        """The sum does not depend on how the documents were shared out, but for rounding."""
-        last_first = sorted(
-            [*self.first_rejects.values(), *other.first_rejects.values()], key=_place, reverse=True
-        )
+        """The sum does not depend on how the documents were divided, but for rounding."""
         too_long = filter(None, [self.first_too_long, other.first_too_long])
         samples = sorted(self.samples + other.samples, key=lambda sample: sample.sampling_key)
         most_samples = max(self.most_samples, other.most_samples)
         return RunTotals(
             written=self.written + other.written,
             digests=self.digests + other.digests,
-            passed_over=self.passed_over + other.passed_over,
             texts=self.texts + other.texts,
-            rejects=_added(self.rejects, other.rejects),
-            first_rejects={reject.code: reject for reject in last_first},
-            damage=self.damage + other.damage,
+            rejects=self.rejects + other.rejects,
             statuses=_added(self.statuses, other.statuses),
+            optional_fields=_added(self.optional_fields, other.optional_fields),
             queries=self.queries + other.queries,
             unmatched_queries=self.unmatched_queries + other.unmatched_queries,
             lengths=_added(self.lengths, other.lengths),
@@ -108,7 +91,3 @@ def total(parts: Iterable[RunTotals]) -> RunTotals:
 
 def _added(left: Mapping[str, Addable], right: Mapping[str, Addable]) -> dict[str, Addable]:
     return {**left, **right, **{key: left[key] + right[key] for key in left if key in right}}
-
-
-def _place(reject: Reject) -> tuple[str, int]:
-    return reject.file, reject.row or 0

@@ -5,6 +5,9 @@ are processes of their own, in another current folder, and share only the store 
 """
 
 import os
+import signal
+import socket
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +17,7 @@ import pytest
 from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc
 
 import structsum
+from benchmarks.processes import command
 from benchmarks.servers import HOST, free_ports, listens, server
 from tests.integration.commands import records, run
 from tests.integration.tools import installed
@@ -99,13 +103,35 @@ def test_a_runners_own_flags_reach_it(prism, pool, inputs, url):
     """These two are Flink's, which defines them in Java. Prism keeps any flag with the job."""
     own = ["--checkpointing_interval", "60000", "--object_reuse"]
     runner = ["--runner=PrismRunner", f"--job_endpoint={prism}", *pool]
-    run("featurize", *inputs, "--output", f"{url}/out", *runner, *own)
+    run("featurize", *inputs, "--output", f"{url}/out", *runner, *own, "--workers", 3)
     assert len(records(f"{url}/out", "features")) == 151
 
-    with grpc.insecure_channel(prism) as channel:
-        stub = beam_job_api_pb2_grpc.JobServiceStub(channel)
-        jobs = stub.GetJobs(beam_job_api_pb2.GetJobsRequest()).job_info
-    received = [job.pipeline_options for job in jobs]
+    received = [job.pipeline_options for job in jobs_of(prism)]
     [options] = [each for each in received if "beam:option:object_reuse:v1" in each]
     assert options["beam:option:object_reuse:v1"] is True
     assert options["beam:option:checkpointing_interval:v1"] == "60000"
+    assert options["beam:option:parallelism:v1"] == "3"
+
+
+def test_sigterm_cancels_the_job(prism, corpus, tmp_path):
+    def state():
+        return next((job.state for job in jobs_of(prism) if job.job_name == "stopped"), None)
+
+    states = beam_job_api_pb2.JobState
+    with socket.create_server((HOST, 0)) as silent_pool:  # so that the job never gets on
+        runner = ["--runner=PortableRunner", f"--job_endpoint={prism}", "--job_name=stopped"]
+        runner += ["--environment_type=EXTERNAL"]
+        runner += [f"--environment_config={HOST}:{silent_pool.getsockname()[1]}"]
+        arguments = command("featurize", "--input", corpus["test"], "--output", tmp_path, *runner)
+        with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+            next(line for line in process.stderr if "has the job" in line)
+            process.send_signal(signal.SIGTERM)
+            assert "Traceback" not in process.stderr.read()
+        assert process.returncode == 143
+        assert state() in (states.CANCELLING, states.CANCELLED)
+
+
+def jobs_of(address):
+    with grpc.insecure_channel(address) as channel:
+        stub = beam_job_api_pb2_grpc.JobServiceStub(channel)
+        return stub.GetJobs(beam_job_api_pb2.GetJobsRequest()).job_info

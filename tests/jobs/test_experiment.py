@@ -21,7 +21,7 @@ def test_cross_validation_on_ray_gives_what_one_process_does(tmp_path, capsys):
 
     assert capsys.readouterr().out == f"{output}/report.html\n"
     report = json_in(output, "report")
-    assert "1 rows or files could not be read" in report["warnings"][0]
+    assert "1 of the rows were left out" in report["warnings"][0]
     assert cell(report["tables"][0], "other", "rouge1_fmeasure", group="3")["gain"]["mean"] == 0
     assert [len(fold["test"]) for fold in rows_in(output, "folds.jsonl")] == [8, 8]
     plan, outcomes = experiment(documents=documents(range(16)), folds=2, methods=methods)

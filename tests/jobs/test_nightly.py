@@ -12,6 +12,7 @@ from tests.support.runs import (
     article,
     flags,
     json_in,
+    rewrite_keeping_size_and_time,
     rows_in,
     write_articles,
     write_lines,
@@ -154,6 +155,23 @@ def test_new_settings_redo_a_date_only_with_overwrite(night):
     assert len(rows_in("out/2026-03-01")[0]["sentences"]) == 1
 
 
+def test_a_file_that_kept_its_size_and_time_redoes_its_date(night):
+    path = write_lines("in/2026-03-01/a.jsonl", [{"text": "The fine is 100 pounds."}])
+    assert ran(night(1)) == (0, [1])
+    rewrite_keeping_size_and_time(path, "100", "900")
+    assert ran(night(1)) == (0, [1])
+    assert rows_in("out/2026-03-01")[0]["summary"] == "The fine is 900 pounds."
+
+
+def test_a_date_whose_stored_manifest_has_no_revisions_is_left_alone(night):
+    arrive(1, "a", [0])
+    night(1)
+    manifest = json_in("out/2026-03-01", "manifest")
+    del manifest["inputs"][0]["revision"]
+    Path("out/2026-03-01/manifest.json").write_text(json.dumps(manifest))
+    assert ran(night(1)) == (0, [])
+
+
 def test_late_references_redo_their_date(night):
     config = 'references = ["references/{date}.jsonl"]'
     arrive(1, "a", [0], summaries=[])
@@ -190,6 +208,7 @@ def test_the_date_is_yesterday_by_default(capsys):
         (PATHS, "[beam]\nrunnr = 'x'", "runnr"),
         (PATHS, "sentences = three", "line 4"),
         ('input = "in/{date}"\noutput = "out"\n', "", "output must hold {date}"),
+        ('input = ["in/{date}", "wire/"]\noutput = "o/{date}"\n', "", "wire/ would be the same"),
         ('input = "in/{date}"\n', "", "output"),
     ],
 )

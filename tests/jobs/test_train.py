@@ -130,11 +130,11 @@ def test_a_corpus_is_cut_for_the_workers_that_ray_gives(corpus, tmp_path, monkey
     def cluster_of_five(address, workers):
         yield 5
 
-    def planned(files, options, workers):
+    def planned(files, options, workers, map_in_workers):
         raise structsum.StructsumError(f"planned for {workers}")
 
     monkeypatch.setattr(train, "ray_session", cluster_of_five)
-    monkeypatch.setattr("structsum.learning.sources.plan_splits", planned)
+    monkeypatch.setattr("pipelines.sources.plan_splits", planned)
     with pytest.raises(structsum.StructsumError, match="planned for 5"):
         train.train(train.TrainConfig(input=corpus / "train.jsonl", output=tmp_path / "model"))
 

@@ -9,7 +9,15 @@ import structsum
 from jobs import nightly
 from pipelines import featurize, grouping, predict, run
 from structsum.cli import main
-from tests.support.runs import article, flags, json_in, rows_in, write_articles, write_lines
+from tests.support.runs import (
+    article,
+    flags,
+    json_in,
+    rows_in,
+    without_nulls,
+    write_articles,
+    write_lines,
+)
 
 STORIES = 7
 
@@ -85,7 +93,8 @@ def test_features_and_parquet_give_the_same_digests(corpus, model, tmp_path):
     assert digest(features=features, output=tmp_path / "b", output_format="parquet", **asked) == 0
     stored = by_id(tmp_path / "b")
     assert all(record.pop("story") == name for name, record in stored.items())
-    assert stored == by_id(tmp_path / "a")
+    assert all(record.pop("_json_fields") == ["story"] for record in stored.values())
+    assert without_nulls(stored) == without_nulls(by_id(tmp_path / "a"))
 
 
 def test_the_report_and_the_sheet_name_the_sources(corpus, out, tmp_path):

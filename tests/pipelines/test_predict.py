@@ -2,6 +2,7 @@ import gzip
 import json
 from html.parser import HTMLParser
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from tests.support.runs import (
     json_in,
     rows_in,
     snapshot,
+    without_nulls,
     write_articles,
     write_lines,
 )
@@ -81,7 +83,8 @@ def test_parquet_holds_what_json_lines_do(tmp_path, model):
     assert len(lines[0]["explanation"]) == 2
     assert "rouge" not in lines[1]
     for line, row in zip(lines, table, strict=True):
-        assert row == {"rouge": None, **line, "year": str(line["year"]), "run_id": row["run_id"]}
+        assert (row["year"], row.pop("_json_fields")) == (str(line["year"]), ["year"])
+        assert without_nulls(row) == without_nulls(line) | {"year": ANY, "run_id": ANY}
 
 
 def test_features_carry_kept_fields_and_say_what_they_lack(tmp_path, out, model, capsys):

@@ -5,11 +5,18 @@ import os
 
 import pytest
 
-from pipelines import predict
+from pipelines import featurize, predict
 from pipelines.executors.local import LocalExecutor
-from pipelines.progress import RunProgress
 from structsum.storage import output
-from tests.support.runs import flags, json_in, rows_in, snapshot, write_articles, write_lines
+from tests.support.runs import (
+    flags,
+    json_in,
+    rewrite_keeping_size_and_time,
+    rows_in,
+    snapshot,
+    write_articles,
+    write_lines,
+)
 
 
 def run(**values):
@@ -20,7 +27,7 @@ def ids(folder):
     return [row["id"] for row in rows_in(folder)]
 
 
-def after_the_first_share(monkeypatch, change):
+def after_the_first_task(monkeypatch, change):
     run_tasks = LocalExecutor.run
 
     def interrupted(executor, tasks, tick):
@@ -40,7 +47,7 @@ def test_an_input_that_changes_during_the_run_fails_it(corpus, out, monkeypatch,
         "replaced": lambda: write_articles(corpus, reversed(range(1500))),
         "removed": corpus.unlink,
     }
-    after_the_first_share(monkeypatch, changes[change])
+    after_the_first_task(monkeypatch, changes[change])
     assert run(input=corpus, output=out, overwrite=True) == 1
     assert f"{corpus} was changed or removed during the run" in capsys.readouterr().err
     assert snapshot(out) == earlier
@@ -51,10 +58,10 @@ def partly_read(corpus, out, monkeypatch):
     """A run that was denied one of its two files."""
     denied = str(write_articles(corpus.parent / "denied.jsonl", range(30, 35)))
 
-    def guarded(path, mode):
+    def guarded(path, mode, **more):
         if path == denied:
             raise PermissionError(13, "Permission denied")
-        return open(path, mode)
+        return open(path, mode, **more)
 
     with monkeypatch.context() as patch:
         patch.setattr("structsum.storage.files.open", guarded, raising=False)
@@ -127,13 +134,40 @@ def test_an_overlap_is_refused_before_anything_is_touched(corpus, out):
     assert os.listdir(corpus.parent) == [corpus.name]
 
 
-def test_progress_tells_the_documents_the_rate_and_the_time_left(monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr("pipelines.progress.time.monotonic", lambda: now[0])
-    progress = RunProgress(size=400)
-    now[0] = 10.0
-    progress.tick(500)
-    assert str(progress) == "500 documents, 50 a second"
-    now[0] = 25.0
-    progress.finish_task(size=100, documents=2000)
-    assert str(progress) == "2,000 documents, 80 a second, about 0:01:15 left"
+@pytest.mark.parametrize("overwrite", [{}, {"overwrite": True}], ids=["plain", "overwrite"])
+@pytest.mark.parametrize("job", [predict, featurize], ids=["predict", "featurize"])
+def test_an_input_that_kept_its_size_and_time_is_read_again(tmp_path, out, job, overwrite):
+    corpus = write_lines(tmp_path / "a.jsonl", [{"id": 1, "text": "The fine is 100 pounds."}])
+    own = {"model": "lead"} if job is predict else {"feature_set": "li-basic"}
+    arguments = flags(input=corpus, output=out, **own, **overwrite)
+    assert job.main(arguments) == 0
+    first = json_in(out, "manifest")["run_id"]
+    rewrite_keeping_size_and_time(corpus, "100", "900")
+    assert job.main(arguments) == 0
+    [row] = rows_in(out, "summaries/*") + rows_in(out, "features/*")
+    assert (row.get("summary") or row["text"]) == "The fine is 900 pounds."
+    assert json_in(out, "manifest")["run_id"] != first
+
+
+def test_overwrite_runs_again_even_where_no_change_can_be_seen(corpus, out):
+    run(input=corpus, output=out)
+    [shard] = out.glob("summaries/*")
+    shard.write_bytes(shard.read_bytes().replace(b'"ok"', b'"no"'))
+    assert run(input=corpus, output=out, overwrite=True) == 0
+    assert {row["status"] for row in rows_in(out)} == {"ok"}
+
+
+def test_the_settings_hold_those_that_were_not_given_too(corpus, out):
+    run(input=corpus, output=out)
+    settings = json_in(out, "manifest")["settings"]
+    assert settings == json_in(out, "report")["settings"]
+    assert (settings["language"], settings["query"], settings["group_by"]) == ("en", None, None)
+
+
+def test_an_excluded_file_is_no_part_of_a_run(corpus, out, capsys):
+    draft = write_articles(corpus.with_name("draft.jsonl"), [99])
+    assert run(input=corpus.parent, output=out, exclude="draft.*") == 0
+    assert [each["path"] for each in json_in(out, "manifest")["inputs"]] == [str(corpus)]
+    write_articles(draft, [98, 97])
+    assert run(input=corpus.parent, output=out, exclude="draft.*") == 0
+    assert "already holds" in capsys.readouterr().err

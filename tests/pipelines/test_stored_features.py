@@ -7,13 +7,9 @@ import pyarrow.parquet as pq
 
 import structsum
 from pipelines import predict
-from pipelines.run import Run
-from pipelines.sources import CorpusSource, Requirements
-from structsum.corpus.options import ReadOptions
 from structsum.features.arrow import batch_from, documents_from
 from structsum.features.featurizer import featurize
 from structsum.runs.report import read_report
-from structsum.storage.listing import InputFile
 from structsum.storage.manifest import DocumentCounts, read_manifest
 from tests.support.runs import flags, rows_in
 
@@ -24,7 +20,7 @@ def test_its_manifest_and_report_are_read():
     manifest = read_manifest(STORED)
     assert manifest.counts == DocumentCounts(read=5, written=4, rejected=1)
     assert all((STORED / name).is_file() for name in manifest.shards)
-    assert read_report(str(STORED))["run_id"] == manifest.run_id
+    assert read_report(str(STORED)).run_id == manifest.run_id
 
 
 def test_its_families_still_mean_what_they_did():
@@ -42,12 +38,3 @@ def test_predict_summarizes_it(out, model):
     expected = [summary.text for summary in structsum.load(model).summarize_many(documents)]
     assert [row["summary"] for row in rows_in(out)] == expected
     assert [row["desk"] for row in rows_in(out)] == ["city"] * 4
-
-
-def test_the_same_input_and_flags_still_describe_the_same_run():
-    stored = read_manifest(STORED)
-    files = [InputFile(each.path, each.size, each.modified, "a") for each in stored.inputs]
-    source = CorpusSource(files, ReadOptions(keep_fields="desk"), Requirements(()))
-    asked = {name: stored.settings[name] for name in ("command", "families")}
-    run = Run(source, step=None, kind="features", step_settings=asked)
-    assert (run.inputs, run.settings) == (stored.inputs, stored.settings)

@@ -4,14 +4,16 @@ import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
 from structsum.api import load
+from structsum.evaluation.evaluator import Evaluator
 from structsum.features.featurizer import featurize
 from structsum.model.summarizing import summarize_batch
-from structsum.runs.assessment import Evaluator
+from structsum.runs.assessment import MEASURES, Assessor
 from structsum.runs.limits import Limits
-from structsum.runs.report import build_report, night_of
+from structsum.runs.report import build_report
+from structsum.runs.settings import BudgetSetting, PredictSettings
 from structsum.runs.totals import RunTotals
 from structsum.selection.budget import DEFAULT_BUDGET
-from structsum.storage.manifest import DocumentCounts, Manifest
+from structsum.storage.manifest import Manifest
 
 
 def assess(documents, model="lead", budget=DEFAULT_BUDGET, report_by=None):
@@ -19,34 +21,39 @@ def assess(documents, model="lead", budget=DEFAULT_BUDGET, report_by=None):
     model = load(model)
     batch = featurize(documents, model.families)
     summaries = summarize_batch(model.parts, documents, batch, budget)
-    evaluator = Evaluator(budget, ("summaries", "extract"), True, False, 3, report_by)
-    totals, rouge = evaluator.assess(documents, batch, summaries)
+    evaluator = Evaluator(measures=MEASURES)
+    assessor = Assessor(evaluator, budget, ("summaries", "extract"), 3, report_by)
+    totals, rouge = assessor.assess(documents, batch, summaries)
     return msgspec.json.decode(msgspec.json.encode(totals), type=RunTotals), rouge
 
 
-def report_of(totals, limits=None, nights=(), missing=(), settings=None, **named):
+def built_report(totals, limits=None, nights=(), missing=(), settings=None, **named):
+    asked = PredictSettings(
+        model_id="feedfacefeedface",
+        method="lead",
+        budget=BudgetSetting("sentences", 3),
+        rouge="stem:porter",
+        **settings or {},
+    )
     manifest = Manifest(
         run_id="0" * 16,
         finished_at="2026-03-02T01:00:00Z",
-        settings={
-            "command": "predict",
-            "model_id": "feedfacefeedface",
-            "method": "lead",
-            "budget": {"unit": "sentences", "amount": 3},
-            "rouge": "stem:porter",
-            "reading": {},
-        }
-        | (settings or {}),
+        settings=asked.to_dict(),
         inputs=[],
-        counts=DocumentCounts(totals.read, totals.written, totals.rejected),
+        counts=totals.counts,
         files={},
     )
     checks = Limits(**limits or {}).check(totals, nights, missing)
-    return build_report(manifest, totals, checks, nights, missing_inputs=missing, **named)
+    return build_report(manifest, asked, totals, checks, nights, missing_inputs=missing, **named)
+
+
+def report_of(*arguments, **named):
+    """The report as report.json holds it."""
+    return built_report(*arguments, **named).to_dict()
 
 
 def night(documents, date="2026-03-01"):
-    return {"date": date, **night_of(report_of(assess(documents)[0]))}
+    return built_report(assess(documents)[0]).as_night(date)
 
 
 def tables_in(html):

@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import random
 import time
 from contextlib import suppress
@@ -15,8 +16,9 @@ import pytest
 from pipelines.caller import root_logger_kept
 from structsum.api import load
 from structsum.content.document import Document
+from structsum.evaluation.evaluator import Evaluator
 from structsum.features.featurizer import featurize
-from structsum.runs.assessment import Evaluator
+from structsum.runs.assessment import MEASURES, Assessor
 
 _WORDS = [f"{start}{end}" for start in ("bar", "mol", "tin", "ser", "kap") for end in "aeiouymnt"]
 
@@ -49,6 +51,13 @@ def write_articles(path, numbers, **fields):
     return write_lines(path, (article(number, **fields) for number in numbers))
 
 
+def rewrite_keeping_size_and_time(path, old, new):
+    before = path.stat()
+    path.write_text(path.read_text().replace(old, new))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+
+
 def flags(**values):
     """Keywords as a command line."""
     arguments = []
@@ -68,6 +77,13 @@ def rows_in(folder, pattern="summaries/*"):
         else:
             rows += map(json.loads, path.read_bytes().splitlines())
     return rows
+
+
+def without_nulls(value):
+    """A record in which a field that Parquet has as null is absent, as it is from JSON."""
+    if isinstance(value, dict):
+        return {name: without_nulls(each) for name, each in value.items() if each is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
 
 
 def json_in(folder, name):
@@ -96,8 +112,8 @@ def _load_kernels():
     with root_logger_kept():
         import_module("pipelines.transforms")
     documents, lead = [Document("One here. Two there.", summaries="Two.")], load("lead")
-    evaluator = Evaluator(lead.budget, ("summaries",), stem=True, split_summaries=False, samples=0)
-    evaluator.assess(documents, featurize(documents, ()), list(lead.summarize_many(documents)))
+    assessor = Assessor(Evaluator(measures=MEASURES), lead.budget, ("summaries",))
+    assessor.assess(documents, featurize(documents, ()), list(lead.summarize_many(documents)))
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -123,7 +123,7 @@ def test_what_could_not_be_read_is_said_and_damage_gives_status_3(tmp_path, out,
     given = {"input": tmp_path / "in", "models": ["lead", "random"], "report_by": "desk"}
     assert compare(**given, output=out) == 0
     shown, page = capsys.readouterr(), (out / "report.html").read_text()
-    assert "1 rows or files were left out" in shown.err
+    assert "1 of the rows were left out as bad_json" in shown.err
     assert "--text-format" in shown.err
     assert "\x1b" not in shown.out + shown.err + page
     assert not texts_in(page, "script")

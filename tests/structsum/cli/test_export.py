@@ -103,3 +103,14 @@ def test_a_wrong_file_or_a_damaged_folder_writes_nothing(tmp_path, capsys):
     assert main(["export", str(out), str(tmp_path / "b.csv")]) == 1
     assert "if it is damaged" in capsys.readouterr().err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "out"]
+
+
+def test_kept_values_have_their_types_whichever_format_the_run_wrote(tmp_path):
+    values = [7, "7", 2.5, "2.5", True, "true", None, "null", -3, [1, "a"], {"a": 1}, "007", 10**17]
+    rows = [{"id": n, "text": "It rained.", "value": value} for n, value in enumerate(values)]
+    sheets = []
+    for name in ("jsonl", "parquet"):
+        out = run(tmp_path / name, rows, keep_fields="value", output_format=name)
+        sheets.append([(type(row[-1]), row[-1]) for row in export(out, "a.xlsx").values])
+    assert sheets[0] == sheets[1]
+    assert sheets[1][1:10] == [(type(value), value) for value in values[:9]]

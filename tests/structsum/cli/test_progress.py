@@ -12,8 +12,24 @@ def test_the_count_and_the_time_left_come_now_and_then(monkeypatch, capsys):
     monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": count(0, 4).__next__}))
     assert list(progress.counted("abcdefg", "files", 7)) == list("abcdefg")
     assert capsys.readouterr().err.splitlines() == [
-        "3 of 7 files, about 0:00:16 left",
-        "6 of 7 files, about 0:00:04 left",
+        "3 of 7 files, 0 a second, about 0:00:16 left",
+        "6 of 7 files, 0 a second, about 0:00:04 left",
+    ]
+
+
+def test_a_guess_at_the_total_gives_the_time_left_on_a_line_that_a_terminal_rewrites(
+    monkeypatch, capsys
+):
+    monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": count(0, 10).__next__}))
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    shown = progress.Progress("documents", rewrite=True)
+    shown.show(500)
+    shown.show(2000, 8000.0)
+    shown.close()
+    assert capsys.readouterr().err.split("\r\x1b[K")[1:] == [
+        "500 documents in 0:00:10, 50 a second",
+        "2,000 documents, 100 a second, about 0:01:00 left",
+        "",
     ]
 
 

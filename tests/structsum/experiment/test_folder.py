@@ -1,7 +1,7 @@
 import pytest
 
 from structsum.core.errors import StructsumError
-from structsum.experiment.folder import claim_folder
+from structsum.experiment.folder import claim_folder, write_experiment
 
 OUR_PAGE = '<meta name="generator" content="structsum">'
 
@@ -29,3 +29,14 @@ def test_only_the_command_that_wrote_a_folder_may_write_it_again(tmp_path, files
             claim_folder(str(tmp_path), kind),
         ):
             pass
+
+
+def test_a_second_result_keeps_the_permissions_of_the_first(tmp_path):
+    def write():
+        write_experiment(str(tmp_path), {}, {"report.html": b"page"}, {"scores.jsonl": [{}]})
+
+    write()
+    for path in tmp_path.iterdir():
+        path.chmod(0o600)
+    write()
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 3

@@ -117,3 +117,15 @@ def test_no_test_is_made_on_a_handful_of_documents():
     gain = cell(table, "copier", "rouge1_fmeasure")["gain"]
     assert gain["mean"] > 0
     assert gain["p_value"] is None
+
+
+def test_a_speakers_name_is_no_part_of_a_sentence_and_no_redundancy():
+    turns = ["Pumps failed.", "Order more.", "Crews wait.", "Friday then."]
+    text = "\n".join(f"{name}: {turn}" for name, turn in zip(["Ann", "Bo"] * 2, turns, strict=True))
+    meetings = [Document(f"{text} Item {n}.", id=n, summaries="Pumps failed.") for n in range(4)]
+    theirs = {"tool": ["Ann: Pumps failed."] * 4}
+    plan, results = experiment(documents=meetings, folds=2, methods=["lead"], tools=theirs)
+    records = list(summary_records(plan.prepared, results))
+    assert records[0]["summary"].count("Ann: ") == 2
+    assert scores_of(records, "lead", "redundancy").tolist() == [0] * 4
+    assert [each["extract"] for each in records if each["system"] == "tool"] == [[0]] * 4

@@ -3,16 +3,16 @@ from pathlib import Path
 
 from structsum.content.document import Document, Reject
 from structsum.reports.run import report_files, score_table
-from structsum.runs.report import night_of, read_report
+from structsum.runs.report import read_report
 from structsum.runs.totals import RunTotals
-from tests.support.reports import assess, night, report_of, tables_in, texts_in
+from tests.support.reports import assess, built_report, night, tables_in, texts_in
 from tests.support.tiny import articles
 
 STORED = Path(__file__).parents[2] / "stored/features"
 
 
 def page_of(totals, **given):
-    return report_files(report_of(totals, **given), totals.samples)["report.html"].decode()
+    return report_files(built_report(totals, **given), totals.samples)["report.html"].decode()
 
 
 def test_the_page_opens_with_its_night_and_its_model():
@@ -26,7 +26,7 @@ def test_the_page_opens_with_its_night_and_its_model():
 def test_earlier_nights_are_shown_even_those_whose_reports_lack_the_figures():
     stored = read_report(str(STORED))
     assert score_table(stored) == []
-    nights = [night([Document("One two three.")]), {"date": "2026-02-28", **night_of(stored)}]
+    nights = [night([Document("One two three.")]), stored.as_night("2026-02-28")]
     totals, _ = assess([Document("One two three four."), Document("")])
     [(headings, *rows)] = tables_in(page_of(totals, nights=nights, date="2026-03-02"))
     columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
@@ -43,7 +43,7 @@ def test_groups_are_on_the_page_and_in_the_terminal():
     given = {"settings": {"report_by": "theme"}}
     _, north, other = tables_in(page_of(totals, **given))[1]
     assert (north[:2], other[:2]) == (["north", "20"], ["(no theme)", "1"])
-    *_, north, other = score_table(report_of(totals, **given))
+    *_, north, other = score_table(built_report(totals, **given))
     assert north.endswith("+0.00 (the same)")
     assert other.endswith("+0.00 (too few to tell)")
 

@@ -3,6 +3,8 @@ import pytest
 from scipy import stats
 
 from structsum.content.document import Document
+from structsum.core.blocks import Notes
+from structsum.corpus.options import ReadOptions
 from structsum.evaluation.groups import MOST_GROUPS
 from tests.support.reports import assess, night, report_of
 from tests.support.tiny import articles
@@ -50,7 +52,7 @@ def test_markup_is_warned_of_when_it_is_common_and_was_not_declared():
     [warning] = report_of(common)["warnings"]
     assert warning.startswith("2 of the 12 texts hold HTML")
     assert "--text-format" in warning
-    assert not report_of(common, settings={"reading": {"text_format": "html"}})["warnings"]
+    assert not report_of(common, settings={"reading": ReadOptions(text_format="html")})["warnings"]
     assert not report_of(rare)["warnings"]
 
 
@@ -93,3 +95,11 @@ def test_groups_that_are_left_out_are_counted_and_so_is_a_field_that_nobody_has(
         totals, _ = assess(documents, report_by=field)
         [warning] = report_of(totals, settings={"report_by": field})["warnings"]
         assert complaint in warning
+
+
+def test_attachments_are_counted_as_not_read():
+    mail = [Document(f"See file {n}.", notes=Notes(attachments=n)) for n in range(3)]
+    [warning] = report_of(assess(mail[:2])[0] + assess(mail[2:])[0])["warnings"]
+    assert warning.startswith(
+        "2 of the 3 documents have attachments, 3 in all, which were not read"
+    )

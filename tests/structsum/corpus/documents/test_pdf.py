@@ -6,8 +6,9 @@ from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read
 from structsum.corpus.single import read_document
 from structsum.features.featurizer import featurize
-from structsum.runs.report import warnings_of
+from structsum.runs.settings import Settings
 from structsum.runs.totals import RunTotals, total
+from structsum.runs.warnings import warnings_of
 from tests.support.corpus_files import read_all, save
 from tests.support.document_files import column, docx, line, paragraph, pdf
 from tests.support.pdf_pages import FIRST, GREY_PICTURE, LAST, SECOND, blocks_of
@@ -52,7 +53,7 @@ def test_scanned_pages_among_others_are_warned_of_in_the_log_and_the_report(tmp_
     assert len(caplog.messages) == 2
     assert all("mixed.pdf: no text was read from 1 of its" in each for each in caplog.messages)
     totals = total(RunTotals.of_documents([each], featurize([each], ())) for each in documents)
-    [warning] = warnings_of(totals, {"reading": {}})
+    [warning] = warnings_of(totals, Settings())
     assert warning.startswith("1 of the 2 documents are PDFs with scanned pages")
 
 
