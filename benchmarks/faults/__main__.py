@@ -1,15 +1,20 @@
-"""Strike the batch jobs with 110 seeded faults, and training with 9 more.
+"""Strike the batch jobs and training with seeded faults.
 
     python -m benchmarks.faults [SCENARIO...] [--seed 0] [--warm]
 
 After each fault the output must be the earlier result or the new one, whole, and no process may be
 left. Exit status 0 must mean the new one, with no other file beside it. The next fault strikes the
 rerun, and every so often a rerun is left undisturbed, and must succeed.
+
+`reading-s3` breaks off the download of a file of each format, and `memory-ray` gives the jobs a
+cluster on which every task runs out of memory.
 """
 
 import argparse
 import random
 import tempfile
+import time
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +30,10 @@ from benchmarks.faults.campaign import (
     TERMINATE,
     Campaign,
 )
-from benchmarks.faults.site import open_site
+from benchmarks.faults.memory import memory_trials
+from benchmarks.faults.reading import BREAKS, EXPIRES, KINDS, ReadingTrials
+from benchmarks.faults.site import Site, open_site
+from benchmarks.faults.starting import FreshCommand, WarmCommand
 from benchmarks.faults.targets import (
     BatchTarget,
     TrainTarget,
@@ -67,34 +75,50 @@ SCENARIOS = {
     ),
     "train-ray": (TrainTarget, {KILL: (2, 2), KILL_WORKER: (2, 2), INTERRUPT: (0, 1)}),
 }
+READING, MEMORY = "reading-s3", "memory-ray"
+NAMES = (*SCENARIOS, READING, MEMORY)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(SCENARIOS))
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=", ".join(NAMES))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--warm", action="store_true", help="fork commands from a warm process")
     args = parser.parse_args()
     print("| Scenario | Fault | Moment | Exit status | Result found |\n|---|---|---|---|---|")
-    total = 0
+    total, began = 0, time.monotonic()
     with tempfile.TemporaryDirectory() as folder, open_site(Path(folder)) as site:
-        for name in args.scenarios or SCENARIOS:
-            make_target, plan = SCENARIOS[name]
-            target = make_target(site)
-            faults = [
-                (fault, phase)
-                for fault, counts in plan.items()
-                for phase, count in zip(target.phases, counts, strict=True)
-                for _ in range(count)
-            ]
-            random.Random(args.seed).shuffle(faults)
-            campaign = Campaign(target, args.seed, args.warm)
-            for number, (fault, phase) in enumerate(faults, 1):
-                print(f"| {name} | {campaign.trial(fault, phase)} |", flush=True)
-                if number % FAULTS_BETWEEN_RECOVERIES == 0 or number == len(faults):
-                    campaign.recover()
-            total += len(faults)
-    print(f"{total} faults: nothing was lost or doubled")
+        for name in args.scenarios or NAMES:
+            for row in _rows(name, site, args.seed, args.warm):
+                print(f"| {name} | {row} |", flush=True)
+                total += 1
+    minutes = (time.monotonic() - began) / 60
+    print(f"{total} faults in {minutes:.0f} minutes: nothing was lost or doubled")
+
+
+def _rows(name: str, site: Site, seed: int, warm: bool) -> Iterator[str]:
+    start = WarmCommand if warm else FreshCommand
+    if name == MEMORY:
+        yield from memory_trials(site, start)
+    elif name == READING:
+        for kind in KINDS:
+            trials = ReadingTrials(site, kind, seed, start)
+            yield from (f"{kind or 'DUC'}: {trials.trial(fault)}" for fault in (EXPIRES, BREAKS))
+    else:
+        make_target, plan = SCENARIOS[name]
+        target = make_target(site)
+        faults = [
+            (fault, phase)
+            for fault, counts in plan.items()
+            for phase, count in zip(target.phases, counts, strict=True)
+            for _ in range(count)
+        ]
+        random.Random(seed).shuffle(faults)
+        campaign = Campaign(target, seed, warm)
+        for number, (fault, phase) in enumerate(faults, 1):
+            yield campaign.trial(fault, phase)
+            if number % FAULTS_BETWEEN_RECOVERIES == 0 or number == len(faults):
+                campaign.recover()
 
 
 if __name__ == "__main__":

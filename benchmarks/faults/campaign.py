@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from benchmarks.faults.starting import FreshCommand, WarmCommand
+from benchmarks.faults.starting import LONGEST_RUN, FreshCommand, WarmCommand
 from benchmarks.faults.targets import Target
 from benchmarks.processes import busy_ray_workers, end_session, kill_node, session_of
 
@@ -23,7 +23,6 @@ OUTAGE, EXPIRED_TOKEN = "the store is unavailable", "the token has expired"
 
 _SIGNALS = {KILL: signal.SIGKILL, INTERRUPT: signal.SIGINT, TERMINATE: signal.SIGTERM}
 _STORE_ERRORS = {OUTAGE: (503, "ServiceUnavailable"), EXPIRED_TOKEN: (400, "ExpiredToken")}
-_LONGEST_RUN = 600  # seconds; any longer is a hang
 _LONGEST_EXIT = 10
 _TRIES = 8  # a run can be quicker than the one that was timed, and end before its moment
 
@@ -88,7 +87,7 @@ class Campaign:
         process = self._start(target.arguments, environment, self._log)
         try:
             yield process
-            process.wait(_LONGEST_RUN)
+            process.wait(LONGEST_RUN)
             deadline = time.monotonic() + _LONGEST_EXIT
             while left := session_of(process) + (self._ray_workers() if target.on_ray else []):
                 assert time.monotonic() < deadline, f"processes were left: {left}"
@@ -100,7 +99,7 @@ class Campaign:
         """Watch a run to its end, and yield its phase over each short stretch of time."""
         began = last = time.monotonic()
         while process.poll() is None:
-            assert last - began < _LONGEST_RUN, "the run hangs"
+            assert last - began < LONGEST_RUN, "the run hangs"
             time.sleep(self._target.poll_seconds)
             phase, now = self._target.phase(), time.monotonic()
             yield phase, now - last

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,6 +19,24 @@ from benchmarks.servers import HOST, RayCluster, object_store, ray_cluster, stor
 BUCKET = "newsroom"
 
 
+@dataclass
+class Download:
+    """The bytes that are fetched from the files of one folder, and where they are to break off."""
+
+    folder: str  # as a request's path has it
+    cut_after: int | None = None
+    error: tuple[int, str] | None = None  # that every request for them gets from then on
+    sent: int = 0
+    was_cut: bool = False
+
+    def allow(self, size: int) -> int:
+        """How much of an answer of this size to send."""
+        if self.cut_after is not None and not self.was_cut and self.sent + size > self.cut_after:
+            self.was_cut, size = True, self.cut_after - self.sent
+        self.sent += size
+        return size
+
+
 class StoreProxy(ThreadingHTTPServer):
     """Passes requests on to the store and notes what they write, or answers them with an error."""
 
@@ -27,9 +46,16 @@ class StoreProxy(ThreadingHTTPServer):
         self.written: list[str] = []
         self.refused = 0
         self.error, self.until = (200, ""), 0.0
+        self.download: Download | None = None
 
     def fail(self, status: int, code: str, seconds: float) -> None:
         self.refused, self.error, self.until = 0, (status, code), time.monotonic() + seconds
+
+    def watch(
+        self, url: str, cut_after: int | None = None, error: tuple[int, str] | None = None
+    ) -> Download:
+        self.download = Download(url.removeprefix("s3:/"), cut_after, error)
+        return self.download
 
     def handle_error(self, *_: object) -> None:
         """A client that is killed leaves in the middle of a request."""
@@ -44,11 +70,14 @@ class _Forward(BaseHTTPRequestHandler):
         length = int(self.headers.get("Content-Length", 0))
         if len(body := self.rfile.read(length)) < length:
             raise ConnectionError
+        download = self.server.download
+        if download and not (self.command == "GET" and self.path.startswith(download.folder)):
+            download = None
         if time.monotonic() < self.server.until:
-            self.server.refused += 1
-            status, code = self.server.error
-            text = f"<Error><Code>{code}</Code><Message>{code}</Message></Error>".encode()
-            self._answer(status, [("Content-Length", str(len(text)))], text)
+            self._refuse(*self.server.error)
+            return
+        if download and download.was_cut and download.error:
+            self._refuse(*download.error)
             return
         store = http.client.HTTPConnection(HOST, self.server.store_port)
         store.request(self.command, self.path, body, dict(self.headers))
@@ -60,9 +89,16 @@ class _Forward(BaseHTTPRequestHandler):
         headers = [each for each in response.getheaders() if each[0] != "Transfer-Encoding"]
         if response.getheader("Content-Length") is None:
             headers.append(("Content-Length", str(len(content))))
+        if download and (size := download.allow(len(content))) < len(content):
+            content, self.close_connection = content[:size], True
         self._answer(response.status, headers, content)
 
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = _forward
+
+    def _refuse(self, status: int, code: str) -> None:
+        self.server.refused += 1
+        text = f"<Error><Code>{code}</Code><Message>{code}</Message></Error>".encode()
+        self._answer(status, [("Content-Length", str(len(text)))], text)
 
     def _answer(self, status: int, headers: list[tuple[str, str]], content: bytes) -> None:
         self.send_response_only(status)

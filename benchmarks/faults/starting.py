@@ -14,8 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.processes import local_workers, session_of
+from benchmarks.processes import end_session, local_workers, session_of
 
+LONGEST_RUN = 600  # seconds; any longer is a hang
 _WARM = multiprocessing.get_context("forkserver")
 _WARM.set_forkserver_preload(["benchmarks.faults.warm"])
 
@@ -58,6 +59,23 @@ class WarmCommand:
     def workers(self) -> list[psutil.Process]:
         own = psutil.Process(self.pid).cmdline()
         return [each for each in session_of(self) if each.pid != self.pid and each.cmdline() == own]
+
+
+Start = type[FreshCommand] | type[WarmCommand]
+
+
+def run_to_end(
+    start: Start, arguments: list[str], environment: Mapping[str, str], log: Path
+) -> tuple[int, str]:
+    """A command's exit status and its log, which must hold no traceback."""
+    process = start(arguments, environment, log)
+    try:
+        process.wait(LONGEST_RUN)
+    finally:
+        end_session(process)
+    text = log.read_text()
+    assert "Traceback" not in text, text
+    return process.returncode, text
 
 
 def _run(arguments: list[str], environment: dict[str, str], log: Path) -> None:

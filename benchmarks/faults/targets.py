@@ -20,7 +20,7 @@ WRITING, PUBLISHING = "writing", "publishing"
 WITH_WORKERS, WITH_A_CHECKPOINT = "with workers", "with a checkpoint"
 
 DATES = ("2026-12-23", "2026-12-24")
-# A record is mostly padding. A file is then cut into several shares, at next to no computing.
+# A record is mostly padding. A file is then cut into several tasks, at next to no computing.
 _PADDING = "x" * 20_000
 _ROWS = {"big.jsonl": 150, "small.jsonl": 10}
 

@@ -6,7 +6,9 @@ import subprocess
 import pytest
 
 from benchmarks.faults.campaign import EXPIRED_TOKEN, KILL, KILL_WORKER, REPLACE_INPUT, Campaign
+from benchmarks.faults.reading import EXPIRES, ReadingTrials
 from benchmarks.faults.site import open_site
+from benchmarks.faults.starting import FreshCommand
 from benchmarks.faults.targets import (
     PUBLISHING,
     WITH_A_CHECKPOINT,
@@ -39,6 +41,10 @@ def test_a_night_survives_on_ray_and_the_store(site):
     campaign.trial(EXPIRED_TOKEN, WRITING)
     campaign.trial(KILL_WORKER, WRITING)
     campaign.recover()
+
+
+def test_a_token_that_expires_within_a_file_publishes_nothing(site):
+    ReadingTrials(site, ".parquet", seed=1, start=FreshCommand).trial(EXPIRES)
 
 
 def test_training_survives(site):
