@@ -30,8 +30,10 @@ def raw_header(message: Message, name: str) -> str:
 def header_text(message: Message, name: str, options: ReadOptions) -> str:
     """A header as a person reads it. What cannot be decoded shows as U+FFFD."""
     raw = raw_header(message, name)[:_LONGEST]
+    if raw.isascii() and "=?" not in raw and raw.isprintable():
+        return raw
     parts = [(raw.encode("latin-1"), None)]
-    if raw.isascii() and "=?" in raw:
+    if raw.isascii():
         with suppress(HeaderParseError):
             parts = decode_header(raw)
     body_charset = next(filter(None, message.get_charsets()), None)
