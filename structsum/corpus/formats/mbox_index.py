@@ -100,3 +100,5 @@ def find_messages(file: IO[bytes]) -> Iterator[tuple[int, int, bytes]]:
         before = line
     if start is not None:
         yield start, position, bytes(headers)
+    elif maybe_stop is not None:
+        raise wrong_format("a mailbox whose lines end in line feeds", before)

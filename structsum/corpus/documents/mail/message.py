@@ -14,7 +14,13 @@ from w3lib.encoding import html_body_declared_encoding
 from structsum.core.blocks import Notes
 from structsum.core.errors import InputError
 from structsum.corpus.charsets import decoded
-from structsum.corpus.documents.mail.headers import date_of, header_text, message_ids, name_in
+from structsum.corpus.documents.mail.headers import (
+    date_of,
+    header_text,
+    message_ids,
+    name_in,
+    raw_header,
+)
 from structsum.corpus.documents.mail.history import Envelope, labelled
 from structsum.corpus.documents.mail.lines import (
     PLAIN_TEXT,
@@ -61,6 +67,8 @@ def read_message(content: bytes, options: ReadOptions) -> Parsed:
 
 
 def _parse(content: bytes, options: ReadOptions) -> Parsed:
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     try:
         message = email.message_from_bytes(content.removeprefix(codecs.BOM_UTF8).lstrip())
     except RecursionError:
@@ -149,7 +157,7 @@ def _enclosed(part: Message, is_cut: bool) -> Message:
     [message] = cast(list[Message], part.get_payload())
     if is_cut and not message.is_multipart():
         raise damaged("it ends in the middle of a forwarded message")
-    if "base64" in str(part.get("content-transfer-encoding")).lower() and not message.keys():
+    if "base64" in raw_header(part, "content-transfer-encoding").lower() and not message.keys():
         message["Content-Transfer-Encoding"] = "base64"  # forbidden here, and done all the same
         return email.message_from_bytes(cast(bytes, message.get_payload(decode=True)))
     return message
@@ -161,6 +169,9 @@ def _is_embedded(part: Message) -> bool:
 
 
 def _lines(part: Message, options: ReadOptions, is_cut: bool) -> list[Line]:
+    # With a space or a comment after its name, `email` would leave the text encoded.
+    if coding := re.search(r"[\w-]+", raw_header(part, "content-transfer-encoding")):
+        part.replace_header("content-transfer-encoding", coding[0])
     content = cast(bytes, part.get_payload(decode=True))
     if (is_cut and content.strip()) or _has(part, _BAD_BASE64):
         raise damaged("its text is not whole")

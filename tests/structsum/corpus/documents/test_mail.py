@@ -287,6 +287,14 @@ def test_the_senders_name(document, sender, name):
     assert said(document(f"From: {sender}\nDate: never\n\n{ANSWER}".encode())) == [(name, ANSWER)]
 
 
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r", b" \n"])
+def test_line_endings_and_stray_spaces(document, ending):
+    mail = raw(
+        b"The caf=C3=A9 shut.\n", "text/plain", "Content-Transfer-Encoding: Quoted-Printable"
+    )
+    assert document(mail.replace(b"\n", ending).replace(b"\n \n", b"\n\n")).text == "The café shut."
+
+
 def test_a_wrong_label_needs_the_flag(tmp_path, document):
     mail = raw(b"The caf\xe9 shut.", "text/plain; charset=utf-8")
     assert "--encoding" in read_all(save(tmp_path / "b.eml", mail))[1][0].message

@@ -129,8 +129,9 @@ def test_the_whole_messages_before_a_cut_are_read(tmp_path):
     assert (texts(documents), places(rejects)) == ([["First."]], [(None, "damaged_file")])
 
 
-def test_another_kind_of_file_is_refused(tmp_path):
-    assert places(read_all(save(tmp_path / "a.mbox", b"Notes.\n"))[1]) == [(None, "wrong_format")]
+@pytest.mark.parametrize("data", [b"Notes.\n", b"From me\nto you.", THREADS.replace(b"\n", b"\r")])
+def test_another_kind_of_file_is_refused(tmp_path, data):
+    assert places(read_all(save(tmp_path / "a.mbox", data))[1]) == [(None, "wrong_format")]
 
 
 def test_memory_does_not_grow_with_the_text(tmp_path):
