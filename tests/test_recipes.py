@@ -93,7 +93,7 @@ def test_the_upload_service_takes_every_format_from_many_callers_at_once(upload)
     [
         ("a.txt", b"", 400, "send from 1"),
         ("a.pdf", b"<html>404</html>", 422, "not a PDF"),
-        ("a.msg", b"A.", 422, "a.msg"),
+        ("a.msg", b"A.", 422, "save it as .eml"),
         ("a.jsonl", b"{\n" * 300, 422, "at most 200"),
         ("a.jsonl", b'{\n{"text": "It rained."}', 200, "row 1"),
     ],

@@ -18,6 +18,7 @@ _LENGTH = re.compile(rb"^content-length:[ \t]*(\d{1,18})[ \t]*\r?$", re.I | re.M
 _BLANK = (b"\r\n", b"\n")
 _LONGEST_HEADER = 1 << 15  # bytes, as in FastWARC
 _CHUNK = 1 << 16
+_MOST_REREADINGS = 4
 
 
 class Record(NamedTuple):
@@ -32,18 +33,20 @@ class _Stream:
     def __init__(self, file: io.BufferedReader) -> None:
         self._file = file
         self._taken_back = io.BytesIO()
-        self._is_rereading = False
+        self._read_again = 0  # bytes
 
     def line(self) -> bytes:
         line = self._taken_back.readline(_LONGEST_HEADER)
-        self._is_rereading = bool(line)
         return line if line.endswith(b"\n") else line + self._file.readline(_LONGEST_HEADER)
 
     def read(self, size: int) -> bytes:
         return self._taken_back.read(size) or self._file.read1(size)
 
     def take_back(self, content: bytes) -> None:
-        if not self._is_rereading:  # or each record could have all the others read again
+        # Without a bound, each record could have all the others read again.
+        if self._read_again < _MOST_REREADINGS * self._file.tell():
+            content += self._taken_back.read()
+            self._read_again += len(content)
             self._taken_back = io.BytesIO(content)
 
 

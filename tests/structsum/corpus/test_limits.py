@@ -79,6 +79,10 @@ HOSTILE = {
         "expands_too_far",
     ),
     "bomb.pptx": (lambda: pptx(slide(shape("a" * 40 * MEGABYTE))), "expands_too_far"),
+    "long.warc": (
+        lambda: b"WARC/1.0\r\nContent-Length: 99999999\r\n\r\n" * 200_000,
+        "damaged_file",
+    ),
     "deep.eml": (lambda: bytes(message(page="<div></x>\n" * 50_000)), "too_deep"),
     "bomb.pdf": (lambda: pdf(b" " * 40 * MEGABYTE), "expands_too_far"),
     "bomb.xlsx": (lambda: workbook({"a": [["word " * 6000]] * 5000}), "expands_too_far"),
