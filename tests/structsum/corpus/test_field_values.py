@@ -8,6 +8,7 @@ import pytest
 
 from pipelines.grouping import Grouping
 from structsum.corpus.reading import read
+from structsum.evaluation.groups import group_of
 from tests.support.corpus_files import ids, parquet, places, read_all, save
 
 TABLE = pd.DataFrame(
@@ -78,6 +79,7 @@ def test_the_rows_of_a_group_are_those_that_where_chooses(tmp_path, name, alike,
     chosen = ids(read(path, where={"key": name}))
     assert chosen == ids(documents[:-1])
     assert chosen == [each.id for each in documents if Grouping("key").name_of(each) == name]
+    assert chosen == [each.id for each in documents if group_of(each, "key") == name]
 
 
 def test_a_date_as_a_spreadsheet_saves_it_does_not_slip_past_a_condition(tmp_path):
