@@ -12,11 +12,11 @@ import fsspec
 import pytest
 from fsspec.implementations.memory import MemoryFile
 
+from pipelines.feature_folder import open_shard
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.reading import read
 from structsum.corpus.records import read_entries
-from structsum.features.folder import open_shard
 from structsum.storage.files import StorageError, write_bytes
 from structsum.storage.listing import InputFile
 from tests.support.corpus_files import COMPRESS, parquet
