@@ -27,6 +27,15 @@ class Examples(NamedTuple):
         """(sentences, weights) what the structural methods have weights for."""
         return self.counts @ self.basis.astype(np.float32)
 
+    def without(self, features: np.ndarray) -> "Examples":
+        """With no count of the features that a mask of the shape (features,) marks."""
+        if not features.any():
+            return self
+        counts = self.counts.copy()
+        counts.data[features[counts.indices]] = 0
+        counts.eliminate_zeros()
+        return self._replace(counts=counts)
+
 
 class Fitted(NamedTuple):
     """What a classifier has learned."""

@@ -166,6 +166,7 @@ class TrainingTask:
     encoder: Encoder
     budget: Budget
     labels: str
+    frozen: np.ndarray  # (features,) those of rare words, whose scores stay at the prior's
 
     def problem(self, batch: Batch) -> Problem:
         assert isinstance(self.method, StructuralMethod)

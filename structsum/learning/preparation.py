@@ -8,6 +8,7 @@ from operator import add
 import numpy as np
 
 from structsum.features.batch import Batch
+from structsum.learning.common import Common, confined
 from structsum.learning.context import fit_context
 from structsum.learning.method import Method
 from structsum.learning.sampling import Draw
@@ -22,12 +23,14 @@ INIT_DOCUMENTS = 100  # what the networks of `init` count as; set on validation 
 log = logging.getLogger(__name__)
 
 
-def fit_encoder(corpus: Corpus, drawn: Draw, method: Method, init: Encoder | None) -> Encoder:
+def fit_encoder(
+    corpus: Corpus, drawn: Draw, common: Common, method: Method, init: Encoder | None
+) -> Encoder:
     """Fit an encoder. If `init` suits the references, keep its bins and go on from it."""
     spec = method.spec
     expected = init.expected if init else None
     if spec.expects_reference and drawn.training.labels == "summaries":
-        expected, is_continued = _fit_expected(corpus, drawn, expected)
+        expected, is_continued = _fit_expected(corpus, drawn, common, expected)
         if init and init.expected and not is_continued:
             log.info("init knows little of references like these, so training starts afresh")
             init = None
@@ -37,11 +40,11 @@ def fit_encoder(corpus: Corpus, drawn: Draw, method: Method, init: Encoder | Non
     elif expected and not spec.reads_context:
         expected = replace(expected, context=None)
     edges = init.edges if init else fit_edges(spec.space.features, drawn.sample)
-    return Encoder(spec.space, edges, spec.counts_concepts_once, expected)
+    return confined(Encoder(spec.space, edges, spec.counts_concepts_once, expected), common, init)
 
 
 def _fit_expected(
-    corpus: Corpus, drawn: Draw, init: ExpectedReference | None
+    corpus: Corpus, drawn: Draw, common: Common, init: ExpectedReference | None
 ) -> tuple[ExpectedReference, bool]:
     """The expected reference, and whether it goes on from `init`.
 
@@ -49,18 +52,16 @@ def _fit_expected(
     """
     log.info("learning what references hold")
     subset = drawn.training
-    by_shard = corpus.ask(Shard.count_documents, subset)  # remote ones count meanwhile
     rates = counts.class_rates(map(Batch.bare, drawn.sample))
-    held = reduce(add, by_shard)
-
-    def counted(kept: np.ndarray) -> counts.NgramCounts:
-        by_fold = reduce(add, corpus.ask(Shard.count_folds, subset, kept, rates))
-        return counts.NgramCounts.of_folds(kept, by_fold)
-
-    own = counted(counts.commonest(held))
-    if not (init and _suits(init, own, drawn.sample, rates)):
+    # Rare n-grams help to judge `init`, and are then forgotten.
+    counted = counts.commonest(common.holders) if init else common.buckets
+    by_fold = reduce(add, corpus.ask(Shard.count_folds, subset, counted, rates))
+    with_rare = counts.NgramCounts.of_folds(counted, by_fold)
+    own = with_rare.only(common.buckets)
+    if not (init and _suits(init, with_rare, drawn.sample, rates)):
         return fit_expected_reference(drawn.sample, own, subset.seed), False
-    both = counted(counts.commonest(held, init.counts)).plus(init.counts)
+    both = own.plus(init.counts)
+    both = both.only(both.buckets[counts.commonest(both.documents())])
     step = drawn.size / (drawn.size + INIT_DOCUMENTS)
     return fit_expected_reference(drawn.sample, both, subset.seed, init, step), True
 

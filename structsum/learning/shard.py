@@ -12,6 +12,7 @@ from structsum.learning.corpus_stats import CorpusStats, is_labelled
 from structsum.learning.method import TrainingTask
 from structsum.learning.plane import Plane, Point, Problem
 from structsum.scoring.expected import counts
+from structsum.scoring.expected.holders import Holders, stems_in
 from structsum.text.hashing import scrambled
 from structsum.text.languages import ENGLISH
 
@@ -74,8 +75,11 @@ class Shard:
         """How many of the subset's documents have one of these sampling keys."""
         return sum(np.isin(subset.sampling_keys(x), keys).sum() for x in self.batches(subset))
 
-    def count_documents(self, subset: Subset) -> np.ndarray:
-        return counts.count_documents(self.batches(subset))
+    def holders(self, subset: Subset) -> Holders:
+        return Holders.of(self.batches(subset))
+
+    def stems_in(self, subset: Subset, buckets: np.ndarray) -> np.ndarray:
+        return stems_in(self.batches(subset), buckets)
 
     def count_folds(self, subset: Subset, kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
         return counts.count_folds(self.batches(subset), kept, rates)

@@ -31,13 +31,15 @@ class Coordinator:
         assert isinstance(task.method, StructuralMethod)
         self.task, self._method, self._basis = task, task.method, task.encoder.space.basis()
         self._prior = None if prior is None else task.encoder.space.weights_behind(prior)
+        self._frozen_scores = np.zeros(len(task.frozen)) if prior is None else prior * task.frozen
+        self._is_frozen = self._basis.T @ task.frozen > 0  # (weights,)
         self.solves = task.method.solves(task.labels)
 
     def first_state(self, c: float) -> State:
         return State(self.task.encoder, c, np.zeros(self._basis.shape[1]))
 
     def scorer(self, state: State) -> LinearScorer:
-        return self.task.scorer(self._basis @ state.start)
+        return self.task.scorer(self._scores(state.start))
 
     def solve_all(self, corpus: Corpus, state: State, save: Callable[[State], None]) -> None:
         """Advance `state` to the end of training, on a corpus that is prepared for the task."""
@@ -61,14 +63,16 @@ class Coordinator:
         self, corpus: Corpus, state: State, after_round: Callable[[Round], None]
     ) -> None:
         """One solve, from the last solution and against the targets that it prefers."""
-        basis = self._basis
-        target_weights = basis @ state.start
+        target_weights = self._scores(state.start) if state.solves else self._basis @ state.start
 
         def cut_at(weights: np.ndarray) -> Cut:
-            plane = reduce(add, corpus.ask(Shard.plane, Point(basis @ weights, target_weights)))
+            point = Point(self._scores(weights), target_weights)
+            plane = reduce(add, corpus.ask(Shard.plane, point))
             scale = ONE * plane.documents
-            return Cut(weights, basis.T @ (plane.direction / scale), plane.loss / scale)
+            direction = self._basis.T @ (plane.direction / scale)
+            return self._without_frozen(Cut(weights, direction, plane.loss / scale))
 
+        state.cuts = list(map(self._without_frozen, state.cuts))  # an earlier release froze none
         start = state.start if state.solves or self._prior is None else self._prior
         curve = []
         rounds = solve(cut_at, state.c, start, self._prior, tuple(state.cuts))
@@ -81,6 +85,16 @@ class Coordinator:
             raise CollapseError(self._why_collapsed(state, last))
         state.solves.append(curve)
         state.start, state.cuts = last.best if last.improved else start, []
+
+    def _scores(self, weights: np.ndarray) -> np.ndarray:
+        """(features,) the scores of some weights, whose frozen ones do not count."""
+        return np.where(self.task.frozen, self._frozen_scores, self._basis @ weights)
+
+    def _without_frozen(self, cut: Cut) -> Cut:
+        """The same plane over the other weights alone."""
+        frozen = cut.direction * self._is_frozen
+        constant = 0.0 if self._prior is None else float(frozen @ self._prior)
+        return Cut(cut.weights, cut.direction - frozen, cut.loss - constant)
 
     def _why_collapsed(self, state: State, last: Round) -> str:
         if state.cuts[0].loss <= 0:

@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from structsum.features.batch import Batch
 from structsum.features.featurizer import BATCH_DOCUMENTS
 from structsum.learning.checkpoint import Checkpoint, Identity, State
+from structsum.learning.common import Common, confined, vetted
 from structsum.learning.corpus_stats import CorpusStats
 from structsum.learning.examples import examples_of
 from structsum.learning.extracts import target_extracts
@@ -105,6 +106,11 @@ class _Training:
             "training %s on the %s of %d documents, at %s; %d held out",
             *(self.method, self.labels, self.first.size, self.budget, self.judge.documents),
         )
+        if self._init and not (self._init.encoder.fewest_holders or self.recipe.init_is_public):
+            log.warning(
+                "init is from a release whose models could reveal their documents, so it keeps only"
+                " the words that are common in the new ones; train it again to keep the rest"
+            )
         state = self._resumed()
         if state and state.held_out:  # it was the second fit that was interrupted
             self.held_out = state.held_out
@@ -142,8 +148,7 @@ class _Training:
         log.info("training again on all %d documents, the held-out ones too", self.size)
         drawn = draw_all(self.corpus, self.labelled, self.size)
         if keeps_prior:
-            task = self._task(drawn)
-            prior = self._prior(task, drawn)
+            task, prior = self._task_and_prior(drawn)
             assert prior is not None
             return _Fit(task.scorer(prior), TrainingRecord(documents=drawn.size, c=None))
         c = first.record["c"]
@@ -160,12 +165,12 @@ class _Training:
         """Fit on the drawn documents. With no `c`, the held-out ones choose it."""
         if isinstance(self.method, Classifier):
             return self._fit_classifier(drawn, c)
-        task = self._task(drawn, state)
-        prior = self._prior(task, drawn)
+        task, prior = self._task_and_prior(drawn, state)
         coordinator = Coordinator(task, prior)
         is_last = drawn is not self.first or not self.fits_twice
         self.corpus.prepare(drawn.training, task, is_last)
         if state:
+            state.encoder = task.encoder
             log.info("resuming at pass %d, round %d", len(state.solves) + 1, len(state.cuts) + 1)
         else:
             state = replace(self._first_state(coordinator, drawn, c), held_out=self.held_out)
@@ -187,7 +192,7 @@ class _Training:
         return replace(trials.state(self._scaled(c, drawn.size, drawn.sample_size)), c=c)
 
     def _fit_classifier(self, drawn: Draw, c: float | None) -> _Fit:
-        task = self._task(drawn)
+        task, _ = self._task_and_prior(drawn)
         if c is None and "c" in self.method.settings:
             c = self._choose_c(drawn, partial(_classifier_fitter, drawn.sample, task))
         [batches] = self.corpus.ask(Shard.batches, drawn.training)
@@ -209,14 +214,26 @@ class _Training:
         first_c = partial(self.method.first_c, labels=self.labels)
         return c * (first_c(other_documents) / first_c(documents))
 
-    def _task(self, drawn: Draw, state: State | None = None) -> TrainingTask:
-        init = self._init.encoder if self._init else None
-        encoder = state.encoder if state else fit_encoder(self.corpus, drawn, self.method, init)
-        return TrainingTask(self.method, encoder, self.budget, self.labels)
+    def _task_and_prior(
+        self, drawn: Draw, state: State | None = None
+    ) -> tuple[TrainingTask, np.ndarray | None]:
+        common = Common.of(self.corpus, drawn.training)
+        init = vetted(self._init, common, self.recipe.init_is_public) if self._init else None
+        start = init.encoder if init else None
+        if state:  # which may be of an earlier release
+            is_continued = start and np.array_equal(start.edges, state.encoder.edges)
+            encoder = confined(state.encoder, common, start if is_continued else None)
+        else:
+            encoder = fit_encoder(self.corpus, drawn, common, self.method, start)
+        frozen = common.rare_features(encoder.space)
+        task = TrainingTask(self.method, encoder, self.budget, self.labels, frozen)
+        return task, self._prior(task, drawn, init)
 
-    def _prior(self, task: TrainingTask, drawn: Draw) -> np.ndarray | None:
+    def _prior(
+        self, task: TrainingTask, drawn: Draw, init: LinearScorer | None
+    ) -> np.ndarray | None:
         """No prior has been fitted to the sample, so the sample can choose among them."""
-        priors = self.method.priors(task.encoder, self._init)
+        priors = self.method.priors(task.encoder, init)
         if len(priors) < 2:
             return priors[0] if priors else None
         judge = replace(self.judge, batches=drawn.sample[:BATCHES_TO_CHOOSE_PRIOR])
@@ -248,5 +265,5 @@ def _classifier_fitter(batches: Iterable[Batch], task: TrainingTask) -> Fitter:
         (batch, target_extracts(batch, task.budget, task.labels))
         for batch in map(Batch.bare, batches)
     )
-    examples = examples_of(labelled, task.encoder)
+    examples = examples_of(labelled, task.encoder).without(task.frozen)
     return lambda c: task.scorer(*method.fit(examples, c))

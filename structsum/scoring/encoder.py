@@ -20,6 +20,7 @@ class Encoder:
     edges: np.ndarray  # (values, BINS - 1)
     as_sets: bool  # whether a concept counts once for a summary, or once for each sentence
     expected: ExpectedReference | None = None
+    fewest_holders: int = 0  # of any n-gram that the model knows; earlier releases promised none
 
     def encode(self, batch: Batch) -> Encoded:
         features = self.space.features
@@ -53,6 +54,14 @@ class Encoder:
         lists = FeatureLists(np.zeros(len(offsets), np.int64), indices)
         size = _list_words(offsets, terms, batch.vocabulary.stems, self.space.first_word, lists)
         return FeatureLists(lists.offsets, indices[:size])
+
+
+def word_features(stems: np.ndarray) -> np.ndarray:
+    """(2 * stems,) the buckets of each as a sentence's first word, and as any."""
+    offsets = np.arange(len(stems) + 1)
+    lists = FeatureLists(np.zeros_like(offsets), np.empty(2 * len(stems), np.uint16))
+    _list_words(offsets, np.arange(len(stems), dtype=np.int32), stems, 0, lists)
+    return lists.feature_indices.astype(np.int64)
 
 
 @kernel

@@ -22,6 +22,8 @@ _EXPECTED_ARRAYS = {"counts", "words_hidden", "pairs_hidden"}
 
 def encoder_arrays(encoder: Encoder) -> Arrays:
     arrays = {"edges": encoder.edges}
+    if encoder.fewest_holders:
+        arrays["fewest_holders"] = np.array([encoder.fewest_holders], np.int32)
     if expected := encoder.expected:
         arrays["bucket_gaps"] = np.diff(expected.counts.buckets, prepend=np.int32(0))
         arrays["counts"] = expected.counts.tables.transpose(0, 2, 1)  # columns compress better
@@ -53,7 +55,10 @@ def encoder_from(
         raise DamagedArchive("its method and its arrays disagree on whether it reads the context")
     if expected and reads_context:
         expected = replace(expected, context=_context_from(arrays))
-    return Encoder(space, edges, as_sets, expected)
+    [fewest] = (
+        checked(arrays, "fewest_holders", (1,), np.int32) if "fewest_holders" in arrays else [0]
+    )
+    return Encoder(space, edges, as_sets, expected, int(fewest))
 
 
 def checked(

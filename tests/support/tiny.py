@@ -70,4 +70,4 @@ def task_of(method, batch, budget=GOLD, labels="extract"):
     method = parse_method(method)
     features = FEATURE_SETS[method.settings["features"]]
     encoder = Encoder(Space(features), fit_edges(features, [batch]), method.counts_concepts_once)
-    return TrainingTask(method, encoder, budget, labels)
+    return TrainingTask(method, encoder, budget, labels, np.zeros(encoder.space.size, np.bool_))

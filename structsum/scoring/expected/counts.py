@@ -1,7 +1,7 @@
 """What a corpus says of each n-gram: how often a document's reference repeats it.
 
 Workers count and the coordinator adds, in integers, so that the split does not matter. A first
-pass finds the commonest n-grams, and a second counts those alone, fold by fold.
+pass (`holders`) finds the commonest n-grams, and a second counts those alone, fold by fold.
 """
 
 from collections.abc import Iterable
@@ -41,10 +41,20 @@ class NgramCounts:
         """A training document sees the other folds only, or it would see its own reference."""
         return cls(buckets, ((by_fold.sum(axis=0) - by_fold) / _UNIT).astype(np.float32))
 
+    def only(self, buckets: np.ndarray) -> "NgramCounts":
+        """Without the n-grams of any other bucket."""
+        is_kept = np.isin(self.buckets, buckets)
+        return NgramCounts(self.buckets[is_kept], self.tables[:, np.append(True, is_kept)])
+
     def plus(self, earlier: "NgramCounts") -> "NgramCounts":
-        """With a model's counts added to every view."""
-        rows = np.append(0, earlier._rows[self.buckets])
-        return NgramCounts(self.buckets, self.tables + earlier.tables[:1, rows])
+        """With a model's n-grams too, and its counts added to every view."""
+        buckets = np.union1d(self.buckets, earlier.buckets)
+        own, theirs = (np.append(0, each._rows[buckets]) for each in (self, earlier))
+        return NgramCounts(buckets, self.tables[:, own] + earlier.tables[:1, theirs])
+
+    def documents(self) -> np.ndarray:
+        """(kept,) about how many documents hold each."""
+        return self.tables[:, 1:, HELD].mean(axis=0) * FOLDS / (FOLDS - 1)
 
     def probabilities(self, batch: Batch, rates: np.ndarray) -> list[np.ndarray]:
         """(n-grams,) for each order: P(a reference repeats it), by counts and class rates alone."""
@@ -63,7 +73,7 @@ class NgramCounts:
     def look_up(self, batch: Batch) -> list[np.ndarray]:
         """(3, n-grams) for each order: the logs of the count, the rate, and that over chance."""
         statistics = []
-        for ngrams, buckets in _orders(batch):
+        for ngrams, buckets in buckets_by_order(batch):
             rows = self._rows.take(buckets)
             if len(self.tables) > 1:
                 rows = ragged.shifted(rows, folds(batch) * (len(self.buckets) + 1), ngrams.offsets)
@@ -88,22 +98,12 @@ def folds(batch: Batch) -> np.ndarray:
     return scrambled(batch.digests) % FOLDS
 
 
-def count_documents(batches: Iterable[Batch]) -> np.ndarray:
-    """The first pass, (BUCKETS,): how many documents hold an n-gram of each bucket."""
-    held = np.zeros(BUCKETS, np.int32)
-    for batch in batches:
-        for _, buckets in _orders(batch):
-            np.add.at(held, buckets, np.int32(1))
-    return held
-
-
-def commonest(held: np.ndarray, earlier: NgramCounts | None = None) -> np.ndarray:
-    """The buckets to keep: at most MOST_KEPT, and none that under three documents hold."""
-    if earlier:
-        held = held.astype(np.float64)
-        held[earlier.buckets] += earlier.tables[0, 1:, HELD]
-    floor = max(2, np.partition(held, -MOST_KEPT)[-MOST_KEPT])
-    return np.flatnonzero(held > floor).astype(np.int32)
+def commonest(held: np.ndarray) -> np.ndarray:
+    """The places of the highest counts of documents: at most MOST_KEPT, and none under three."""
+    [places] = (held >= 3).nonzero()
+    if len(places) > MOST_KEPT:
+        places = places[held[places] > np.partition(held[places], -MOST_KEPT)[-MOST_KEPT]]
+    return places.astype(np.int32)
 
 
 def class_rates(sample: Iterable[Batch]) -> np.ndarray:
@@ -118,13 +118,13 @@ def class_rates(sample: Iterable[Batch]) -> np.ndarray:
 
 
 def count_folds(batches: Iterable[Batch], kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """The second pass, (FOLDS, kept + 1, 3): the three counts of the kept buckets."""
+    """(FOLDS, kept + 1, 3) the three counts of the kept buckets."""
     rows = _rows_by_bucket(kept)
     counts = np.zeros((3, FOLDS * (len(kept) + 1)), np.int64)
     for batch in batches:
         views = folds(batch) * (len(kept) + 1)
         for (_, buckets), (ngrams, hits), rate in zip(
-            _orders(batch), _hits(batch), rates, strict=True
+            buckets_by_order(batch), _hits(batch), rates, strict=True
         ):
             places = rows.take(buckets) + ragged.spread(views, ngrams.offsets)
             np.add.at(counts[HELD], places, _UNIT)
@@ -144,7 +144,7 @@ def log_loss(batch: Batch, probabilities: Iterable[np.ndarray]) -> float:
     return loss
 
 
-def _orders(batch: Batch) -> list[tuple[Ngrams, np.ndarray]]:
+def buckets_by_order(batch: Batch) -> list[tuple[Ngrams, np.ndarray]]:
     """The unigrams and the bigrams, each with their buckets."""
     unigrams, bigrams = batch.unigrams, batch.bigrams
     words, pairs = np.empty(len(unigrams.count), np.int64), np.empty(len(bigrams.count), np.int64)

@@ -11,6 +11,7 @@ from structsum import Document, StructsumError
 from structsum.api import model_from
 from structsum.learning import context, sampling
 from structsum.learning.checkpoint import Checkpoint
+from structsum.learning.common import Common
 from structsum.learning.optimizer import orthogonalized
 from structsum.learning.preparation import fit_encoder
 from structsum.learning.recipe import Recipe
@@ -49,7 +50,9 @@ def expected_for(method, documents, init=None, labels="summaries"):
     corpus = LocalCorpus([batch_of(documents)])
     drawn = sampling.draw_all(corpus, Subset(labels, 0), len(documents))
     method = Recipe(parse_method(method), init=init).method
-    return fit_encoder(corpus, drawn, method, init and init.parts.scorer.encoder).expected
+    return fit_encoder(
+        corpus, drawn, Common.of(corpus, drawn.training), method, init and init.parts.scorer.encoder
+    ).expected
 
 
 def network_of(model):

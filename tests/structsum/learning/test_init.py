@@ -21,12 +21,12 @@ def counted(model):
 
 
 def test_it_keeps_the_features_and_bins_and_adds_to_the_counts(last_month):
-    tuned = structsum.train(articles(5, start=100), init=last_month, validation=UNSEEN)
+    tuned = structsum.train(articles(15, start=100), init=last_month, validation=UNSEEN)
     before, after = (each.parts.scorer.encoder for each in (last_month, tuned))
     assert tuned.method == "structsum:features=wu"
     assert tuned.record["init"] == last_month.model_id
     np.testing.assert_array_equal(after.edges, before.edges)
-    assert counted(tuned) == pytest.approx(0.8 * 45, rel=0.01)
+    assert counted(tuned) == pytest.approx(0.8 * 55, rel=0.01)
     moved = np.abs(after.expected.words.output - before.expected.words.output).max()
     assert 0 < moved < 0.1 * np.abs(before.expected.words.output).max()
     assert f"the init model {last_month.model_id}" in tuned.record["held_out"]["others"]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from structsum.scoring.expected import counts
+from structsum.scoring.expected.holders import Holders
 from structsum.scoring.expected.inputs import NEARBY, Inputs
 from structsum.scoring.expected.network import HIDDEN, OCCURRENCES, Network
 from structsum.scoring.expected.reference import fit_expected_reference
@@ -17,7 +18,7 @@ DOCUMENTS = tiny_documents(0, count=120, sentences=(3, 7))
 @pytest.fixture(scope="module")
 def corpus_counts():
     batch = batch_of(DOCUMENTS)
-    kept = counts.commonest(counts.count_documents([batch]))
+    kept = counts.commonest(Holders.of([batch]).documents)
     return counts.NgramCounts.of_folds(
         kept, counts.count_folds([batch], kept, counts.class_rates([batch]))
     )
