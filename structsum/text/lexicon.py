@@ -158,7 +158,8 @@ def look_up(text: Characters, start: int, end: int) -> int:
     """The flags above for the word between two positions, whatever its case."""
     key = 0
     for position in range(start, end):
-        key = (key * _KEY_BASE + np.int64(text.lower[text.codes[position]])) & _KEY_MASK
+        letter = np.int64(text.lower[text.codes[position]])  # Python would sum in 32 bits
+        key = (key * _KEY_BASE + letter) & _KEY_MASK  # type: ignore[assignment]
     slot = key % _SLOTS
     while _TABLE[slot, 0] != 0 and _TABLE[slot, 0] != key:
         slot = (slot + 1) % _SLOTS

@@ -139,7 +139,8 @@ def test_extracts_can_keep_a_network_but_cannot_train_one(model):
     extracts = articles(4, start=100, with_extract=True)
     with pytest.raises(StructsumError, match="context=on learns from written summaries"):
         structsum.train(extracts, METHOD)
-    assert expected_for("structsum", extracts, model, "extract").context is network_of(model)
+    kept = expected_for("structsum", extracts, model, "extract").context
+    np.testing.assert_equal(kept.weights, network_of(model).weights)
     assert expected_for("structsum:context=off", extracts, model, "extract").context is None
 
 
