@@ -142,12 +142,12 @@ def frame(name, box, *more, **attributes):
     return tag(name, tag("a:off", x=x, y=y), tag("a:ext", cx=width, cy=height), *more, **attributes)
 
 
-def shape(*content, at=None, role=None, index=0, hidden=0):
+def shape(*content, at=None, role=None, index=0, hidden=0, look=""):
     placeholder = tag("p:ph", type=role, idx=index) if role else ""
     names = tag("p:nvSpPr", tag("p:cNvPr", hidden=hidden), tag("p:nvPr", placeholder))
     lines = (each if each.startswith("<") else line(each) for each in content)
     place = frame("a:xfrm", at) if at else ""
-    return tag("p:sp", names, tag("p:spPr", place), tag("p:txBody", *lines))
+    return tag("p:sp", names, tag("p:spPr", place, look), tag("p:txBody", *lines))
 
 
 def group(*shapes, at, inner, hidden=0, **attributes):
@@ -157,8 +157,8 @@ def group(*shapes, at, inner, hidden=0, **attributes):
     return tag("p:grpSp", tag("p:nvGrpSpPr", tag("p:cNvPr", hidden=hidden)), place, *shapes)
 
 
-def slide(*shapes, root="p:sld", after="", **attributes):
-    return part(root, tag("p:cSld", tag("p:spTree", *shapes)), after, **attributes)
+def slide(*shapes, root="p:sld", after="", behind="", **attributes):
+    return part(root, tag("p:cSld", behind, tag("p:spTree", *shapes)), after, **attributes)
 
 
 def pptx_parts(*slides, beside=(), **attributes):
@@ -166,6 +166,7 @@ def pptx_parts(*slides, beside=(), **attributes):
     names = [f"slides/slide{len(slides) - at}.xml" for at in range(len(slides))]  # once reordered
     listed = tag("p:sldIdLst", *(tag("p:sldId", id=256, r_id=name) for name in names))
     bullets = (tag(f"a:lvl{level}pPr", tag("a:buChar", char="•")) for level in (1, 2))
+    white = tag("a:lt1", tag("a:sysClr", val="window", lastClr="FFFFFF"))
     links = relationships(("slideLayout", "../layout.xml"), *(each[:2] for each in beside))
     return {
         "_rels/.rels": relationships(("officeDocument", "ppt/presentation.xml")),
@@ -182,8 +183,10 @@ def pptx_parts(*slides, beside=(), **attributes):
         "ppt/master.xml": slide(
             shape("Click to edit", role="title", at=(5, 5, 90, 15)),
             root="p:sldMaster",
-            after=tag("p:txStyles", tag("p:bodyStyle", *bullets)),
+            after=tag("p:clrMap", bg1="lt1") + tag("p:txStyles", tag("p:bodyStyle", *bullets)),
         ),
+        "ppt/_rels/master.xml.rels": relationships(("theme", "theme.xml")),
+        "ppt/theme.xml": part("a:theme", tag("a:themeElements", tag("a:clrScheme", white))),
         **{f"ppt/{name}": each for name, each in zip(names, slides, strict=True)},
         **{f"ppt/slides/_rels/{name.removeprefix('slides/')}.rels": links for name in names},
         **{f"ppt/slides/{name}": content for _, name, content in beside},

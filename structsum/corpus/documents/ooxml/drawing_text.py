@@ -8,22 +8,26 @@ from structsum.core.folding import folded
 from structsum.corpus.documents.ooxml.equations import equation
 from structsum.corpus.documents.ooxml.package import Element, Part, integer, is_on
 from structsum.corpus.documents.ooxml.runs import Run, joined, paragraphs_in
-from structsum.corpus.documents.ooxml.symbols import as_drawn, is_private
+from structsum.corpus.documents.ooxml.slide_colours import CLEAR, WHITE, Ground
+from structsum.corpus.documents.ooxml.symbols import BAR, as_drawn, is_private
 from structsum.corpus.documents.ooxml.tables import table_passages
 from structsum.corpus.documents.superscripts import subscript, superscript
 from structsum.corpus.parsed import Passage
 
 _BULLETS = ("buNone", "buChar", "buAutoNum", "buBlip")
-_FILLS = ("noFill", "solidFill", "gradFill", "blipFill", "pattFill")
 _LEVELS = 9
+_ANY_GROUND = Ground()
 
 
-def body_passages(body: Element | None, inherited: Sequence[Element] = ()) -> Iterator[Passage]:
+def body_passages(
+    body: Element | None, inherited: Sequence[Element] = (), ground: Ground = _ANY_GROUND
+) -> Iterator[Passage]:
     """The paragraphs and items of a shape or a cell.
 
     Args:
         body: Its `txBody`.
         inherited: The lists of settings by level that it takes from others, the nearest first.
+        ground: What it is drawn on.
     """
     if body is None:
         return
@@ -36,7 +40,7 @@ def body_passages(body: Element | None, inherited: Sequence[Element] = ()) -> It
         bullets = (each.tag for settings in own + by_level for each in settings.iter(_BULLETS))
         is_item = next(bullets, "buNone") != "buNone"
         kind = PARAGRAPH if paragraph.find("m/oMathPara") is None else CODE
-        for text in paragraphs_in(joined(_runs(paragraph, defaults))):
+        for text in paragraphs_in(joined(_runs(paragraph, defaults, ground))):
             yield Passage(text, ITEM, level) if is_item and kind != CODE else Passage(text, kind)
 
 
@@ -51,22 +55,22 @@ def graphic_passages(graphic: Element, part: Part) -> Iterator[Passage]:
             yield Passage(passage.text, CAPTION)
 
 
-def _runs(paragraph: Element, defaults: list[Element]) -> Iterator[Run]:
+def _runs(paragraph: Element, defaults: list[Element], ground: Ground) -> Iterator[Run]:
     for child in paragraph:
         if child.tag in ("r", "fld"):
-            yield _run(child, defaults)
+            yield _run(child, defaults, ground)
         elif child.tag == "br":
             yield Run("\n")
         elif child.tag == "m":
-            yield Run("".join(equation(each, lambda run: _run(run, []).text) for each in child))
+            yield Run("".join(equation(each, lambda run: _run(run).text) for each in child))
 
 
-def _run(run: Element, defaults: list[Element]) -> Run:
+def _run(run: Element, defaults: Sequence[Element] = (), ground: Ground = _ANY_GROUND) -> Run:
     settings = [*run.iterfind("rPr"), *defaults]
-    fills = (fill.tag for each in settings for fill in each.iterchildren(_FILLS))
-    is_unseen = next(fills, None) == "noFill" and run.find("rPr/ln/solidFill") is None
-    if is_unseen or _first(settings, "strike") in ("sngStrike", "dblStrike"):
+    if _first(settings, "strike") in ("sngStrike", "dblStrike"):
         return Run("")
+    if (cover := _cover(run, settings, ground)) is not None:
+        return Run(cover)
     latin, symbol = (
         _first([font for each in settings for font in each.iterfind(tag)], "typeface")
         for tag in ("latin", "sym")
@@ -78,6 +82,20 @@ def _run(run: Element, defaults: list[Element]) -> Run:
     baseline = _first(settings, "baseline")  # 30000, or in the Strict variant 30%
     shift = subscript if baseline.startswith("-") else superscript
     return Run(text, shift if baseline.strip("-0.%") else None)
+
+
+def _cover(run: Element, settings: list[Element], ground: Ground) -> str | None:
+    """What is seen of text with no colour, or that of its background; None if it can be read."""
+    ink, paper = ground.palette.fill(settings), ground.paper
+    if ink is None or any(each.xpath("ln/solidFill | effectLst/*") for each in settings):
+        return None  # an outline and a shadow have colours of their own
+    if ink == CLEAR:
+        return ""
+    for highlight in run.iterfind("rPr/highlight"):
+        paper = ground.palette.colour(highlight)
+        if ink == paper != WHITE:
+            return BAR
+    return " " if ink == paper and run.find("rPr/hlinkClick") is None else None  # as has a link
 
 
 def _first(elements: list[Element], name: str) -> str:

@@ -2,6 +2,7 @@
 
 _PRIVATE = 0xF000  # Office also writes a symbol as its code plus this
 UNKNOWN = "\ufffd"  # stands for what is seen but cannot be read
+BAR = "█"  # blacked-out words, without which their sentence would say something else
 
 # Adobe's Symbol encoding, sixteen codes a row, from 0x20 and from 0xA0.
 _SYMBOL_LOW = (

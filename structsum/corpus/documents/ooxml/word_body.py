@@ -6,16 +6,24 @@ from typing import NamedTuple
 
 from structsum.core.blocks import BIBLIOGRAPHY, CODE, CONTENTS, FOOTNOTE, HEADING, PARAGRAPH
 from structsum.corpus.documents.ooxml.drawing_text import graphic_passages
-from structsum.corpus.documents.ooxml.package import Element, Part, attribute, is_on, setting
+from structsum.corpus.documents.ooxml.package import (
+    Element,
+    Part,
+    attribute,
+    integer,
+    is_on,
+    setting,
+)
 from structsum.corpus.documents.ooxml.runs import Run, joined, paragraphs_in
 from structsum.corpus.documents.ooxml.tables import table_passages
 from structsum.corpus.documents.ooxml.word_fields import Fields
 from structsum.corpus.documents.ooxml.word_runs import DRAWINGS, NOTES, ParagraphText
-from structsum.corpus.documents.ooxml.word_styles import Styles
+from structsum.corpus.documents.ooxml.word_styles import Styles, is_shading
 from structsum.corpus.parsed import Passage
 
 _GALLERIES = {"Table of Contents": CONTENTS, "Bibliographies": BIBLIOGRAPHY}
 _REMOVALS = ("del", "moveFrom", "cellDel")
+_TALLEST_LOGO = 1_080_000  # 3 cm; a picture in a header that is no taller stays in the margin
 
 
 class Paragraph(NamedTuple):
@@ -42,11 +50,11 @@ class Body:
         self._styles = Styles(styles.root if (styles := self._beside("styles")) else None)
         self._fields = Fields(self._root)
         self._cited: dict[tuple[str, str], None] = {}  # the notes, in order of their marks
-        roots = (self._root, *(header.root for header in part.related("header")))
-        # White text is on a picture or a shape as likely as not, if there is one.
-        self._is_white = all(
-            next(root.iter("background", "anchor", "pict"), None) is None for root in roots
-        )
+        # White text is on a picture or a shape as likely as not, if one lies behind the text.
+        backdrops = self._root.xpath("background") + _backdrops(self._root)
+        for header in part.related("header"):
+            backdrops += _backdrops(header.root, _TALLEST_LOGO)
+        self._is_white = not backdrops
 
     def paragraphs(self) -> Iterator[Paragraph]:
         """The body, and after it the notes whose marks can be seen."""
@@ -79,7 +87,7 @@ class Body:
                     yield from self._anchored(anchors)
                     runs, anchors = [], []
             elif child.tag == "tbl":
-                yield from self._table(child)
+                yield from self._table(child, is_on_white and not self._styles.is_shaded(child))
             elif child.tag == "altChunk":
                 yield from self._read_embedded(self._current.target(child))
             elif not child.tag.endswith("Pr"):
@@ -141,12 +149,16 @@ class Body:
         for child in element:
             yield from self._drawing(child)
 
-    def _table(self, table: Element) -> Iterator[Paragraph]:
-        rows = [[self._cell(cell) for cell in _each(row, "tc")] for row in _each(table, "tr")]
+    def _table(self, table: Element, is_on_white: bool) -> Iterator[Paragraph]:
+        rows = [
+            [self._cell(each, is_on_white) for each in _each(row, "tc")]
+            for row in _each(table, "tr")
+        ]
         return map(Paragraph, table_passages(rows))
 
-    def _cell(self, cell: Element) -> list[Passage]:
-        passages = [each.passage for each in self._blocks(cell, is_on_white=False)]
+    def _cell(self, cell: Element, is_on_white: bool) -> list[Passage]:
+        is_on_white = is_on_white and not any(map(is_shading, cell.iterfind("tcPr/shd")))
+        passages = [each.passage for each in self._blocks(cell, is_on_white)]
         above = cell.find("tcPr/vMerge")  # a cell that is merged into another shows nothing
         return passages if above is None or attribute(above, "val") == "restart" else []
 
@@ -159,6 +171,15 @@ def _with_changes_accepted(root: Element) -> Element:
             removed = parent.getparent() if parent.tag in ("trPr", "tcPr") else removal
             removed.clear()
     return root
+
+
+def _backdrops(root: Element, taller_than: int = -1) -> list[Element]:
+    """The pictures and shapes that are placed behind the text."""
+    anchors = (each for each in root.iter("anchor") if is_on(each.get("behindDoc")))
+    return [
+        *(each for each in anchors if integer(each.xpath("string(extent/@cy)")) > taller_than),
+        *root.xpath(".//pict/*[contains(translate(@style, ' ', ''), 'z-index:-')]"),
+    ]
 
 
 def _is_gone(end: Element) -> bool:

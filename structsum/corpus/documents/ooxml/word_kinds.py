@@ -27,6 +27,7 @@ _GREETING = re.compile(
     r"(?:Dear|To [Ww]hom [Ii]t [Mm]ay) .{1,60}(?<![.?])|(?:Sehr geehrter?|Lieber?|Ch[eè]re?|Madame"
     r"|Monsieur|Estimad[oa]s?|Gentile|Geachte|Prezad[oa])\b.{0,60}[,:!]"
 )
+_POSTSCRIPT = re.compile(r"(?:P\.?P?\.?S|N\.?B)\b[.:]* ")
 _SIGN_OFF = re.compile(
     r"(?i:yours(?: (?:very )?(?:sincerely|faithfully|truly))?|(?:very )?(?:sincerely|truly|"
     r"respectfully)(?: yours)?|(?:with )?(?:kind|best|warm) (?:regards|wishes)|regards"
@@ -113,7 +114,9 @@ def _letter(paragraphs: Sequence[Paragraph], passages: list[Passage]) -> dict[in
 def _is_label(passage: Passage) -> bool:
     """Whether this may be a name, an address or a date."""
     is_plain = passage.kind in (kind.PARAGRAPH, kind.HEADING, kind.SIGNATURE)
-    return is_plain and not any(map(reads_as_prose, passage.text.split("\n")))
+    if not is_plain or _POSTSCRIPT.match(passage.text):
+        return False
+    return not any(map(reads_as_prose, passage.text.split("\n")))
 
 
 def _bibliography(passages: list[Passage]) -> dict[int, str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from structsum.corpus.documents.ooxml.equations import equation
 from structsum.corpus.documents.ooxml.package import Element, attribute, integer, is_on, setting
 from structsum.corpus.documents.ooxml.runs import Run
-from structsum.corpus.documents.ooxml.symbols import UNKNOWN, as_drawn
+from structsum.corpus.documents.ooxml.symbols import BAR, UNKNOWN, as_drawn
 from structsum.corpus.documents.ooxml.word_fields import Fields
 from structsum.corpus.documents.ooxml.word_styles import Format, Styles
 from structsum.corpus.documents.superscripts import subscript, superscript
@@ -19,8 +19,9 @@ _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen":
 _SHIFTS = {"superscript": superscript, "subscript": subscript}
 _LEAST_SHIFT = 4  # half points; text that is moved less is only aligned with its neighbours
 _BLACK, _WHITE = "000000", "FFFFFF"
+_NEAR_WHITE = re.compile("(?:F[C-F]){3}")
+_SPECK = 2  # half points; no letter of this size can be made out
 _HIGHLIGHTS = {"black": _BLACK, "white": _WHITE, "red": "FF0000", "yellow": "FFFF00"}
-_BAR = "█"  # blacked-out words, without which their sentence would say something else
 _CODE_POINT = re.compile("0*(?:[0-9A-CEF][0-9A-F]{0,3}|D[0-7]?[0-9A-F]{0,2}|1[0-9A-F]{4})", re.I)
 
 
@@ -58,7 +59,7 @@ class ParagraphText:
         for run in self._runs(paragraph):
             if not is_open and run.text.strip():
                 is_open, self.kind = True, fields.kind
-            if run.text and not (run.text == _BAR and self.runs and self.runs[-1].text == _BAR):
+            if run.text:
                 self.runs.append(run)
 
     def _runs(self, parent: Element) -> Iterator[Run]:
@@ -124,18 +125,20 @@ class ParagraphText:
         return _CHARACTERS.get(child.tag, "")
 
     def _cover(self, shown: Format) -> str | None:
-        """What is seen of text in the colour of its background, or None if it can be read."""
+        """What is seen of text that is tiny or the colour of its background; None if it is read."""
+        if 0 < integer(shown.get("sz")) <= _SPECK:
+            return " "
         highlight = shown.get("highlight", "none")
-        colour = shown.get("color", "auto").upper()
+        colour = _NEAR_WHITE.sub(_WHITE, shown.get("color", "auto").upper())
         if colour == "AUTO":  # Word turns it white on dark shading, but not on a highlight
-            return _BAR if highlight == "black" else None
+            return BAR if highlight == "black" else None
         if highlight != "none":
             behind = _HIGHLIGHTS.get(highlight)
         else:
             behind = shown.get("shd") or self._styles.fill(self._paragraph) or self._paper
         if colour != behind:
             return None
-        return " " if colour == _WHITE else _BAR
+        return " " if colour == _WHITE else BAR
 
 
 def _in_font(text: str, shown: Format) -> str:

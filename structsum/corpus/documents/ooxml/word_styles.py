@@ -79,6 +79,12 @@ class Styles:
         owners = (paragraph, *self._lineage(self.of(paragraph)))
         return next((_fill(each) for owner in owners for each in owner.iterfind("pPr/shd")), "")
 
+    def is_shaded(self, table: Element) -> bool:
+        """Whether a table or its style may give a colour to a cell that has none of its own."""
+        styles = self._lineage(setting(table, "tblPr/tblStyle"))
+        inherited = (each for style in styles for each in style.iter("shd"))
+        return any(map(is_shading, (*table.xpath("tblPr/shd | tr/tblPrEx/shd"), *inherited)))
+
     def _kind(self, style: str, outline: str, numbering: str, depth: str) -> tuple[str, int | None]:
         lineage = list(self._lineage(style))
         for name in [setting(each, "name").lower() for each in lineage] or [style.lower()]:
@@ -112,6 +118,12 @@ class Styles:
                 return
             yield style
             name = setting(style, "basedOn")
+
+
+def is_shading(shading: Element) -> bool:
+    """Whether a `shd` is anything but white."""
+    is_patterned = attribute(shading, "val", "clear") not in ("clear", "nil")
+    return is_patterned or _fill(shading) not in ("", "FFFFFF")
 
 
 def _format(settings: Element | None) -> Format:

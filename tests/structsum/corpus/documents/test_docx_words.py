@@ -15,6 +15,7 @@ STYLES = [
     style("Shown", "Shown", tag("w:rPr", w("vanish", 0)), based_on="Secret"),
     style("Raised", "Raised", tag("w:rPr", w("vertAlign", "superscript"))),
     style("Greek", "Greek", tag("w:rPr", tag("w:rFonts", w_ascii="Symbol"))),
+    style("Band", "Band", tag("w:tblStylePr", tag("w:tcPr", tag("w:shd", w_fill="003366")))),
     style("H", "heading 1"),
 ]
 STRUCK = "<m:r>" + tag("w:rPr", w("strike"))
@@ -112,6 +113,7 @@ def test_visible_words_come_out_whole_and_in_order_whatever_their_markup():
         (run("seen", w("rStyle", "Shown")), "seen"),
         (run("seen", tag("w:rPrChange", tag("w:rPr", w("vanish")))), "seen"),
         (run("a") + run("secret", WHITE) + run("b"), "a b"),
+        (run("a") + run("secret", w("color", "fefefe")) + run("secret", w("sz", 2)), "a"),
         (run("seen", WHITE, tag("w:shd", w_fill="003366")), "seen"),
         (run("Ms", w("highlight", "black")) + run(" Park", w("highlight", "black")), "█"),
     ],
@@ -132,8 +134,12 @@ def test_a_style_hides_all_that_does_not_turn_it_off():
 
 def test_white_text_is_read_where_something_may_lie_behind_it():
     white = paragraph(run("Seen.", WHITE))
-    assert texts(table([white])) == ["Seen."]
-    assert texts(paragraph(in_run(tag("w:drawing", tag("wp:anchor")))), white) == ["Seen."]
+    shaded = tag("w:tcPr", tag("w:shd", w_fill="003366")) + white
+    banded = table([white]).replace("<w:tbl>", "<w:tbl>" + tag("w:tblPr", w("tblStyle", "Band")))
+    assert texts(table([shaded], [white]), banded) == ["Seen.", "Seen."]
+    for is_behind in (0, 1):
+        picture = in_run(tag("w:drawing", tag("wp:anchor", behindDoc=is_behind)))
+        assert texts(paragraph(picture), white) == ["Seen."] * is_behind
 
 
 @pytest.mark.parametrize(
@@ -156,3 +162,10 @@ def test_a_deleted_row_is_gone_and_a_wrapped_one_is_not():
     deleted = tag("w:tr", tag("w:trPr", w("del")), cells.format(500))
     wrapped = tag("w:sdt", tag("w:sdtContent", tag("w:tr", cells.format(800))))
     assert texts(tag("w:tbl", deleted, wrapped)) == ["Fee | 800"]
+
+
+def test_a_postscript_is_no_part_of_the_signature():
+    letter = "Dear Bo,", "Your account is now closed.", "Regards", "Ann", "PS Pay by Friday"
+    file = io.BufferedReader(io.BytesIO(docx(*map(paragraph, letter))))
+    kinds = [passage.kind for passage in parse(file, ReadOptions()).content]
+    assert kinds[2:] == ["signature", "signature", "paragraph"]

@@ -165,6 +165,60 @@ def test_visible_words_come_out_whole_and_in_order_whatever_their_markup():
     assert texts(shape(*map(line, markups))) == list(expected)
 
 
+def fill(colour, *changes, kind="srgbClr"):
+    return tag("a:solidFill", tag(f"a:{kind}", *changes, val=colour))
+
+
+def rectangle(colour, at=(0, 30, 100, 40)):
+    return shape(at=at, look=tag("a:prstGeom", prst="rect") + colour)
+
+
+def words(*settings, at=MIDDLE, **more):
+    return shape(line(span("Words.", *settings)), at=at, **more)
+
+
+WHITE, NAVY = fill("FFFFFF"), fill("003366")
+ON_NAVY = {"behind": tag("p:bg", tag("p:bgPr", NAVY))}
+ANIMATED = {"after": tag("p:timing", tag("p:spTgt"))}
+PICTURE = tag("p:pic", tag("p:spPr", frame("a:xfrm", (0, 0, 50, 100))))
+UNSEEN = {
+    "white on white": slide(words(WHITE)),
+    "the theme's background": slide(words(fill("bg1", kind="schemeClr"))),
+    "navy on a navy slide": slide(words(NAVY), **ON_NAVY),
+    "the colour of its shape": slide(PICTURE, words(NAVY, look=NAVY)),
+    "the colour of a panel": slide(PICTURE, rectangle(NAVY), words(NAVY)),
+    "white beside a panel": slide(rectangle(NAVY, (0, 0, 100, 10)), words(WHITE)),
+    "transparent": slide(words(fill("000000", tag("a:alpha", val=0)))),
+    "covered": slide(words(), rectangle(WHITE)),
+    "at the edge": slide(words(at=(100, 10, 50, 10))),
+    "all but beside": slide(words(at=(-49, 10, 50, 10))),
+    "moved by its group": slide(group(words(), at=(5, 140, 90, 20), inner=MIDDLE)),
+}
+SEEN = {
+    "white on a navy slide": slide(words(WHITE), **ON_NAVY),
+    "white on its shape": slide(words(WHITE, look=NAVY)),
+    "white on a panel": slide(rectangle(NAVY), words(WHITE)),
+    "white partly on a picture": slide(PICTURE, words(WHITE)),
+    "shaded white": slide(words(fill("FFFFFF", tag("a:lumMod", val=50000)))),
+    "outlined": slide(words(tag("a:ln", NAVY), WHITE)),
+    "behind a veil": slide(words(), rectangle(fill("FFFFFF", tag("a:alpha", val=30000)))),
+    "uncovered in the talk": slide(words(), rectangle(WHITE), **ANIMATED),
+    "over the edge": slide(words(at=(60, 10, 50, 10))),
+    "in a box of no size": slide(words(at=(0, 0, 0, 0))),
+}
+
+
+@pytest.mark.parametrize("name", [*UNSEEN, *SEEN])
+def test_only_text_that_can_be_seen_is_read(name):
+    content = parsed(pptx((UNSEEN | SEEN)[name])).content
+    assert [passage.text for passage in content] == ["Words."] * (name in SEEN)
+
+
+def test_blacked_out_words_are_marked():
+    black = fill("000000"), tag("a:highlight", tag("a:srgbClr", val="000000"))
+    assert texts(shape(line("Ask ", span("Ms", *black), span(" Park", *black), "."))) == ["Ask █."]
+
+
 def without(name):
     parts = pptx_parts(slide(shape("A.")))
     del parts[name]
