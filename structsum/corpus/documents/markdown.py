@@ -7,6 +7,7 @@ from io import BufferedReader
 from typing import Any, cast
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -25,6 +26,7 @@ from structsum.corpus.parsed import Parsed, Passage
 from structsum.corpus.streams import decode, whole_text
 
 _MARKDOWN_LEVEL = 8  # counts as this many, since each one slows the parser on a run of brackets
+_DIGITS_OF_YEAR = 4  # "1990. That was …" is a list in CommonMark, which would lose the number
 
 _FENCED = re.compile(
     r"\s*+(?:---+[ \t]*\n(.*?)^(?:---+|\.\.\.)|\+\+\+[ \t]*\n(.*?)^\+\+\+)[ \t]*$", re.S | re.M
@@ -96,6 +98,10 @@ def _as_html(markdown: str, options: ReadOptions) -> str:
             )
         elif token.type == "label_open" and is_prose(tokens[at + 1].content):
             token.attrs.clear()
+        elif token.type == "list_item_open" and len(token.info) == _DIGITS_OF_YEAR:
+            year = Token("text", "", 0, content=f"{token.info}{token.markup} ")
+            if tokens[at + 1].type == "paragraph_open":
+                tokens[at + 2].children = [year, *(tokens[at + 2].children or ())]
     return parser.renderer.render(tokens, parser.options, environment)
 
 
@@ -108,10 +114,16 @@ def _markdown_parser(deepest: int) -> MarkdownIt:
     parser.use(amsmath_plugin).use(markers_plugin).use(inline_plugin)
     for name in ("footnote_ref", "footnote_anchor"):
         parser.add_render_rule(name, lambda *_: "")
+    parser.add_render_rule("code_block", _indented)
     parser.add_render_rule("math_inline", _formula_in_sentence)
     for name in ("math_block", "math_block_label", "amsmath"):
         parser.add_render_rule(name, _formula_on_its_own)
     return parser
+
+
+def _indented(renderer: Any, tokens: list, index: int, *_: object) -> str:
+    """People indent prose too, and a bare `<pre>` is code only if it holds no sentences."""
+    return f"<pre>{escape(tokens[index].content)}</pre>"
 
 
 def _formula_in_sentence(renderer: Any, tokens: list, index: int, *_: object) -> str:

@@ -26,10 +26,13 @@ _MARKUP = re.compile(
 )
 _LINKS = (
     re.compile(r"\[([^\[\]]+)\]\([^()\s{]*\{[{%][^()\n]*\}[^()\s]*\)"),  # to a template's address
-    re.compile(r"\[\[(?:[^\[\]|\n]+\|)?([^\W\d][^\[\]|\n]*)\]\](?![(\[])"),  # a wiki's
+    re.compile(r"(?<![\w\])])\[\[(?:[^\[\]|\n]+\|)?([^\W\d][^\[\]|\n]*)\]\](?![(\[])"),  # a wiki's
 )
 _COMPONENT = re.compile(COMPONENT)
-_TIMES = re.compile(r"(?<=\d)\*{1,2}(?=\d)")
+_TIMES = re.compile(r"(?<=\d)\*{1,2}(?=\d)")  # as emphasis, 2*3*4 would be 234
+# Between numbers and lone letters, if it closes no emphasis: as emphasis, 5*x + 3*y is 5x + 3y.
+_PRODUCT = re.compile(r"(?:(?<=[\d)])|(?<=\b[A-Za-z]))\*(?=[\d(]|[A-Za-z]\b)")
+_SPECIAL_NAME = re.compile(r"__[a-z]+__(?=\.[a-z]|\()")  # __init__.py
 _TASK = re.compile(r"\[([ xX])\] ")
 _TAG_NAME = re.compile(r"<(/?)([A-Za-z][\w.-]*)")
 _EMPTY_TAGS = ("br", "hr", "img", "wbr")
@@ -44,7 +47,7 @@ def inline_plugin(parser: MarkdownIt) -> None:
 def _markup(state: StateInline, silent: bool) -> bool:
     source, start = state.src, state.pos
     # markdown-it passes silently over a link's text to find its end, and counts the brackets.
-    if source[start] not in ("{<" if silent else "{<*["):
+    if source[start] not in ("{<" if silent else "{<*[_"):
         return False
     stop = min(state.posMax, start + _LONGEST_MARKUP)
     if match := _MARKUP.match(source, start, stop):
@@ -52,7 +55,7 @@ def _markup(state: StateInline, silent: bool) -> bool:
     elif match := _COMPONENT.match(source, start, stop):
         if not silent:
             state.push("html_inline", "", 0).content = match[0]
-    elif match := _TIMES.match(source, start, stop):  # as emphasis, 2*3*4 would be 234
+    elif match := _no_emphasis(state, stop):
         state.pending += match[0]
     elif start == 0 and (match := _TASK.match(source)):
         state.pending += "☐ " if match[1] == " " else "☑ "
@@ -65,6 +68,14 @@ def _markup(state: StateInline, silent: bool) -> bool:
         return False
     state.pos = match.end()
     return True
+
+
+def _no_emphasis(state: StateInline, stop: int) -> re.Match[str] | None:
+    """Marks that CommonMark would take for emphasis, and that are part of what is said."""
+    source, start = state.src, state.pos
+    is_emphasized = any(each.open for each in state.delimiters)
+    product = None if is_emphasized else _PRODUCT.match(source, start, stop)
+    return product or _TIMES.match(source, start, stop) or _SPECIAL_NAME.match(source, start, stop)
 
 
 def _settle_tags(state: StateCore) -> None:

@@ -190,3 +190,21 @@ def test_visible_words_come_out_whole_and_in_order_whatever_their_markup():
     ]
     markups, texts = zip(*(marked_up(n, plain, showing, hiding) for n in range(200)), strict=True)
     assert prose("\n\n".join(f"So {each}" for each in markups)) == [f"So {each}" for each in texts]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is 5*x + 3*y, or a*b*c.",
+        "Open __init__.py, and call __main__().",
+        "Take a[[i]] from it.",
+        "1990. That was the year it fell.",
+        "    The fee is due on Monday, and we will not wait.",
+    ],
+)
+def test_what_commonmark_would_take_from_a_sentence_stays(text):
+    assert prose(text) == [text.strip()]
+
+
+def test_emphasis_may_end_before_a_letter():
+    assert prose("In the *1990*s it was __bold__.") == ["In the 1990s it was bold."]
