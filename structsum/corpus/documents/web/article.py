@@ -21,20 +21,23 @@ from structsum.corpus.documents.web.extent import (
     find_core,
     find_extent,
     is_above_article,
+    is_sentence,
     likeness,
 )
 from structsum.corpus.documents.web.hints import COMMENTS, LANDMARK, WIDGET, Box, boxes_around
-from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
+from structsum.corpus.documents.web.kinds import is_prose
 from structsum.corpus.documents.web.styles import INLINE
 
 _LONGEST_LABELLED = 1000  # characters of prose in one byline, credit or caption
 _MOST_LINKED_PROSE = 0.2
 _MOSTLY = 0.8
+_AMID = 3  # paragraphs on each side
 _LINK_LABEL = re.compile(r"\W*(?:[\w'’]+\s){0,3}[\w'’]+\s?[:|»>]\W*")  # such as "Read more:"
+_POINTING = re.compile(r"(?i)\b(?:also|listen|more|next|previous(?:ly)?|read|related|see|watch)\b")
 _FURNITURE_LABEL = re.compile(
     r"\W*(?:advert(?:isement)?s?|sponsored(?: content| links)?|(?:story|article) continues below.*"
     r"|(?:related|more|recommended) (?:articles|coverage|news|posts|stories)|read (?:more|next)"
-    r"|you (?:may|might) also like|share this(?: \w+)?|loading)\W*",
+    r"|you (?:may|might) also like|share this(?: \w+)?|loading(?=[.…]))\W*",
     re.IGNORECASE,
 )
 
@@ -109,7 +112,7 @@ def _is_misnamed(box: Box, blocks: list[PageBlock], extent: range, core: Element
         return False
     inside = blocks[element.first : element.stop]
     prose = sum(len(block.text) for block in inside if _is_plain_prose(block))
-    if box.hint != WIDGET:
+    if box.hint == CAPTION or (box.hint != WIDGET and not _is_amid_prose(element, blocks, core)):
         is_gallery = box.hint == CAPTION and len(element.node.css("img, li")) > 1
         return prose > _LONGEST_LABELLED and not is_gallery
     return (
@@ -117,6 +120,12 @@ def _is_misnamed(box: Box, blocks: list[PageBlock], extent: range, core: Element
         and element.node.css_first("form, input, button, iframe") is None
         and not any(is_sign_off(block.text) for block in inside)
     )
+
+
+def _is_amid_prose(element: Element, blocks: list[PageBlock], core: Element) -> bool:
+    """Whether an element is far from both ends of the core, where bylines and credits stand."""
+    sides = blocks[core.first : element.first], blocks[element.stop : core.stop]
+    return all(len(list(islice(filter(_is_plain_prose, side), _AMID))) == _AMID for side in sides)
 
 
 def _is_plain_prose(block: PageBlock) -> bool:
@@ -169,7 +178,7 @@ def _without_links(blocks: list[PageBlock]) -> Iterator[PageBlock]:
             if linked <= MOST_LINKED * sum(len(each.text) for each in run):
                 yield from run
             else:
-                yield from filter(_is_plain_prose, run)
+                yield from (each for each in run if _is_plain_prose(each) or _is_statement(each))
         elif block.kind == HEADING and following and _is_plain_prose(following[0]):
             if not _is_pointer(block):
                 yield block
@@ -180,11 +189,20 @@ def _without_links(blocks: list[PageBlock]) -> Iterator[PageBlock]:
 def _leads_away(block: PageBlock) -> bool:
     if block.kind not in (PARAGRAPH, HEADING):
         return block.linked > _MOSTLY and block.kind not in (FRONT_MATTER, CONTENTS)
-    is_sentence = block.kind == PARAGRAPH and ends_sentence(block.text) and is_prose(block.text)
-    return _is_pointer(block) or (block.linked > MOST_LINKED and not is_sentence)
+    return _is_pointer(block) or (block.linked > MOST_LINKED and not is_sentence(block))
 
 
 def _is_pointer(block: PageBlock) -> bool:
     """Whether a block is a label and a link to another page, as "Related: …" is."""
     label = _LINK_LABEL.match(block.text) if block.linked else None
-    return label is not None and block.linked >= 0.9 * (1 - label.end() / len(block.text))
+    if label is None or block.linked < 0.9 * (1 - label.end() / len(block.text)):
+        return False
+    return bool(_POINTING.search(label[0])) or not _is_statement(block)
+
+
+def _is_statement(block: PageBlock) -> bool:
+    """Whether a block has a full stop and small letters, as another page's headline has not."""
+    text = block.text.rstrip("\"'”’")
+    is_title_case = all(word[0].isupper() for word in text.split())
+    has_stop = text.endswith((".", "。")) and not text.endswith("...")
+    return has_stop and not is_title_case and is_prose(text)

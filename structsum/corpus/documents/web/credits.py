@@ -15,11 +15,14 @@ from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
 
 _SIGN_OFF = re.compile(
     r"^\W*(?:(?:(?:additional )?reporting|editing|photos?|images?) (?:by|courtesy|credits?)\b"
+    r"(?! (?-i:[a-z]+ [a-z]+ [a-z]+ [a-z]).*\.$)"  # "Reporting by the auditor found that …"
     r"|(?:this \w+ (?:was )?)?(?:originally|first) (?:published|appeared) (?:at|on|in|by)\b"
-    r"|(?:copyright )?©|copyright\W+\d{4}"
-    r"|follow (?:us|me|@|.* on (?:twitter|facebook|instagram))|(?:subscribe|sign up) (?:to|for)\b)"
-    r"|\bcontributed (?:to this (?:report|story|article)|reporting)|\bclick here\b"
-    r"|\bour (?:\w+ )?newsletter|\ball rights reserved|^(?:\S+\s+){0,6}https?://\S+\w$",
+    r"|(?:copyright )?©|copyright\W+\d{4}|follow (?:us|me|@|.* on (?:twitter|facebook|instagram))"
+    r"|subscribe (?:to|for)\b|sign up (?:to|for)\b.*\b(?:our|newsletters?|here|inbox|free)\b)"
+    r"|\bcontributed (?:to this (?:report|story|article)(?! of)|reporting)"
+    r"|(?:^|[.,!?] |please )\W*click here\b|\bclick here\W*$"
+    r"|\b(?:subscrib\w+|sign(?:ing)? up|get|join)\b.*\bour (?:\w+ )?newsletter"
+    r"|\ball rights reserved|^(?:\S+\s+){0,6}https?://\S+\w$",
     re.IGNORECASE,
 )
 _LONGEST_SIGN_OFF = 300  # characters

@@ -7,6 +7,7 @@ from typing import TypeVar
 from selectolax.lexbor import LexborNode
 
 from structsum.core.blocks import PARAGRAPH
+from structsum.corpus.documents.web.paint import Paint
 from structsum.corpus.parsed import Passage
 
 Value = TypeVar("Value")
@@ -21,6 +22,7 @@ class Element:
     attributes: Mapping[str, str | None]
     parent: "Element | None"
     look: str
+    paint: Paint
     first: int = 0
     stop: int = 0
     is_open: bool = True  # the walk has not yet left it

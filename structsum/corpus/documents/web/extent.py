@@ -1,7 +1,7 @@
 """Find where a page's article starts and ends, from where its prose is thickest."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 from math import prod
@@ -85,7 +85,14 @@ def find_extent(
                 break
             if all(each.tag != "article" for each in element.lineage()):
                 least, parts = _LEAST_GAIN_PAST_HEADLINE, set()
+    while headline is None and first and gains[first - 1] > 0 and is_sentence(blocks[first - 1]):
+        first -= 1  # no headline marks the start, so the prose just above is the opening
     return range(first, stop)
+
+
+def is_sentence(block: PageBlock) -> bool:
+    """Whether a block is a paragraph of one or more whole sentences."""
+    return block.kind == PARAGRAPH and ends_sentence(block.text) and is_prose(block.text)
 
 
 def _weight(block: PageBlock) -> float:
@@ -108,20 +115,28 @@ def _containers(block: PageBlock) -> Iterator[Element]:
 
 def _gains(blocks: list[PageBlock], boxes: list[tuple[Box, ...]]) -> Iterator[float]:
     """What each block speaks for or against an element that holds it."""
-    follows_link = False
+    teasers = _teasers([each for each, around in zip(blocks, boxes, strict=True) if not around])
     for block, around in zip(blocks, boxes, strict=True):
-        if around:
-            yield 0
-        elif block.linked > MOST_LINKED:
-            is_title = block.kind == HEADING or (block.linked == 1 and block.text.count(" ") > 3)
-            follows_link = follows_link or is_title
-            yield -_LINK_COST
-        elif follows_link and is_prose(block.text):  # the teaser of another page
-            follows_link = False
+        if around or block in teasers:
             yield 0
         else:
-            follows_link = follows_link and block.kind != HEADING
-            yield _weight(block)
+            yield -_LINK_COST if block.linked > MOST_LINKED else _weight(block)
+
+
+def _teasers(blocks: list[PageBlock]) -> set[PageBlock]:
+    """The paragraphs that describe other pages. Each follows a link, and there are more like it."""
+    shapes: dict[PageBlock, tuple[tuple[str, ...], ...]] = {}
+    link = None
+    for block in blocks:
+        if block.linked > MOST_LINKED:
+            if block.kind == HEADING or (block.linked == 1 and block.text.count(" ") > 3):
+                link = block
+        elif link and is_prose(block.text):
+            shapes[block], link = (likeness(link.element), likeness(block.element)), None
+        elif block.kind == HEADING:
+            link = None
+    counts = Counter(shapes.values())
+    return {block for block, shape in shapes.items() if counts[shape] > 1}
 
 
 def _start_of_comments(blocks: list[PageBlock], core: Element) -> int:
@@ -134,8 +149,8 @@ def _start_of_comments(blocks: list[PageBlock], core: Element) -> int:
 def _parts(core: Element, blocks: list[PageBlock], gains: list[float]) -> set[Element]:
     """The elements with prose that go with the core, however little they add.
 
-    They are those of its class, into which pictures and adverts cut an article; the paragraphs
-    beside it; and the sections like one that holds it.
+    They are those of its class, into which pictures and adverts cut an article; the paragraphs,
+    lists and corrections beside it; and the sections like one that holds it.
     """
     classes = core.attributes.get("class")
     sections = {
@@ -149,13 +164,18 @@ def _parts(core: Element, blocks: list[PageBlock], gains: list[float]) -> set[El
             seen.add(element)
             if (
                 (classes and element.attributes.get("class") == classes)
-                or (element.tag == "p" and element.parent is core.parent)
+                or (element.parent is core.parent and _is_text(element))
                 or (
                     (element.parent, likeness(element)) in sections and _is_section(element, blocks)
                 )
             ):
                 parts.add(element)
     return parts
+
+
+def _is_text(element: Element) -> bool:
+    names = element.attributes.get("class") or ""
+    return element.tag in ("p", "ul", "ol", "dl", "blockquote") or "correction" in names.lower()
 
 
 def _is_section(element: Element, blocks: list[PageBlock]) -> bool:

@@ -38,6 +38,7 @@ _PRECEDENCE = (COMMENTS, WIDGET, CAPTION, FRONT_MATTER, SIGNATURE)
 # After these, the rest of a name describes the article, as "has-comments" or "tag-cookies" does.
 _DESCRIBING = frozenset(("has", "no", "not", "with", "without", "tag", "category", "topic"))
 _BODY = re.compile(r"(?:^|\s)(?:article|entry|post|story)[-_]*(?:body|content|text)(?!\S)", re.I)
+_ADMONITION = re.compile(r"\b(?:admonition|caution|danger|important|note|tip|warning)\b")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -75,6 +76,10 @@ def _names_body(classes: str | None) -> bool:
 
 def _hint(element: Element, blocks: list[PageBlock]) -> str | None:
     attributes = element.attributes
+    if element.tag == "aside" and _ADMONITION.search(
+        f"{attributes.get('class')} {attributes.get('role')}"
+    ):
+        return None  # a manual's note is its author's prose
     if declared := _BY_TAG.get(element.tag) or _BY_ROLE.get(attributes.get("role") or ""):
         return declared
     if element.tag in ("body", "main"):

@@ -4,7 +4,10 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from structsum.corpus.documents.web.paint import WHITE, Paint, painted
+from structsum.corpus.documents.web.sheets import declarations_by_node, own_css
 
 INLINE = "inline"
 BLOCK = "block"
@@ -27,104 +30,117 @@ _BY_TAG = {
     }.items()
     for tag in tags.split()
 }
-_BY_DECLARATION = {
-    look: re.compile(rf"(?:^|[;\s])(?:{pattern})", re.IGNORECASE)
-    for look, pattern in {
-        HIDDEN: r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
-        r"|text-decoration(?:-line)?\s*:[^;]*line-through|(?:left|text-indent)\s*:\s*-\d{4,}px",
-        RAISED: r"vertical-align\s*:\s*super",
-        LOWERED: r"vertical-align\s*:\s*sub",
-        PREFORMATTED: r"white-space\s*:\s*pre",
-        BLOCK: r"display\s*:\s*(?:block|flex|grid|list-item)",
-        INLINE: r"display\s*:\s*inline\s*(?:;|!|$)",
-    }.items()
+_BY_DECLARATION = [
+    (name, re.compile(value), look)
+    for name, value, look in (
+        ("display", "none", HIDDEN),
+        ("visibility", "hidden|collapse", HIDDEN),
+        ("text-decoration", ".*line-through", HIDDEN),
+        ("text-decoration-line", ".*line-through", HIDDEN),
+        *((side, r"-\d{4,}px|-\d{3,}r?em", HIDDEN) for side in ("left", "top", "text-indent")),
+        ("clip", r"rect\((?:[01](?:px)?[, ]*){4}\)", HIDDEN),
+        ("vertical-align", "super", RAISED),
+        ("vertical-align", "sub", LOWERED),
+        ("white-space", "pre", PREFORMATTED),
+        ("display", "block|flex|grid|list-item", BLOCK),
+        ("display", "inline$", INLINE),
+    )
+]
+_DECLARATION = re.compile(r"(?:^|;)\s*+([a-z-]++)\s*+:([^;!]*+)")
+_NO_LENGTH = re.compile(r"0[a-z%]*")
+# Older markup gives these declarations as attributes.
+_BY_ATTRIBUTE = {
+    "background": "background-image",
+    "bgcolor": "background-color",
+    "color": "color",
+    "face": "font-family",
+    "size": "font",
 }
-_NO_SIZE = re.compile(r"font-size\s*:\s*0(?:p[xt]|r?em|%)?\s*(?:;|!|$)", re.IGNORECASE)
 # The names that CSS frameworks share. Their style sheets are in other files, which are not read.
 _HIDING_CLASS = re.compile(
-    r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|line-through|(?:\S*[-_])?(?:sr-only|visually-?hidden"
-    r"|screen-?reader(?:-text|-only)?|off-?screen|element-invisible))(?!\S)",
+    r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|invisible|line-through|(?:\S*[-_])?(?:sr-only"
+    r"|visually-?hidden|screen-?reader(?:-text|-only)?|off-?screen|element-invisible))(?!\S)",
     re.IGNORECASE,
 )
-_SHOWING_CLASS = re.compile(r"(?::|\bd-\w\w-)(?:block|flex|grid|inline|table)")  # on wide screens
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_SIMPLE_SELECTOR = re.compile(r"(?:span|div|p)?([.#][\w-]+)")
-_NAME = re.compile(r"[.#][\w-]+")
-_DECISIVE = re.compile("display|visibility|line-through|vertical-align")
-_SHOWS = re.compile(r"display\s*:\s*+(?!none)|visibility\s*:\s*visible")
-_LONGEST_SHEET = 50_000  # characters; a longer one is a whole site's, which its scripts overrule
+# These show it again on wide screens.
+_SHOWING_CLASS = re.compile(r"(?::|\bd-\w\w-)(?:block|flex|grid|inline|table|visible)")
 
 
 class Styles:
-    """The looks of a page's elements: by their tags and attributes, and its own simple rules."""
+    """The looks of a page's elements: by their tags and attributes, and its own style sheets."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        sheets = [each for each in tree.tags("style") if _is_for_screens(each.attributes)]
-        css = "".join(sheet.text() for sheet in sheets)
-        self._by_name = _simple_rules(css) if len(css) <= _LONGEST_SHEET else {}
+        css = own_css(tree)
+        self._by_node = declarations_by_node(tree, css)
+        # Rules that are not read may undo what an element would inherit.
+        is_linked = tree.css_first("link[rel~=stylesheet]") is not None or "@import" in css
+        self._may_fill = is_linked or "background" in css or "position" in css
+        self._may_paint = self._may_fill or "color" in css or "font-size" in css
+        self.page = Paint(paper=None if self._may_fill else WHITE)
 
-    def look(self, tag: str, attributes: Mapping[str, str | None]) -> str:
-        """How an element is shown: `INLINE`, `BLOCK`, `HIDDEN` and so on."""
-        usual = _BY_TAG.get(tag, INLINE)
-        if usual is HIDDEN or (tag == "dialog" and "open" not in attributes):
-            return HIDDEN
+    def of(self, node: LexborNode, attributes: Mapping[str, str | None]) -> str:
+        """An element's declarations, of which a later one overrules an earlier."""
         if not attributes:
-            return usual
-        if attributes.get("hidden", "until-found") != "until-found":
-            return HIDDEN
-        look = None
-        if style := attributes.get("style"):
-            # A block's type is given no size only to close the gaps between its children.
-            look = HIDDEN if usual is INLINE and _NO_SIZE.search(style) else _declared(style)
-        if look is None and (classes := attributes.get("class")):
-            look = HIDDEN if _hides(classes) else None
-        if look is None and self._by_name:
-            look = self._named(".", attributes.get("class")) or self._named(
-                "#", attributes.get("id")
-            )
-        if look is None:
-            return usual
-        if look is PREFORMATTED and usual is INLINE:  # editors put it on each span of a sentence
-            return usual
-        if look in (INLINE, BLOCK) and tag not in ("div", "span"):
-            return usual
-        return look
+            return ""
+        style = self._by_node.get(node.mem_id, "") + (attributes.get("style") or "")
+        for name in _BY_ATTRIBUTE.keys() & attributes.keys():
+            style = f"{_BY_ATTRIBUTE[name]}:{attributes[name]};{style}"
+        # Webflow fades in what it has given an id.
+        return f"{style};transition:opacity" if "data-w-id" in attributes else style
 
-    def _named(self, sign: str, names: str | None) -> str | None:
-        for name in (names or "").split():
-            if look := self._by_name.get(sign + name):
-                return look
-        return None
+    def paint(self, tag: str, style: str, around: Paint) -> Paint:
+        """How an element's own text is drawn, inside an element with the paint `around`."""
+        if around is not self.page and (self._may_paint or tag in ("a", "button", "table")):
+            paper = None if self._may_fill else around.paper
+            around = Paint(paper=paper, is_clear=around.is_clear)
+        paint = _painted(around, style) if style else around
+        return self.page if paint == self.page else paint
 
 
-def _is_for_screens(attributes: Mapping[str, str | None]) -> bool:
-    return attributes.get("media") in (None, "", "all", "screen")
+def look_of(tag: str, attributes: Mapping[str, str | None], style: str) -> str:
+    """How an element is shown: `INLINE`, `BLOCK`, `HIDDEN` and so on."""
+    usual = _BY_TAG.get(tag, INLINE)
+    if usual is HIDDEN or (tag == "dialog" and "open" not in attributes):
+        return HIDDEN
+    if not attributes:
+        return usual
+    if attributes.get("hidden", "until-found") != "until-found":
+        return HIDDEN
+    look = _declared(style, usual) if style else None
+    if look is None:
+        return HIDDEN if _hides(attributes.get("class") or "") else usual
+    if look is PREFORMATTED and usual is INLINE:  # editors put it on each span of a sentence
+        return usual
+    if look in (INLINE, BLOCK) and tag not in ("div", "span"):
+        return usual
+    return look
+
+
+def _parsed(style: str) -> dict[str, str]:
+    return {name: value.strip() for name, value in _DECLARATION.findall(style.lower())}
 
 
 @lru_cache(maxsize=4096)
-def _declared(style: str) -> str | None:
-    return next((look for look, found in _BY_DECLARATION.items() if found.search(style)), None)
+def _painted(around: Paint, style: str) -> Paint:
+    return painted(around, _parsed(style))
+
+
+@lru_cache(maxsize=4096)
+def _declared(declarations: str, usual: str) -> str | None:
+    style = _parsed(declarations)
+    sizes = (style.get(name, "") for name in ("height", "max-height", "width", "max-width"))
+    is_shut = style.get("overflow") == "hidden" and any(map(_NO_LENGTH.fullmatch, sizes))
+    if is_shut and not any(name.startswith("padding") for name in style):  # as a video's frame has
+        return HIDDEN
+    # A block's type is given no size only to close the gaps between its children.
+    if usual is INLINE and _NO_LENGTH.fullmatch(style.get("font-size", "")):
+        return HIDDEN
+    looks = (look for name, value, look in _BY_DECLARATION if value.match(style.get(name, "")))
+    look = next(looks, None)
+    is_drop_cap = look is BLOCK and usual is INLINE and style.get("float") == "left"
+    return INLINE if is_drop_cap else look
 
 
 @lru_cache(maxsize=4096)
 def _hides(classes: str) -> bool:
     return bool(_HIDING_CLASS.search(classes)) and not _SHOWING_CLASS.search(classes)
-
-
-def _simple_rules(css: str) -> dict[str, str]:
-    """The looks that a sheet gives to a `.class` or an `#id` always, and nowhere takes back."""
-    looks: dict[str, str] = {}
-    shown: set[str] = set()
-    depth = 0  # of @media and the like
-    for rule in _CSS_COMMENT.sub("", css).split("}"):
-        *heads, declarations = rule.split("{")
-        depth = max(0, depth + len(heads) - 1)
-        if not heads or not _DECISIVE.search(declarations):
-            continue
-        selectors = heads[-1].rpartition(";")[2]
-        if _SHOWS.search(declarations):
-            shown.update(_NAME.findall(selectors))
-        if not depth and (look := _declared(declarations)) in (HIDDEN, RAISED, LOWERED):
-            simple = (_SIMPLE_SELECTOR.fullmatch(each.strip()) for each in selectors.split(","))
-            looks.update((found[1], look) for found in simple if found)
-    return {name: look for name, look in looks.items() if name not in shown}

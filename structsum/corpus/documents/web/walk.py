@@ -17,20 +17,30 @@ from structsum.corpus.documents.web.styles import (
     PREFORMATTED,
     RAISED,
     Styles,
+    look_of,
 )
 
 _BREAK = "\0"  # stands for <br>; the parser leaves none in a page's text
 _BLANK_LINE = re.compile(r"\n{2,}")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")  # places where a word may be broken
+_SHOWING_VALUES = ("input", "select", "svg")  # after other words, theirs are part of the sentence
+_TYPED = ("", "text", "number", "date", "time", "email", "tel", "url")
 _CONTROLS = ("button", "label")
-_PICTURED_TEXT = re.compile(r"emoji|smiley|\b(?:la)?tex\b|\bmath\b|equation|formula")
+_PICTURED_TEXT = re.compile(r"emoji|smiley|\b(?:la)?tex\b|\bmath\b|equation|formula|drop-?cap")
+_MOST_FAINT = 2  # times the other text; more awaits a script, or lies on a background not known
 _NOTE_MARK = re.compile(r"(?:\[[^\[\]]{1,30}\]|\(?(?:\d{1,3}|[a-z*†‡])\)?|[,;–\s-])++")
 _NOTE_LINK = re.compile(r"noteref|footnote-?ref|footnote-anchor|footnote-back|backlink|headerlink")
 
 
 def walk(tree: LexborHTMLParser) -> list[PageBlock]:
     """Every visible block of a page in order, each still a paragraph."""
-    blocks = [] if tree.body is None else _Walk(tree.body, Styles(tree)).blocks()
+    if tree.body is None:
+        return []
+    styles = Styles(tree)
+    first = _Walk(tree.body, styles, reads_faint=False)
+    blocks = first.blocks()
+    if first.faint > _MOST_FAINT * sum(len(each.text) * (1 - each.linked) for each in blocks):
+        blocks = _Walk(tree.body, styles, reads_faint=True).blocks()
     renumber(blocks)
     return blocks
 
@@ -38,9 +48,13 @@ def walk(tree: LexborHTMLParser) -> list[PageBlock]:
 class _Walk:
     """The state of a walk. It keeps its own stack, since a page may be deeper than Python's."""
 
-    def __init__(self, body: LexborNode, styles: Styles) -> None:
-        self._styles = styles
-        self._body = Element(body, "body", {}, None, BLOCK)
+    def __init__(self, body: LexborNode, styles: Styles, reads_faint: bool) -> None:
+        self._styles, self._reads_faint = styles, reads_faint
+        paint = styles.page
+        for node in (body.parent or body, body):
+            paint = styles.paint("body", styles.of(node, node.attributes), paint)
+        self._body = Element(body, "body", {}, None, BLOCK, paint)
+        self.faint = 0  # characters that were left out for their colour, size or opacity
         self._blocks: list[PageBlock] = []
         # Of the block that is being gathered:
         self._pieces: list[str] = []
@@ -70,7 +84,11 @@ class _Walk:
     def _open(self, node: LexborNode, parent: Element) -> Element | None:
         """Enter an element, unless there is nothing more to read in it."""
         tag, attributes = node.tag or "", node.attributes
-        look = self._styles.look(tag, attributes)
+        style = self._styles.of(node, attributes)
+        look = look_of(tag, attributes, style)
+        if tag in _SHOWING_VALUES and self._holder and look_of("span", attributes, style) != HIDDEN:
+            self._add(_value_shown(node), parent)
+            return None
         if look is HIDDEN:
             if text := _hidden_formula(node, tag):
                 self._add(text, parent)
@@ -91,7 +109,8 @@ class _Walk:
             return None
         if look is BLOCK or look is PREFORMATTED:
             self._end_block()
-        element = Element(node, tag, attributes, parent, look)
+        paint = self._styles.paint(tag, style, parent.paint)
+        element = Element(node, tag, attributes, parent, look, paint)
         element.is_link = (
             parent.is_link or tag in _CONTROLS or (tag == "a" and "href" in attributes)
         )
@@ -119,6 +138,12 @@ class _Walk:
         element.is_open = False
 
     def _add(self, text: str, element: Element) -> None:
+        if (paint := element.paint) is not self._styles.page:
+            if not paint.is_faint:
+                text = paint.drawn(text)
+            elif not self._reads_faint:
+                self.faint += len(text.strip())
+                text = " "
         self._pieces.append(text.replace("\n", _BREAK) if element.keeps_lines else text)
         if length := len(text.strip()):
             self._length += length
@@ -162,6 +187,16 @@ def _is_note_mark(node: LexborNode, look: str, attributes: Mapping[str, str | No
         inner = node.first_child
         leads_to_note = inner is not None and inner.tag == "sup"
     return leads_to_note and bool(_NOTE_MARK.fullmatch(node.text()))
+
+
+def _value_shown(node: LexborNode) -> str:
+    """What a field of a form, or a drawing, shows."""
+    if node.tag == "input":
+        return node.attrs.sget("value") if node.attrs.sget("type").lower() in _TYPED else ""
+    if node.tag == "svg":
+        return " ".join(each.text() for each in node.css("text"))
+    option = node.css_first("option[selected]") or node.css_first("option")
+    return option.text() if option else ""
 
 
 def _hidden_formula(node: LexborNode, tag: str) -> str:

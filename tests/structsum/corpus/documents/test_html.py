@@ -124,6 +124,33 @@ def test_what_stands_beside_the_prose_is_labelled(tmp_path, article, kind, text)
     assert [block for block in blocks[1:] if block[1] not in STORY] == [(kind, text)]
 
 
+@pytest.mark.parametrize(
+    ("article", "text"),
+    [
+        (around("<p>She said: <a href=/a>{}</a></p>"), "“We will never close it.”"),
+        (around("<ul><li><a href=/a>{}</a></ul>"), "The survey found rust in both bearings."),
+        (around("<aside class=note><p>{}</aside>"), "Do not cross it after dark."),
+        (around("<div id=author-reply><p>{}</div>"), "We disagree with the survey."),
+        (around("<h3>{}</h3>"), "Loading"),
+        (f"<div class=a>{tagged(STORY)}</div><ul><li>{{}}</ul>", "The vote is on Monday."),
+        (f"<div class=a>{tagged(STORY)}</div><div class=correction>{{}}</div>", "It is not shut."),
+        (tagged([*STORY, "{}"]), "Sign up for the repair crew at the town hall."),
+        (tagged([*STORY, "{}"]), "Reporting by the auditor found that the money had gone."),
+        (tagged([*STORY, "{}"]), "We will end our weekly newsletter in May."),
+    ],
+    ids=lambda value: ascii(value[-20:]),
+)
+def test_prose_that_resembles_furniture_may_be_quoted(tmp_path, article, text):
+    assert text in " ".join(prose(read_page(tmp_path, page(article.format(text)))))
+
+
+@pytest.mark.parametrize("opening", ["<p>{}</p>", "<div class=intro><p>{}</p></div>"])
+def test_an_opening_after_a_link_is_no_teaser(tmp_path, opening):
+    above = "<p><a href=/>Back to all the news</a></p>" + opening.format("The bridge is to close.")
+    html = f"{above}<div class=body>{tagged(STORY)}</div>"
+    assert prose(read_page(tmp_path, html)) == ["The bridge is to close.", *STORY]
+
+
 def test_a_list_of_short_steps_is_an_article(tmp_path):
     assert prose(read_page(tmp_path, page(f"<ol>{tagged(STEPS, 'li')}</ol>"))) == STEPS
 

@@ -108,12 +108,62 @@ def test_a_paragraph_keeps_its_visible_words_in_order_and_no_others(read):
         ("<style>@media print{.b{color:red}.a{display:none}}</style><p class=a>Seen", "Seen"),
         ("<style>@media print{a{top:0}}#a,.b{display:none}</style><p id=a>No<p>Seen", "Seen"),
         ("<body style='display:none'><dialog>No</dialog><p hidden=until-found>Seen", "Seen"),
+        ("Paid to <span style='color:#000;background:black'>Ms Park</span>.", "Paid to █."),
+        ("Give 50 <font face=Symbol>m</font>g", "Give 50 µg"),
+        ("Pick <select><option>a<option selected>b</select> of <input value=5>", "Pick b of 5"),
+        ("It is <input type=hidden value=4><svg><text>5</text></svg>.", "It is 5."),
+        ("<span style='display:block;float:left'>T</span>he end", "The end"),
+        ("<img class=dropcap alt=T>he end", "The end"),
         ("<script>" + "'<div>'," * 300 + "</script>Shallow.", "Shallow."),
     ],
     ids=lambda value: ascii(value[:30]),
 )
 def test_inline_markup_keeps_its_meaning(html, text):
     assert texts(html) == [text]
+
+
+UNSEEN_BLOCKS = [
+    *(
+        f"<div style='{style}'><p>Words.</p></div>"
+        for style in (
+            *("opacity: 0", "opacity:0.0 !important", "color: transparent", "color: #FFF"),
+            *("font-size: 0", "font-size: 1px", "max-height: 0px; overflow: hidden"),
+            *("top: -9999px", "left: -999em", "clip: rect(1px, 1px, 1px, 1px)"),
+        )
+    ),
+    "<table bgcolor=white><tr><td><font color=#ffffff>Words.</font></table>",
+    "<link rel=stylesheet><p style='color:rgb(255, 255, 255);background-color:#fff'>Words.",
+    "<style>.a{opacity:0}</style><div class=a><p>Words.</div>",
+    "<style>.a{color:white}</style><p class=a>Words.",
+    "<style>@media screen{ul > li.a, [data-x]{display:none}}</style><ul><li class=a>Words.</ul>",
+]
+SEEN_BLOCKS = [
+    "<p style='opacity: 0.5'>Words.",
+    "<p style='opacity: 0; transform: translateY(20px)'>Words.",
+    "<style>.a{opacity:0}.a.in{opacity:1}</style><p class=a>Words.",
+    "<div style='font-size:0'><p style='font-size:12px'>Words.</div>",
+    "<div style='background:#036'><p style='color:white'>Words.</div>",
+    "<table><tr><td background=a.png><font color=white>Words.</font></table>",
+    "<link rel=stylesheet><p style='color:white'>Words.",
+    "<style>div{background:navy}</style><div><p style='color:white'>Words.</div>",
+    "<p style='color:transparent;background-clip:text'>Words.",
+    "<style>p.a, .b .a, p..c{display:none}</style><div class=a>Words.</div>",
+]
+
+
+@pytest.mark.parametrize("html", UNSEEN_BLOCKS + SEEN_BLOCKS)
+def test_only_text_that_can_be_seen_is_read(html):
+    assert texts(FILLER + html)[3:] == ["Words."] * (html in SEEN_BLOCKS)
+
+
+@pytest.mark.parametrize("style", ["opacity: 0", "color: white"])
+def test_a_page_is_not_all_faint(style):
+    assert len(texts(f"<h1>News</h1><div style='{style}'>{FILLER}</div>")) == 4
+
+
+def test_words_that_a_sheet_puts_on_two_lines_are_not_fused():
+    html = "<style>.line{display:block}</style><span class=line>No</span><span>where</span>"
+    assert texts(html) == ["No", "where"]
 
 
 @pytest.mark.parametrize(
