@@ -23,13 +23,13 @@ _ACCENTS = dict(
 
 def join_marks(characters: Characters) -> None:
     """Make each mark a part of its letter's spelling, and no longer a character of its own."""
-    text = characters.text
-    marks = {each for each in set(text) if each in _ACCENTS or unicodedata.category(each)[0] == "M"}
+    text, alphabet = characters.text, characters.alphabet
+    marks = {each for each in alphabet if each in _ACCENTS or unicodedata.category(each)[0] == "M"}
     if not marks:
         return
     placed, misplaced = set(), []
     letter = None  # its place in `inked`
-    for match in re.finditer(f"[{re.escape(''.join(marks))}]", text):
+    for match in re.finditer(f"[{re.escape(''.join(sorted(marks)))}]", text):
         index, mark = match.start(), match[0]
         at = bisect_left(characters.inked, index)
         follows = at > 0 and characters.inked[at - 1] == index - 1

@@ -6,9 +6,8 @@ and a `handle` or a `byref` for a pointer. A pointer comes back as its address, 
 """
 
 import ctypes
-import struct
-from collections.abc import Callable, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -30,16 +29,11 @@ def _unchecked(function: Any, result: type = ctypes.c_int) -> Callable[..., Any]
 unicode_at = _unchecked(raw.FPDFText_GetUnicode)
 object_at = _unchecked(raw.FPDFText_GetTextObject, ctypes.c_void_p)
 font_size_at = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
-matrix_at = _unchecked(raw.FPDFText_GetMatrix)
-origin_at = _unchecked(raw.FPDFText_GetCharOrigin)
 is_generated_at = _unchecked(raw.FPDFText_IsGenerated)
 is_unmapped_at = _unchecked(raw.FPDFText_HasUnicodeMapError)
-_loose_box_at = _unchecked(raw.FPDFText_GetLooseCharBox)
 page_object = _unchecked(raw.FPDFPage_GetObject, ctypes.c_void_p)
 form_object = _unchecked(raw.FPDFFormObj_GetObject, ctypes.c_void_p)
 type_of = _unchecked(raw.FPDFPageObj_GetType)
-bounds_of = _unchecked(raw.FPDFPageObj_GetBounds)
-_fill_of = _unchecked(raw.FPDFPageObj_GetFillColor)
 font_of = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
 render_mode_of = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
 count_marks = _unchecked(raw.FPDFPageObj_CountMarks)
@@ -47,13 +41,44 @@ mark_of = _unchecked(raw.FPDFPageObj_GetMark, ctypes.c_void_p)
 name_of_mark = _unchecked(raw.FPDFPageObjMark_GetName)
 clip_of = _unchecked(raw.FPDFPageObj_GetClipPath, ctypes.c_void_p)
 count_paths = _unchecked(raw.FPDFClipPath_CountPaths)
+_matrix_at = _unchecked(raw.FPDFText_GetMatrix)
+_origin_at = _unchecked(raw.FPDFText_GetCharOrigin)
+_loose_box_at = _unchecked(raw.FPDFText_GetLooseCharBox)
+_bounds_of = _unchecked(raw.FPDFPageObj_GetBounds)
+_fill_of = _unchecked(raw.FPDFPageObj_GetFillColor)
 
 handle = ctypes.c_void_p.from_param  # an address, as an argument
-_slots: list[Any] = []  # a pointer to each box of the buffer
-_buffer = (ctypes.c_float * 0)()
-_channels = ctypes.create_string_buffer(16)
-_to_channels = [ctypes.byref(_channels, 4 * channel) for channel in range(4)]
-_unpack_colour = struct.Struct("4I").unpack
+
+
+class _Results:
+    """Memory for what many calls write, with its pointers, which cost as much as a call to make.
+
+    Args:
+        dtype: Of each value.
+        width: How many values a call writes.
+        pointers: How many pointers it takes for them: one to a structure, or one to each.
+    """
+
+    def __init__(self, dtype: type, width: int, pointers: int) -> None:
+        self._values = np.zeros((0, width), dtype)
+        self._pointers: list[list[Any]] = [[] for _ in range(pointers)]
+
+    def of(self, call: Callable[..., int], count: int, *arguments: Iterable[Any]) -> np.ndarray:
+        """(count, width) what `count` calls write, with zeros for a call that fails."""
+        if count > len(self._values):
+            self._values = np.zeros((2 * count, self._values.shape[1]), self._values.dtype)
+            start, (row, column) = self._values.ctypes.data, self._values.strides
+            rows = range(start, start + self._values.nbytes, row)
+            for at in range(len(self._pointers)):
+                self._pointers[at] = [handle(each + at * column) for each in rows]
+        self._values[:count] = 0
+        sum(islice(map(call, *arguments, *self._pointers), count))
+        return self._values[:count].copy()
+
+
+_boxes, _matrices = _Results(np.float32, 4, 1), _Results(np.float32, 6, 1)
+_origins, _bounds = _Results(np.float64, 2, 2), _Results(np.float32, 4, 4)
+_colours = _Results(np.uint32, 4, 4)
 
 
 def handle_of(pointer: Any) -> Any:
@@ -66,17 +91,27 @@ def typed(address: int, kind: Any = raw.FPDF_PAGEOBJECT) -> Any:
     return ctypes.cast(address, kind)
 
 
-def fill_colour(item: Any) -> Colour:
-    """The colour that an object is filled with, which is black until the page says otherwise."""
-    return _unpack_colour(_channels) if _fill_of(item, *_to_channels) else BLACK
-
-
 def loose_boxes(text_page: Any, indices: Sequence[int]) -> np.ndarray:
     """(4, indices) the left, bottom, right and top of the room that each character takes."""
-    global _buffer
-    if len(indices) > len(_slots):
-        _buffer = (ctypes.c_float * (8 * len(indices)))()
-        _slots[:] = [ctypes.byref(_buffer, 16 * at) for at in range(2 * len(indices))]
-    sum(map(_loose_box_at, repeat(text_page), indices, _slots))
-    boxes = np.frombuffer(memoryview(_buffer), np.float32, 4 * len(indices)).reshape(-1, 4)
+    boxes = _boxes.of(_loose_box_at, len(indices), repeat(text_page), indices)
     return boxes.T[[0, 3, 2, 1]].astype(float)
+
+
+def matrices(text_page: Any, indices: Sequence[int]) -> np.ndarray:
+    """(6, indices) the matrix that scales, turns and places each character."""
+    return _matrices.of(_matrix_at, len(indices), repeat(text_page), indices).T.astype(float)
+
+
+def origins(text_page: Any, indices: Sequence[int]) -> np.ndarray:
+    """(2, indices) where each character starts on its baseline."""
+    return _origins.of(_origin_at, len(indices), repeat(text_page), indices).T
+
+
+def bounds(items: Sequence[Any]) -> np.ndarray:
+    """(items, 4) the box of each object."""
+    return _bounds.of(_bounds_of, len(items), items).astype(float)
+
+
+def fill_colours(items: Sequence[Any]) -> list[Colour]:
+    """The colour that each object is filled with."""
+    return list(map(tuple, _colours.of(_fill_of, len(items), items).tolist()))

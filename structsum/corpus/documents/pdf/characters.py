@@ -10,7 +10,7 @@ import numpy as np
 from pypdfium2 import raw
 
 from structsum.corpus.documents.pdf import calls
-from structsum.corpus.documents.pdf.scripts import RIGHT_TO_LEFT
+from structsum.corpus.documents.pdf.scripts import RIGHT_TO_LEFT, UNSPACED
 
 UNKNOWN = "\ufffd"  # a glyph whose font does not say which character it draws
 
@@ -35,8 +35,10 @@ class Characters:
     Attributes:
         text_page: PDFium's own, as an argument for `calls`.
         text: One character for each index, with spaces and line breaks as PDFium guessed them.
+        alphabet: Each character that `text` holds, once.
         spelling: What each stands for: several letters for a ligature, and none for an accent.
         inked: The indices of those that are no white space.
+        indices: (inked,) the same, as an array.
         sides: (4, inked) the left, bottom, right and top of the room that each of those takes.
     """
 
@@ -44,25 +46,31 @@ class Characters:
         self.pointer = text_page
         self.text_page = calls.handle_of(text_page)
         self.text = self._text(length)
-        self.has_right_to_left = bool(RIGHT_TO_LEFT.search(self.text))
+        self.alphabet = "".join(set(self.text))
+        self.has_right_to_left = bool(RIGHT_TO_LEFT.search(self.alphabet))
+        self.has_unspaced = bool(UNSPACED.search(self.alphabet))
         self.spelling = list(self.text)
         is_inked = bytearray(self.text.encode("ascii", "replace").translate(_IS_INKED))
         for match in _SPECIAL.finditer(self.text):
             index = match.start()
             self.spelling[index] = self._spelt(index)
             is_inked[index] = bool(self.spelling[index].strip())
-        for match in _BETWEEN_IDEOGRAPHS.finditer("" if self.text.isascii() else self.text):
+        for match in _BETWEEN_IDEOGRAPHS.finditer(self.text if self.has_unspaced else ""):
             if calls.is_generated_at(self.text_page, match.start(1)) == 1:
                 self.spelling[slice(*match.span(1))] = [""] * len(match[1])
-        self.inked = np.flatnonzero(np.frombuffer(is_inked, bool)).tolist()
+        self.indices = np.flatnonzero(np.frombuffer(is_inked, bool))
+        self.inked: list[int] = self.indices.tolist()
         self.sides = calls.loose_boxes(self.text_page, self.inked)
 
     def leave_out(self, indices: set[int]) -> None:
         """Forget some of the characters."""
         if indices:
-            kept = ~np.isin(self.inked, list(indices))
-            self.inked = np.compress(kept, self.inked).tolist()
-            self.sides = self.sides[:, kept]
+            places = np.searchsorted(self.indices, list(indices))
+            self.indices, self.sides = (
+                np.delete(self.indices, places),
+                np.delete(self.sides, places, 1),
+            )
+            self.inked = self.indices.tolist()
             for index in indices:
                 self.spelling[index] = ""
 

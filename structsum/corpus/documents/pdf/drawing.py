@@ -1,7 +1,6 @@
 """What a page draws, in the order in which it is painted."""
 
 import ctypes
-from collections.abc import Iterator
 from itertools import compress, count, repeat
 from typing import Any, NamedTuple
 
@@ -34,7 +33,7 @@ class Drawing:
         ranks: For each text object, how many objects are painted before it.
         colours: The colour of each text object.
         rules: The thin horizontal and vertical lines.
-        areas: The other shapes that can hide a letter.
+        areas: The other shapes that can hide a letter, from the lowest up.
         has_pictures: Whether there are any.
         is_picture: Whether pictures cover most of the page.
     """
@@ -44,13 +43,12 @@ class Drawing:
         self.ranks: dict[int, int] = {}
         self.rules: list[Shape] = []
         self.areas: list[Shape] = []
+        self._texts: list[Any] = []  # as arguments for `calls`
         self._painted = count()
-        self._sides = (ctypes.c_float * 4)()
-        self._to_sides = [ctypes.byref(self._sides, 4 * side) for side in range(4)]
         indices = range(raw.FPDFPage_CountObjects(page.raw))
-        self._walk(map(calls.page_object, repeat(calls.handle_of(page.raw)), indices), None)
-        self._texts = list(map(calls.handle, self.ranks))
-        self.colours = dict(zip(self.ranks, map(calls.fill_colour, self._texts), strict=True))
+        self._walk(list(map(calls.page_object, repeat(calls.handle_of(page.raw)), indices)), None)
+        self.colours = dict(zip(self.ranks, calls.fill_colours(self._texts), strict=True))
+        self.areas.sort(key=lambda shape: shape.rank)
         pictures = [each.box for each in self.areas if each.is_picture]
         self.has_pictures = bool(pictures)
         self.is_picture = sum(map(_area, pictures)) > _area(self.box) / 2
@@ -66,29 +64,32 @@ class Drawing:
         marked = compress(self.ranks, map(calls.count_marks, self._texts))
         return {*compress(self.ranks, map((0).__lt__, clips)), *filter(_is_optional, marked)}
 
-    def _walk(self, addresses: Iterator[int], matrix: pdfium.PdfMatrix | None) -> None:
-        for address, rank in zip(addresses, self._painted, strict=False):
-            kind = calls.type_of(calls.handle(address))
+    def _walk(self, addresses: list[int], matrix: pdfium.PdfMatrix | None) -> None:
+        items = list(map(calls.handle, addresses))
+        shapes = []
+        for address, item, kind, rank in zip(
+            addresses, items, map(calls.type_of, items), self._painted, strict=False
+        ):
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 self.ranks[address] = rank
+                self._texts.append(item)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 self._walk_form(address, matrix)
             else:
-                self._add_shape(address, rank, kind, matrix)
+                shapes.append((address, rank, kind))
+        boxes = calls.bounds([calls.handle(address) for address, _, _ in shapes]).tolist()
+        for shape, box in zip(shapes, boxes, strict=True):
+            self._add_shape(*shape, matrix.on_rect(*box) if matrix else tuple(box))
 
     def _walk_form(self, address: int, outer: pdfium.PdfMatrix | None) -> None:
         form, own = calls.typed(address), raw.FS_MATRIX()
         raw.FPDFPageObj_GetMatrix(form, own)
         matrix = pdfium.PdfMatrix.from_raw(own)
         indices = map(ctypes.c_ulong, range(raw.FPDFFormObj_CountObjects(form)))
-        members = map(calls.form_object, repeat(calls.handle(address)), indices)
+        members = list(map(calls.form_object, repeat(calls.handle(address)), indices))
         self._walk(members, matrix.multiply(outer) if outer else matrix)
 
-    def _add_shape(
-        self, address: int, rank: int, kind: int, matrix: pdfium.PdfMatrix | None
-    ) -> None:
-        calls.bounds_of(calls.handle(address), *self._to_sides)
-        box: Any = matrix.on_rect(*self._sides) if matrix else tuple(self._sides)
+    def _add_shape(self, address: int, rank: int, kind: int, box: calls.Box) -> None:
         shorter, longer = sorted((box[2] - box[0], box[3] - box[1]))
         is_path = kind == raw.FPDF_PAGEOBJ_PATH
         if shorter <= _THICKEST_RULE:
@@ -123,7 +124,7 @@ def _paint(address: int) -> calls.Colour | None:
     path, fill, width = calls.typed(address), ctypes.c_int(), ctypes.c_float()
     raw.FPDFPath_GetDrawMode(path, fill, ctypes.c_int())
     if fill.value:
-        return calls.fill_colour(calls.handle(address))
+        return calls.fill_colours([calls.handle(address)])[0]
     raw.FPDFPageObj_GetStrokeWidth(path, width)
     channels = [ctypes.c_uint() for _ in range(4)]
     raw.FPDFPageObj_GetStrokeColor(path, *channels)

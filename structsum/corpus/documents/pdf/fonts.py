@@ -2,7 +2,8 @@
 
 import ctypes
 import re
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from pypdfium2 import raw
 
@@ -31,22 +32,20 @@ class Font(NamedTuple):
         return folded(_PRIVATE.sub(UNKNOWN, text))
 
 
-class Fonts:
-    """The fonts of one page. PDFium may give their addresses to others once it is closed."""
-
-    def __init__(self, text_page: Any) -> None:
-        self._text_page = text_page
-        self._by_address: dict[int, Font] = {}
-
-    def at(self, index: int) -> Font:
-        """The font of a character."""
-        address = calls.font_of(calls.handle(calls.object_at(self._text_page, index)))
-        return self._by_address.get(address) or self._by_address.setdefault(address, _font(address))
+def fonts_of(owners: list[int]) -> list[Font]:
+    """The font of each of some text objects, by their addresses."""
+    addresses = list(map(calls.font_of, map(calls.handle, owners)))
+    fonts = {address: _font(address) for address in set(addresses)}
+    return list(map(fonts.__getitem__, addresses))
 
 
 def _font(address: int) -> Font:
-    buffer = ctypes.create_string_buffer(256)
-    raw.FPDFFont_GetBaseFontName(calls.typed(address, raw.FPDF_FONT), buffer, len(buffer))
-    name = buffer.value.decode("latin-1")
+    name = ctypes.create_string_buffer(256)
+    raw.FPDFFont_GetBaseFontName(calls.typed(address, raw.FPDF_FONT), name, len(name))
+    return _named(name.value.decode("latin-1"))
+
+
+@lru_cache(maxsize=256)
+def _named(name: str) -> Font:
     symbols = " ".join(match.groups()).strip() if (match := _SYMBOLS.fullmatch(name)) else ""
     return Font(bool(_BOLD.search(name)), bool(_FIXED_WIDTH.search(name)), symbols)

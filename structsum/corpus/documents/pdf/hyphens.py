@@ -18,6 +18,8 @@ _HYPHENATED = re.compile(
 
 def separated(before: str, text: str) -> tuple[str, str]:
     """A line as it ends and the next as it starts, so that the two can be added."""
+    if "a" <= before[-1] <= "z":
+        return before, f" {text}"
     if before[-1] in "-\xad‐" and before[-2:-1].isalnum():
         return before[:-1] + ("" if before[-1] == "\xad" else BREAK), text
     is_dash = before[-1] in "–—/" and before[-2:-1].strip()
@@ -28,7 +30,7 @@ def separated(before: str, text: str) -> tuple[str, str]:
 def joined(lines: list[str]) -> str:
     """The lines as one text, with `BREAK` for each hyphen at a line's end."""
     parts = lines[:1]
-    for _, line in pairwise(lines):
+    for line in lines[1:]:
         parts[-1:] = separated(parts[-1], line)
     return "".join(parts)
 
@@ -38,7 +40,8 @@ class Spelling:
 
     def __init__(self, text: str) -> None:
         tokens = {token.lower() for token in set(text.split()) if BREAK not in token}
-        self._words = set(_WORD.findall(" ".join(tokens)))
+        self._words = set(filter(str.isalpha, tokens))
+        self._words.update(_WORD.findall(" ".join(tokens - self._words)))
         self._compounds = {
             pair for token in tokens if "-" in token for pair in pairwise(_WORD.findall(token))
         }

@@ -21,7 +21,7 @@ _LABEL = re.compile(rf"[{BULLETS}*–—o-]|[(\[]?(?:\d{{1,3}}|[a-zA-Z]|[ivx]+)[
 _SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d+)*")
 
 _PLAIN = Font()
-_left, _baseline = attrgetter("left"), attrgetter("baseline")
+_left, _baseline, _text = attrgetter("left"), attrgetter("baseline"), attrgetter("text")
 
 
 @dataclass(slots=True, eq=False)
@@ -197,6 +197,8 @@ def _is_gutter(piece: Line, following: Line, upwards: list[Line], heights: list[
                 break
             starts += -1.6 * em < line.left - stop < em / 5 and line.left > start
             ends += abs(line.right - start) < em / 5
+            if starts > 2:
+                return True
         edges = max(edges, starts, ends)
     # A wider gap within a paragraph is where words were taken out, or are to be filled in.
     is_within = crossings == 2 or (crossings == 1 and following.runs[0].text[:1].islower())
@@ -205,7 +207,7 @@ def _is_gutter(piece: Line, following: Line, upwards: list[Line], heights: list[
 
 def _spell(line: Line) -> bool:
     """Give a line its text and its type, and say whether it has any text."""
-    line.runs = [run for run in line.runs if run.text]
+    line.runs = list(filter(_text, line.runs))
     if line.runs:
         line.text, line.font, line.size = typeset(line.runs)
     return bool(line.runs)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress, repeat
 
 import pypdfium2 as pdfium
 
@@ -51,15 +52,15 @@ class _Page:
             _is_in_margin(run, drawing.box) for run in runs if run.text
         )
         self.is_scan = drawing.is_picture and is_stamp
-        self.lines = (
-            [] if self.is_scan else list(map(_lines, furniture.by_direction(runs, drawing.box)))
+        directions = [] if self.is_scan else furniture.by_direction(runs, drawing.box)
+        self.lines = [_lines(each, characters.has_right_to_left) for each in directions]
+        lines = [line for each in self.lines for line in each]
+        is_unmapped = map(
+            calls.is_unmapped_at, repeat(characters.text_page), _middles(lines, characters)
         )
-        self.unmapped = [
-            line.text
-            for lines in self.lines
-            for line in lines
-            if calls.is_unmapped_at(characters.text_page, _middle(line, characters)) == 1
-        ]
+        self.unmapped = [line.text for line in compress(lines, is_unmapped)]
+        for line in lines:
+            line.runs.clear()  # a long book's would fill the memory
 
 
 def read_pages(content: bytes, options: ReadOptions) -> Parsed:
@@ -106,18 +107,18 @@ def _pages(document: pdfium.PdfDocument, stored: int, options: ReadOptions) -> I
         page.close()
 
 
-def _lines(runs: list[Run]) -> list[Line]:
+def _lines(runs: list[Run], may_be_mirrored: bool) -> list[Line]:
     runs = furniture.without_line_numbers(furniture.without_watermarks(runs))
     lines = lines_of(pieces_of(runs))
-    if is_right_to_left("".join([line.text for line in lines])):
+    if may_be_mirrored and is_right_to_left("".join([line.text for line in lines])):
         for line in lines:  # in a mirror, its indents and columns are those of any other page
             line.left, line.right = -line.right, -line.left
     return lines
 
 
-def _middle(line: Line, characters: Characters) -> int:
-    run = line.runs[len(line.runs) // 2]
-    return characters.inked[(run.start + run.stop) // 2]
+def _middles(lines: list[Line], characters: Characters) -> list[int]:
+    runs = [line.runs[len(line.runs) // 2] for line in lines]
+    return [characters.inked[(run.start + run.stop) // 2] for run in runs]
 
 
 def _is_in_margin(run: Run, page: calls.Box) -> bool:

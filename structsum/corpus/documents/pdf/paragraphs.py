@@ -121,11 +121,12 @@ def _is_next(line: Line, following: Line, farthest: float) -> bool:
 
 def _runs_on(line: Line, following: Line, leading: float) -> bool:
     """Whether a line plainly stops in mid-sentence, as most do."""
+    opening = following.text[:2]
     return (
-        following.text[:2].islower()
-        and following.text[:2].isalpha()
+        opening.islower()
+        and opening.isalpha()
         and len(line.text) > _RUNNING_LINE
-        and (line.text[-1].isalpha() or line.text[-1] in "-,")
+        and (line.text[-1].isalpha() or line.text[-1] in "-,)")
         and not ITEM.match(following.text)
         and line.baseline - following.baseline < 1.3 * leading * line.size
         and 0.87 < line.size / following.size < 1.15  # OCR guesses each line's size anew

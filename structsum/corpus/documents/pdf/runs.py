@@ -3,14 +3,14 @@
 Lengths are in points, or in ems: multiples of the font's size.
 """
 
-import cmath
-import ctypes
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import repeat
+from operator import ne
 from statistics import median
+from typing import Any
 
 import numpy as np
 from pypdfium2 import raw
@@ -18,10 +18,12 @@ from pypdfium2 import raw
 from structsum.corpus.documents.pdf import calls
 from structsum.corpus.documents.pdf.characters import Characters
 from structsum.corpus.documents.pdf.drawing import Shape
-from structsum.corpus.documents.pdf.fonts import Font, Fonts
+from structsum.corpus.documents.pdf.fonts import Font, fonts_of
 from structsum.corpus.documents.pdf.scripts import UNSPACED
 
 _SURE_SPACE, _GUESSED_SPACE = 0.17, 0.03  # ems: a gap that is a space, alone or if PDFium agrees
+_TINY = 1e-6  # in the place of 0, to divide by
+_WIDEST_WITHIN = 0.6  # of a letter's height: a gap within a run
 _SAME_TYPE = 0.07  # of its height: how much a letter's box may differ from the last in one font
 
 
@@ -48,12 +50,12 @@ def runs_of(characters: Characters) -> list[Run]:
     if not characters.inked:
         return []
     is_vertical = _is_vertical(characters)
-    runs = list(_runs(characters, _cuts(characters, is_vertical), is_vertical))
+    runs = _runs(characters, _cuts(characters, is_vertical), is_vertical)
     if characters.has_right_to_left:
         _place_spaces(runs, characters)
     elif gaps := set(_filled_gaps(runs, characters)):
         cuts = sorted({*gaps, 0, *(run.stop for run in runs)})
-        runs = list(_runs(characters, cuts, is_vertical))
+        runs = _runs(characters, cuts, is_vertical)
     _measure_bitmap_fonts(runs)
     return runs
 
@@ -81,72 +83,96 @@ def set_walls(runs: list[Run], rules: list[Shape]) -> None:
 
 def _cuts(characters: Characters, is_vertical: bool) -> list[int]:
     """The places in `inked` at which a run starts, and its length."""
-    lefts, bottoms, rights, tops = characters.sides
+    inked, text_page = characters.inked, characters.text_page
     if characters.has_right_to_left:
         # PDFium has reordered these by a guess. Their places say more, so each glyph is a run.
-        is_cut = np.diff(characters.sides).any(axis=0)
-    else:
-        middle = characters.inked[len(lefts) // 2]
-        turn = raw.FPDFText_GetCharAngle(characters.pointer, middle)  # clockwise, in radians
-        starts, ends, lows, highs = (
-            (lefts, rights, bottoms, tops),
-            (tops, bottoms, lefts, rights),
-            (rights, lefts, bottoms, tops),
-            (bottoms, tops, lefts, rights),
-        )[1 if is_vertical else round(2 * turn / math.pi) % 4]
-        heights = (highs - lows)[1:]
-        gaps = abs(starts[1:] - ends[:-1]) * (np.diff(starts) != 0)  # a ligature's share one box
-        # PDFium misses some spaces, as after a link, so a gap within its words needs a look too.
-        is_cut = gaps > np.where(np.diff(characters.inked) == 1, 0.15, 0.6) * heights
-        is_cut |= np.hypot(np.diff(lows), np.diff(highs)) >= _SAME_TYPE * heights
-    return [0, *(np.flatnonzero(is_cut) + 1).tolist(), len(lefts)]
-
-
-def _runs(characters: Characters, cuts: list[int], is_vertical: bool) -> Iterator[Run]:
-    inked, spelling, text_page = characters.inked, characters.spelling, characters.text_page
-    heads, tails = characters.sides[:, cuts[:-1]], characters.sides[:, np.array(cuts[1:]) - 1]
-    boxes = zip(
-        *np.minimum(heads, tails)[:2].tolist(), *np.maximum(heads, tails)[2:].tolist(), strict=True
+        return [
+            0,
+            *(np.flatnonzero(np.diff(characters.sides).any(axis=0)) + 1).tolist(),
+            len(inked),
+        ]
+    lefts, bottoms, rights, tops = characters.sides
+    turn = raw.FPDFText_GetCharAngle(characters.pointer, inked[len(inked) // 2])  # clockwise
+    starts, ends, lows, highs = (
+        (lefts, rights, bottoms, tops),
+        (tops, bottoms, lefts, rights),
+        (rights, lefts, bottoms, tops),
+        (bottoms, tops, lefts, rights),
+    )[1 if is_vertical else round(2 * turn / math.pi) % 4]
+    heights = (highs - lows)[1:]
+    gaps = abs(starts[1:] - ends[:-1]) * (np.diff(starts) != 0)  # a ligature's letters share a box
+    is_cut = gaps > _WIDEST_WITHIN * heights
+    # Between two objects the type may change, or PDFium may miss a space, as after a link.
+    may_be_cut = abs(np.diff(lows)) + abs(np.diff(highs)) >= _SAME_TYPE * heights
+    may_be_cut |= (gaps > 0.15 * heights) & (np.diff(characters.indices) == 1)
+    doubtful = np.flatnonzero(may_be_cut & ~is_cut)
+    before, after = (
+        map(calls.object_at, repeat(text_page), characters.indices[doubtful + step].tolist())
+        for step in (0, 1)
     )
-    font_at = Fonts(text_page).at
-    matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
-    to_matrix, to_x, to_y = map(ctypes.byref, (matrix, x, y))
-    for (start, stop), box in zip(pairwise(cuts), boxes, strict=True):
-        first, last = inked[start], inked[stop - 1]
-        font = font_at(first)
-        if font.is_bold and not font.symbols:  # perhaps only its first words are
-            font = font._replace(is_bold=font_at(last).is_bold)
-        calls.matrix_at(text_page, first, to_matrix)
-        calls.origin_at(text_page, first, to_x, to_y)
-        nominal, a, b = calls.font_size_at(text_page, first), matrix.a, matrix.b
-        if b == 0 and a * nominal > 0 and not is_vertical:
-            size, angle = abs(nominal * matrix.d), 0
-            left, right, baseline = x.value, box[2], y.value
-        else:
-            size = abs(nominal * (a * matrix.d - b * matrix.c)) / (math.hypot(a, b) or 1)
-            turn = -90 if is_vertical else math.degrees(math.atan2(b * nominal, a * nominal))
-            angle = round(turn / 15) * 15 % 360
-            left, right, baseline = _along(angle, complex(x.value, y.value), box)
-        text = "".join(spelling[first : last + 1])
-        if text[-1:] == "f" and angle == 0 and characters.ink(last)[2] > right - 0.01:
-            calls.origin_at(text_page, last, to_x, to_y)  # its hook hangs over the space after it
-            right = min(right, x.value + size / 3) if not font.is_fixed_width else right
-        if font.symbols or not text.isprintable() or "  " in text:
-            text = font.shown(text)
-        after = "".join(spelling[last + 1 : last + 4])[:1]  # marks that joined it have no spelling
-        if after == " ":
-            space = (
-                _GUESSED_SPACE * size
-                if calls.is_generated_at(text_page, spelling.index(" ", last))
-                else -size
-            )
-        elif after.strip() and calls.object_at(text_page, last) == calls.object_at(
-            text_page, last + 1
+    is_cut[doubtful] = list(map(ne, before, after))
+    return [0, *(np.flatnonzero(is_cut) + 1).tolist(), len(inked)]
+
+
+def _runs(characters: Characters, cuts: list[int], is_vertical: bool) -> list[Run]:
+    spelling, text_page = characters.spelling, characters.text_page
+    starts, stops = cuts[:-1], cuts[1:]
+    ends = np.array([starts, stops]) - [[0], [1]]
+    firsts, lasts = characters.indices[ends].tolist()
+    heads, tails = characters.sides[:, ends[0]], characters.sides[:, ends[1]]
+    boxes = np.vstack([np.minimum(heads, tails)[:2], np.maximum(heads, tails)[2:]])
+    sizes, angles = _sizes_and_angles(text_page, firsts, is_vertical)
+    fonts = fonts_of(list(map(calls.object_at, repeat(text_page), firsts)))
+    texts = ["".join(spelling[first : last + 1]) for first, last in zip(firsts, lasts, strict=True)]
+    places = _along(angles, calls.origins(text_page, firsts), boxes)
+    spaces = sizes * [_space_after(last, characters) for last in lasts]
+    columns = (texts, *places.tolist(), sizes.tolist(), angles.tolist(), fonts, spaces.tolist())
+    runs = list(map(Run, *columns, zip(*boxes.tolist(), strict=True), starts, stops))
+    for run, last in zip(runs, lasts, strict=True):
+        if run.font.symbols or not run.text.isprintable() or "  " in run.text:
+            run.text = run.font.shown(run.text)
+        if (
+            run.font.is_bold
+            and " " in run.text
+            and not fonts_of([calls.object_at(text_page, last)])[0].is_bold
         ):
-            space = 2 * _SURE_SPACE * size  # the letters of one object may be spaced out
-        else:
-            space = _SURE_SPACE * size
-        yield Run(text, left, right, baseline, size or 1, angle, font, space, box, start, stop)
+            run.font = run.font._replace(is_bold=False)  # only its first words are
+        is_hooked = run.text[-1:] == "f" and run.angle == 0 and not run.font.is_fixed_width
+        if is_hooked and characters.ink(last)[2] > run.right - 0.01:  # over the space after it
+            run.right = min(run.right, calls.origins(text_page, [last]).item(0) + run.size / 3)
+    return runs
+
+
+def _sizes_and_angles(
+    text_page: Any, indices: list[int], is_vertical: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """(indices,) twice: the size of each character on the page, and its line's direction."""
+    a, b, c, d, _, _ = calls.matrices(text_page, indices)
+    nominal = np.fromiter(map(calls.font_size_at, repeat(text_page), indices), float)
+    sizes = abs(nominal * (a * d - b * c)) / np.maximum(np.hypot(a, b), _TINY)
+    turns = np.degrees(np.arctan2(b * nominal, a * nominal)) - 90 * is_vertical
+    return np.maximum(sizes, _TINY), np.rint(turns / 15).astype(int) * 15 % 360
+
+
+def _along(angles: np.ndarray, origins: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """(3, runs) each one's left, right and baseline, when it is turned so as to be upright."""
+    cos, sin = np.cos(np.radians(angles)), np.sin(np.radians(angles))
+    across, up = boxes[::2] * cos, boxes[1::2] * sin
+    lefts = np.where(angles == 0, origins[0], across.min(axis=0) + up.min(axis=0))
+    return np.array(
+        [lefts, across.max(axis=0) + up.max(axis=0), origins[1] * cos - origins[0] * sin]
+    )
+
+
+def _space_after(index: int, characters: Characters) -> float:
+    """How many ems wide a gap after a character must be to be a space."""
+    spelling = characters.spelling
+    index += 1
+    while index < len(spelling) and not spelling[index]:  # a mark that has joined its letter
+        index += 1
+    if index == len(spelling) or spelling[index] != " ":
+        return _SURE_SPACE
+    return _GUESSED_SPACE if calls.is_generated_at(characters.text_page, index) else -1
 
 
 def _filled_gaps(runs: list[Run], characters: Characters) -> Iterator[int]:
@@ -180,16 +206,9 @@ def _place_spaces(runs: list[Run], characters: Characters) -> None:
         run.space = -run.size if has_space else _SURE_SPACE * run.size
 
 
-def _along(angle: int, origin: complex, box: calls.Box) -> tuple[float, float, float]:
-    """A run's left, right and baseline, when the page is turned so that it is upright."""
-    turn = cmath.rect(1, -math.radians(angle))
-    reach = [(complex(x, y) * turn).real for x in box[::2] for y in box[1::2]]
-    return min(reach), max(reach), (origin * turn).imag
-
-
 def _is_vertical(characters: Characters) -> bool:
     """Whether a page is in Chinese or Japanese, and is written downwards."""
-    if characters.text.isascii() or not UNSPACED.search(characters.text):
+    if not characters.has_unspaced:
         return False
     indices = [match.start() for match in UNSPACED.finditer(characters.text)][:200]
     lefts, bottoms, _, _ = calls.loose_boxes(characters.text_page, indices)

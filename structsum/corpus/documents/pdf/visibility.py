@@ -7,7 +7,8 @@ with holes and white letters on a photograph need no rules of their own.
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from functools import cached_property
+from itertools import compress, repeat
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -58,7 +59,8 @@ def _changing_nothing(
     page: pdfium.PdfPage, drawing: Drawing, text: "_Text", shapes: _Shapes, recognized: set[int]
 ) -> list[int]:
     """The characters without which the page looks the same. It is left without them."""
-    pale = {each for each, colour in drawing.colours.items() if _is_pale(colour)}
+    pale_colours = set(filter(_is_pale, set(drawing.colours.values())))
+    pale = {each for each, colour in drawing.colours.items() if colour in pale_colours}
     covered = {each for each in shapes if shapes[each][-1].rank > drawing.ranks[each]}
     blending = {each for each in shapes if _may_blend(drawing.colours[each], shapes[each])}
     doubtful = (pale | covered | blending | drawing.clipped_or_optional()) - recognized
@@ -92,7 +94,7 @@ def _recognized(drawing: Drawing, shapes: _Shapes) -> set[int]:
 
 
 def _is_pale(colour: calls.Colour) -> bool:
-    return colour != calls.BLACK and (colour[3] < _NEAR or difference(colour, _WHITE) < _NEAR)
+    return colour[3] < _NEAR or difference(colour, _WHITE) < _NEAR
 
 
 def _may_blend(colour: calls.Colour, shapes: list[Shape]) -> bool:
@@ -107,25 +109,27 @@ class _Text:
         self._upwards = sorted(runs, key=lambda run: run.box[1])
         self._bottoms = [run.box[1] for run in self._upwards]
         self._tallest = max([run.box[3] - run.box[1] for run in runs])
-        self._owners: dict[Run, set[int]] = {}
+
+    @cached_property
+    def _all_owners(self) -> list[int]:
+        """The text object of each character. Most pages never need them."""
+        characters = self._characters
+        return list(map(calls.object_at, repeat(characters.text_page), characters.inked))
 
     def indices(self, runs: Iterable[Run]) -> list[int]:
         return [at for run in runs for at in self._characters.inked[run.start : run.stop]]
 
     def drawn_by(self, owners: set[int]) -> list[int]:
-        inked = self._characters.inked if owners else []
-        found = map(calls.object_at, repeat(self._characters.text_page), inked)
-        return [index for index, owner in zip(inked, found, strict=True) if owner in owners]
+        if not owners:
+            return []
+        return list(compress(self._characters.inked, map(owners.__contains__, self._all_owners)))
 
-    def shapes_by_owner(self, shapes: list[Shape]) -> dict[int, list[Shape]]:
+    def shapes_by_owner(self, shapes: list[Shape]) -> _Shapes:
         """By the address of a text object, the shapes that touch it, from the lowest up."""
-        touching: dict[int, list[Shape]] = {}
+        touching: _Shapes = {}
         for shape in shapes:
             for run in self._touching(shape.box):
-                if run not in self._owners:
-                    text_page = repeat(self._characters.text_page)
-                    self._owners[run] = set(map(calls.object_at, text_page, self.indices([run])))
-                for owner in self._owners[run]:
+                for owner in set(self._all_owners[run.start : run.stop]):
                     touching.setdefault(owner, []).append(shape)
         return touching
 

@@ -22,7 +22,8 @@ CAPTION = re.compile(
 )
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_WORDS_OF_PROSE = 7  # the fewest that tell a statement with no full stop from a name or a label
+_WORDS_OF_PROSE = 6  # in lower case: the fewest that tell a statement from a name or a label
+_RUNNING_WORDS = re.compile(r"(?: [a-z]{2,20}){8}")  # most paragraphs are known by these at once
 
 
 def has_stop(text: str) -> bool:
@@ -32,9 +33,11 @@ def has_stop(text: str) -> bool:
 
 def is_prose(text: str) -> bool:
     """Whether a text is sentences, as against a heading, names, an address, a row or a formula."""
-    sample = text[:300]
+    sample = text[:200]
+    if _RUNNING_WORDS.search(sample):
+        return True
     words = _WORD.findall(sample)
-    plain = sum(not word[0].isupper() for word in words)
+    plain = len([word for word in words if not word[0].isupper()])
     if not sample.isascii():
         plain += len(UNSPACED.findall(sample)) // 2
     elif sample.isupper():
@@ -43,4 +46,4 @@ def is_prose(text: str) -> bool:
         return False
     if has_stop(text):
         return plain >= max(2, len(words) / 4)
-    return plain >= max(_WORDS_OF_PROSE - 1, len(words) / 2) and "@" not in sample
+    return plain >= max(_WORDS_OF_PROSE, len(words) / 2) and "@" not in sample
