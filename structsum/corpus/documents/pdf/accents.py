@@ -28,7 +28,7 @@ def join_marks(characters: Characters) -> None:
     if not marks:
         return
     placed, misplaced = set(), []
-    letter = None  # its place in `inked`
+    letter = 0  # its place in `inked`
     for match in re.finditer(f"[{re.escape(''.join(sorted(marks)))}]", text):
         index, mark = match.start(), match[0]
         at = bisect_left(characters.inked, index)
@@ -38,11 +38,10 @@ def join_marks(characters: Characters) -> None:
             letter = letter if index - 1 in placed else at - 1
             characters.sides[2, letter] = characters.sides[2, [letter, at]].max()
         else:
-            letter = _letter_under(characters, at, marks)
-            if letter is None and follows and mark not in _ACCENTS:
-                letter = at - 1 if index - 1 not in placed else None
-            if letter is None:
+            under = _letter_under(characters, at, marks)
+            if under is None and (not follows or mark in _ACCENTS or index - 1 in placed):
                 continue
+            letter = at - 1 if under is None else under
             misplaced.append(index)
         base = characters.inked[letter]
         spelling = characters.spelling[base].replace("ı", "i") + _ACCENTS.get(mark, mark)

@@ -60,7 +60,7 @@ class _Results:
     """
 
     def __init__(self, dtype: type, width: int, pointers: int) -> None:
-        self._values = np.zeros((0, width), dtype)
+        self._values: np.ndarray = np.zeros((0, width), dtype)
         self._pointers: list[list[Any]] = [[] for _ in range(pointers)]
 
     def of(self, call: Callable[..., int], count: int, *arguments: Iterable[Any]) -> np.ndarray:

@@ -80,6 +80,11 @@ class Characters:
         raw.FPDFText_GetCharBox(self.pointer, index, left, right, bottom, top)
         return left.value, bottom.value, right.value, top.value
 
+    def has_glyph(self, index: int) -> bool:
+        """Whether a character's font, as this machine has it, draws anything for it."""
+        _, bottom, _, top = self.ink(index)
+        return top - bottom > 0.1
+
     def _text(self, length: int) -> str:
         units = (ctypes.c_ushort * (2 * length + 1))()
         written = raw.FPDFText_GetText(self.pointer, 0, length, units)
@@ -103,6 +108,8 @@ class Characters:
             return unicodedata.normalize("NFKC", character)
         if unicodedata.category(character) == "Cf":
             return ""
+        if character.isspace() and not self.has_glyph(index):
+            return " "
         if character in _TEX and calls.is_unmapped_at(self.text_page, index):
             is_in_word = re.match(
                 "[A-Za-z].|..[abd-z]", f" {self.text}"[index : index + 3], re.DOTALL

@@ -4,11 +4,12 @@ Runs that nearly touch are a piece. The pieces of a row are one line, unless the
 goes on above or below it, as the gap between columns does.
 """
 
+import math
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import pairwise
-from operator import attrgetter
+from operator import attrgetter, sub
 
 from structsum.corpus.documents.pdf.fonts import Font
 from structsum.corpus.documents.pdf.line_text import WIDE_GAP, typeset
@@ -128,7 +129,7 @@ def _touching_joined(row: list[Line]) -> list[Line]:
     joined = row[:1]
     for piece in row[1:]:
         last = joined[-1]
-        small, em = sorted((last.size, piece.size))
+        small, em = min(last.size, piece.size), max(last.size, piece.size)
         is_near = piece.left - last.right < WIDE_GAP * small and em < 1.8 * small
         if is_near and piece.runs[0].wall < last.right:
             last.add(piece)
@@ -139,8 +140,11 @@ def _touching_joined(row: list[Line]) -> list[Line]:
 
 def _attach_strays(rows: list[list[Line]]) -> None:
     """Give their line to the raised and lowered pieces that were drawn apart from it."""
+    heights = [row[0].baseline for row in rows]
+    steps = [math.inf, *map(sub, heights, heights[1:]), math.inf]
     for at, row in enumerate(rows):
-        for stray in [piece for piece in row if piece.right - piece.left < 6 * piece.size]:
+        nearest = min(steps[at], steps[at + 1])
+        for stray in [each for each in row if nearest < each.size > (each.right - each.left) / 6]:
             for other in (*rows[at + 1 : at + 3], *rows[max(0, at - 2) : at]):
                 if not other or abs(other[0].baseline - stray.baseline) > 1.5 * stray.size:
                     continue

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from operator import attrgetter
 from statistics import median
 
 from structsum.core.blocks import PARAGRAPH
@@ -24,6 +25,7 @@ SMALL, LARGE = 0.93, 1.07  # of a size: what is between them is the same size
 
 _FARTHEST = 3  # ems from one line to the next of a paragraph
 _RUNNING_LINE = 20  # characters: a shorter line that is drawn by itself is a cell or a label
+_left, _right = attrgetter("left"), attrgetter("right")
 _MARKED_NOTE = re.compile(rf"[{RAISED}∗*†‡]|\d{{1,2}}[A-Z][a-z]")
 
 
@@ -73,7 +75,7 @@ def usual_leading(pages: Iterable[dict[Line, Line]]) -> float:
     steps = [
         (line.baseline - following.baseline) / line.size
         for below in pages
-        for line, following in islice(below.items(), 200)
+        for line, following in islice(below.items(), 40)
         if line.size == following.size and len(line.text) > _RUNNING_LINE
         if not has_stop(line.text)
         and not following.text[0].isupper()
@@ -136,7 +138,7 @@ def _runs_on(line: Line, following: Line, leading: float) -> bool:
 def _is_full(line: Line, following: Line | None, nearby: list[Line]) -> bool:
     """Whether the next word would not have fitted on a line."""
     em = line.size
-    margin = max(each.right for each in nearby if line.left - each.left > -4 * em)
+    margin = max([each.right for each in nearby if each.left < line.left + 4 * em])
     word = following.text.split(maxsplit=1)[0] if following else "average"
     return margin - line.right < ((1 if UNSPACED.match(word) else len(word)) + 4) * em * 0.6
 
@@ -192,7 +194,7 @@ def _are_cells(line: Line, following: Line) -> bool:
 
 def _paragraph(lines: list[Line], page: int, is_full: bool) -> Paragraph:
     text = joined([line.text for line in lines])
-    size = max(lines, key=lambda line: len(line.text)).size
-    left, right = min([line.left for line in lines]), max([line.right for line in lines])
+    size = lines[0].size if len(lines) == 1 else max(lines, key=lambda line: len(line.text)).size
+    left, right = min(map(_left, lines)), max(map(_right, lines))
     top, bottom = lines[0].baseline + 0.6 * size, lines[-1].baseline
     return Paragraph(lines, text, page, size, left, right, top, bottom, is_prose(text), is_full)

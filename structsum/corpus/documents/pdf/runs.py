@@ -128,19 +128,25 @@ def _runs(characters: Characters, cuts: list[int], is_vertical: bool) -> list[Ru
     spaces = sizes * [_space_after(last, characters) for last in lasts]
     columns = (texts, *places.tolist(), sizes.tolist(), angles.tolist(), fonts, spaces.tolist())
     runs = list(map(Run, *columns, zip(*boxes.tolist(), strict=True), starts, stops))
-    for run, last in zip(runs, lasts, strict=True):
+    for run in runs:
         if run.font.symbols or not run.text.isprintable() or "  " in run.text:
             run.text = run.font.shown(run.text)
-        if (
-            run.font.is_bold
-            and " " in run.text
-            and not fonts_of([calls.object_at(text_page, last)])[0].is_bold
-        ):
-            run.font = run.font._replace(is_bold=False)  # only its first words are
-        is_hooked = run.text[-1:] == "f" and run.angle == 0 and not run.font.is_fixed_width
-        if is_hooked and characters.ink(last)[2] > run.right - 0.01:  # over the space after it
-            run.right = min(run.right, calls.origins(text_page, [last]).item(0) + run.size / 3)
+    _mend_ends(runs, lasts, characters)
     return runs
+
+
+def _mend_ends(runs: list[Run], lasts: list[int], characters: Characters) -> None:
+    """Look at the last letter of a run that opens in bold, or ends in an f."""
+    text_page = characters.text_page
+    bold = [at for at, run in enumerate(runs) if run.font.is_bold]
+    fonts = fonts_of([calls.object_at(text_page, lasts[at]) for at in bold])
+    for at, font in zip(bold, fonts, strict=True):
+        runs[at].font = runs[at].font._replace(is_bold=font.is_bold)
+    for run, last in zip(runs, lasts, strict=True):
+        # The hook of an f may hang over the space after it.
+        is_hooked = run.text[-1:] == "f" and run.angle == 0 and not run.font.is_fixed_width
+        if is_hooked and run.space > 0 and characters.ink(last)[2] > run.right - 0.01:
+            run.right = min(run.right, calls.origins(text_page, [last]).item(0) + run.size / 3)
 
 
 def _sizes_and_angles(

@@ -108,6 +108,7 @@ class _Text:
         self._characters = characters
         self._upwards = sorted(runs, key=lambda run: run.box[1])
         self._bottoms = [run.box[1] for run in self._upwards]
+        self._is_upright = not any(run.angle for run in runs)
         self._tallest = max([run.box[3] - run.box[1] for run in runs])
 
     @cached_property
@@ -146,6 +147,8 @@ class _Text:
     def struck_by(self, rule: calls.Box) -> list[int]:
         """A stroke is as long as the words that it strikes. A chart's grid line goes on."""
         along = int(rule[2] - rule[0] < rule[3] - rule[1])  # the axis that it runs along
+        if along and self._is_upright:
+            return []
         start, stop = rule[along::2]
         middle = sum(rule[1 - along :: 2]) / 2
         heights = {90: -middle, 270: middle} if along else {0: middle, 180: -middle}
@@ -162,8 +165,7 @@ class _Text:
         return [self._characters.inked[at] for at in struck] if is_stroke else []
 
     def has_glyph(self, index: int) -> bool:
-        _, bottom, _, top = self._characters.ink(index)
-        return top - bottom > 0.1
+        return self._characters.has_glyph(index)
 
     def room(self, index: int) -> calls.Box:
         """The middle of a character's line, about it. OCR does not place a letter exactly."""

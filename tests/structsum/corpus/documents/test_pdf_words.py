@@ -125,6 +125,10 @@ def test_a_font_that_cannot_be_drawn_here_is_not_taken_for_hidden_text():
     assert document_of(page, font=chinese).text == text
 
 
+def test_a_return_that_draws_nothing_is_a_space_and_no_ligature():
+    assert text_of(line("The quay\rneeds repair.", 700)) == "The quay needs repair."
+
+
 def test_chinese_lines_are_joined_with_no_space():
     lines = "港口委员会同意在冬季风暴到来之前重建北码头并且", "工程将于九月开始。"
     assert in_glyphs(*lines) == "".join(lines)
