@@ -78,7 +78,7 @@ def _is_disclaimer(text: str) -> bool:
 
 def _label_ends(lines: list[Line]) -> None:
     texts = [folded(line.text) for line in lines]
-    first = 1 if len(lines) > 1 and len(texts[0]) < 60 and _GREETING.fullmatch(texts[0]) else 0
+    first = 1 if len(lines) > 1 and _is_greeting(texts[0], lines[1]) else 0
     _label(lines[:first], FRONT_MATTER)
     names = set(re.findall(r"\w+", (lines[0].speaker or "").casefold())) if lines else set()
     at = first
@@ -86,6 +86,13 @@ def _label_ends(lines: list[Line]) -> None:
         stop = _end_of_signature(lines, texts, at, names, has_text=at > first)
         _label(lines[at:stop], SIGNATURE)
         at = max(stop, at + 1)
+
+
+def _is_greeting(text: str, following: Line) -> bool:
+    """Such as "Dear Ada," or the name alone."""
+    words = text.split()
+    is_name = text.endswith(",") and len(words) <= 3 and all(word[0].isupper() for word in words)
+    return len(text) < 60 and bool(_GREETING.fullmatch(text) or (is_name and following.opens_block))
 
 
 def _end_of_signature(

@@ -235,9 +235,18 @@ def test_a_forwarded_text_may_open_like_a_header(document):
     assert said(found) == [("Ada Quill", f"A: {ANSWER}")]
 
 
-def test_a_warning_above_the_message_is_front_matter(document):
-    body = f"CAUTION: This email originated from outside of the organization.\n\n{ANSWER}"
-    assert said(document(message(body))) == [("Bo Renn", ANSWER)]
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Ada,",
+        "Dear Dr. Quill:",
+        "Hello all",
+        "Sehr geehrte Frau Quill,",
+        "CAUTION: This email originated from outside of the organization.\n\nTeam,",
+    ],
+)
+def test_a_greeting_or_a_servers_warning_is_front_matter(document, opening):
+    assert said(document(message(f"{opening}\n\n{ANSWER}"))) == [("Bo Renn", ANSWER)]
 
 
 @pytest.mark.parametrize(
