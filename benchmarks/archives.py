@@ -99,7 +99,7 @@ def saved(path: Path, pieces: Iterator[bytes]) -> Path:
     return path
 
 
-def main(messages: str = "2000", pages: str = "1000") -> None:
+def main(messages: str = "500", pages: str = "200") -> None:
     header("File", "Size", "Documents", "Time", "Reader's peak", "Parser's peak")
     for suffix, write, unit, count in (
         (".mbox", mailbox, "messages", int(messages)),

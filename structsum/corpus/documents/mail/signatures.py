@@ -32,12 +32,12 @@ _SENT_FROM = re.compile(
 _POSTSCRIPT = re.compile(r"(p\.? ?){1,3}s\b|n\.?b\b", re.I)
 _CONTACT = re.compile(r"@|https?:|www\.|\d[\d ().-]{6}\d| \| ")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
-# Small print has three of these, of which one is about reaching the wrong reader.
+# Small print has three of these, of which one is about itself, and one about its reader.
 _LEGAL = re.compile(
     r"\b(?:(?P<reader>intended (?:recipient|(?:solely |only )?for)|in error|addressee|irrtümlich|"
-    r"destinataire|par erreur|destinatario|por error)|this (?:e-?mail|message|communication)|"
-    r"confiden[tc]i[ae]l|privileged|notify (?:the sender|us)|prohibited|diese e-?mail|vertraulich|"
-    r"nicht gestattet|ce (?:message|courriel)|este (?:mensaje|correo))",
+    r"destinataire|par erreur|destinatario|por error)|(?P<itself>this (?:e-?mail|message|"
+    r"communication)|diese e-?mail|ce (?:message|courriel)|este (?:mensaje|correo))|privileged|"
+    r"confiden[tc]i[ae]l|notify (?:the sender|us)|prohibited|vertraulich|nicht gestattet)",
     re.I,
 )
 _FOOTER = re.compile(
@@ -50,6 +50,7 @@ _BANNER = re.compile(
     r"(outside|an external)|-----BEGIN PGP SIGNED MESSAGE-----( Hash: \w+)?$",
     re.I,
 )
+_LINKS = {"of", "and", "for", "the", "at", "de", "du", "des", "la", "van", "von", "und", "für", "y"}
 _MOST_LINES = 15  # of a signature
 
 
@@ -72,8 +73,9 @@ def _label_small_print(lines: list[Line]) -> None:
 
 
 def _is_disclaimer(text: str) -> bool:
-    cues = {found[0].lower(): found["reader"] for found in _LEGAL.finditer(text)}
-    return len(cues) >= 3 and any(cues.values()) and not re.search(r"\bI\b", text)
+    cues = {found[0].lower(): found.lastgroup for found in _LEGAL.finditer(text)}
+    is_legal = len(cues) >= 3 and {"itself", "reader"} <= set(cues.values())
+    return is_legal and not re.search(r"\bI\b", text)
 
 
 def _label_ends(lines: list[Line]) -> None:
@@ -105,7 +107,13 @@ def _end_of_signature(
     if _SENT_FROM.fullmatch(text):
         return start + 1
     if lines[start].text == SIGNATURE_DELIMITER and last == len(lines):
-        return next((at for at in range(start, last) if _POSTSCRIPT.match(texts[at])), last)
+        afterthoughts = (
+            at
+            for at in range(start + 1, last)
+            if _POSTSCRIPT.match(texts[at])
+            or (lines[at].opens_block and not _is_card_line(texts[at], names))
+        )
+        return next(afterthoughts, last)
     is_signed = _is_name(text, names)
     is_closing = text == "--" or _is_sign_off(text, names)
     # Thanks may be all that a message says.
@@ -149,7 +157,7 @@ def _is_card_line(text: str, names: set[str]) -> bool:
     if len(text) > 160 or text.endswith((":", "?")) or re.match(r"[-*•] |\d\d?[.)] ", text):
         return False
     words = [word for word in text.split() if word.rstrip(",.!").isalpha()]
-    small = sum(not word[0].isupper() and len(word) > 3 for word in words)
+    small = sum(not word[0].isupper() and word not in _LINKS for word in words)
     if _POSTSCRIPT.match(text) or (_SENTENCE_END.search(text) and any(map(str.islower, words))):
         return False
     is_cased = text.lower() != text.upper()

@@ -1,5 +1,6 @@
 """Subtitles and transcripts, as SubRip or WebVTT: each turn of speech is a paragraph."""
 
+from functools import partial
 from io import BufferedReader
 
 from structsum.corpus.documents.subtitles.cues import read_cues
@@ -12,8 +13,11 @@ from structsum.corpus.streams import decode, whole_text
 
 
 def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
-    return parse_in_child(_transcript, whole_text(decode(file, options), options), options)
+    from structsum.text.speakers import _NO_SPEAKER  # here, so that the child needs no numba
+
+    text = whole_text(decode(file, options), options)
+    return parse_in_child(partial(_transcript, _NO_SPEAKER), text, options)
 
 
-def _transcript(text: str, options: ReadOptions) -> Parsed:
-    return Parsed(list(passages(list(utterances(read_cues(text))))))
+def _transcript(signposts: frozenset[str], text: str, options: ReadOptions) -> Parsed:
+    return Parsed(list(passages(list(utterances(read_cues(text), signposts)))))

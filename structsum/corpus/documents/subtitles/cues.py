@@ -10,6 +10,7 @@ import webvtt
 from webvtt.models import Timestamp
 
 from structsum.core.folding import folded
+from structsum.corpus.documents.superscripts import subscript, superscript
 from structsum.corpus.limits import damaged
 from structsum.corpus.streams import wrong_format
 
@@ -23,6 +24,8 @@ _NOT_A_CUE = re.compile(r"NOTE(\s|$)|(STYLE|REGION)$")
 _MARKUP = re.compile(
     r"<rt>[^<]*|</?(?:[bcisu]|font|lang|ruby|rt|span)(?:[. ][^<>]*)?>|</v>|\{\\[^{}]*\}", re.I
 )
+_STRUCK = re.compile(r"<s>.{0,300}?</s>", re.I | re.S)
+_SHIFTED = re.compile(r"<(su[bp])>([^<]+)</su[bp]>", re.I)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
 _WORD_TIME = re.compile(rf"<({_TIME})>")
 _LINE_BREAK = re.compile(r"<br */?>|\\N(?=\S)", re.I)
@@ -98,9 +101,14 @@ def _seconds(timestamp: str) -> float:
     return Timestamp.from_string(timestamp.replace(",", ".")).in_milliseconds() / 1000
 
 
+def _shifted(found: re.Match[str]) -> str:
+    return (superscript if found[1].lower() == "sup" else subscript)(found[2])
+
+
 def _lines(payload: str, time: float) -> Iterator[Line]:
     """A cue's lines. One with two voices is two."""
-    payload = _MARKUP.sub("", _LINE_BREAK.sub("\n", payload)).replace("\\h", " ")
+    payload = _MARKUP.sub("", _STRUCK.sub("", _LINE_BREAK.sub("\n", payload)))
+    payload = _SHIFTED.sub(_shifted, payload).replace("\\h", " ")
     first, *voiced = _VOICE.split(payload)
     for voice, said in zip([None, *voiced[::2]], [first, *voiced[1::2]], strict=True):
         name = folded(_unescaped(voice or "")) or None

@@ -14,13 +14,8 @@ _TURN_MARK = re.compile(r">>+|[-–—](?=\s|[^\W\d]|[\"“¿¡\[(])")
 _LABEL = re.compile(r"\[([^\]]{1,60})\]:(?: |$)|([^:：!?\[]{1,60})(?::(?: |$)|：)")
 _NUMBERED_SPEAKER = re.compile(r"\[(speaker[ _]?\d+)\] ", re.I)
 _PARTICLES = {"al", "bin", "da", "de", "del", "der", "di", "la", "le", "van", "von"}
-# What a speaker says before a colon, and no one is called.
-_SIGNPOSTS = re.compile(
-    r"(note|warning|caution|important|remember|example|tip|update|first|second|third|finally"
-    r"|true|false|yes|no|step|part|chapter|item|option|rule|day|week|phase|lesson)( \w+)?",
-    re.I,
-)
 _SOUND = re.compile(r"\[[^\[\]]{1,60}\]|\(\S+( \S+){0,2}\)|[♪♫ ]+")
+_LOST_WORDS = re.compile(r"inaudible|indistinct|unintelligible|crosstalk|__", re.I)
 _LABELLED_FRACTION = 0.6  # of the cues; Zoom labels all but those that it cannot place
 
 
@@ -42,9 +37,12 @@ class _Opening(NamedTuple):
     length: int
 
 
-def utterances(cues: list[Cue]) -> Iterator[Utterance]:
-    """Each line with its speaker. In doubt it has none, and keeps all its words."""
-    openings = [[_opening(line) for line in cue.lines] for cue in cues]
+def utterances(cues: list[Cue], signposts: frozenset[str]) -> Iterator[Utterance]:
+    """Each line with its speaker. In doubt it has none, and keeps all its words.
+
+    A label that opens with one of `signposts`, such as "myth" or "step", is part of what is said.
+    """
+    openings = [[_opening(line, signposts) for line in cue.lines] for cue in cues]
     names, labels_every_cue = _names(cues, openings)
     speaker, last, last_end = None, "", 0.0
     for cue, of_cue in zip(cues, openings, strict=True):
@@ -61,7 +59,7 @@ def utterances(cues: list[Cue]) -> Iterator[Utterance]:
             if line.voice or label or is_marked:
                 speaker = line.voice or label
             if words := _without_start(line.words, length):
-                is_sound = _is_sound(_text(words), is_alone=len(cue.lines) == 1)
+                is_sound = _is_sound(_text(words), bool(last) and not STOP.search(last))
                 yield Utterance(words, cue.end, speaker, is_marked, is_sound)
                 last = last if is_sound else words[-1].text
             else:
@@ -69,12 +67,14 @@ def utterances(cues: list[Cue]) -> Iterator[Utterance]:
         last_end = cue.end
 
 
-def _opening(line: Line) -> _Opening:
+def _opening(line: Line, signposts: frozenset[str]) -> _Opening:
     text = _text(line.words)
     mark = _TURN_MARK.match(text)
     start = mark.end() + text.startswith(" ", mark.end()) if mark else 0
     if found := _NUMBERED_SPEAKER.match(text, start) or _LABEL.match(text, start):
-        return _Opening(start, found[found.lastindex or 0].strip(), found.end())
+        label = found[found.lastindex or 0].strip()
+        if label.lower().replace("’", "'").partition(" ")[0] not in signposts:
+            return _Opening(start, label, found.end())
     return _Opening(start, None, start)
 
 
@@ -89,7 +89,7 @@ def _names(cues: list[Cue], openings: list[list[_Opening]]) -> tuple[set[str], b
         return {
             label
             for label, count in firsts.items()
-            if _is_name(label) or (is_call and _is_alias(label, count))
+            if _is_name(label) or (is_call and (count > 1 or len(label.split()) <= 2))
         }, True
     labelled = [each for of_cue in openings for each in of_cue if each.label]
     counts = Counter(each.label for each in labelled if each.label and _is_name(each.label))
@@ -101,20 +101,16 @@ def _names(cues: list[Cue], openings: list[list[_Opening]]) -> tuple[set[str], b
 
 
 def _is_name(label: str) -> bool:
-    if _SIGNPOSTS.fullmatch(label):
-        return False
     name = re.sub(r" ?\([^()]*\)$| \d\d?$", "", label).split()
     return 0 < len(name) <= 4 and all(
         word in _PARTICLES or (word[0].isalpha() and not word[0].islower()) for word in name
     )
 
 
-def _is_alias(label: str, count: int) -> bool:
-    return (count > 1 or len(label.split()) <= 2) and not _SIGNPOSTS.fullmatch(label)
-
-
-def _is_sound(text: str, is_alone: bool) -> bool:
-    return bool(_SOUND.fullmatch(text)) and (is_alone or text[0] != "(" or text.isupper())
+def _is_sound(text: str, is_in_sentence: bool) -> bool:
+    """In a sentence, "(not)" is spoken, and "[inaudible]" stands for what was."""
+    is_speech = (text[0] == "(" and not text.isupper()) or _LOST_WORDS.search(text)
+    return bool(_SOUND.fullmatch(text)) and not (is_in_sentence and is_speech)
 
 
 def _text(words: list[Word]) -> str:

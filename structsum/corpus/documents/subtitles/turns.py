@@ -12,6 +12,7 @@ from structsum.corpus.parsed import Passage
 
 # Chinese and Japanese put no space between lines, and a character takes as long as three letters.
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_REST_OF_A_WORD = re.compile(r"(?!(and|or|und|oder) )[a-zß-ÿа-я]")  # not in "pre- and post-war"
 _LETTERS_PER_SECOND = 15  # about 160 words a minute
 _LETTERS_PER_STOP = 300  # a file with fewer stops than this has no punctuation
 _LONGEST_SILENCE = 10.0  # seconds that a sentence may be left unfinished
@@ -49,11 +50,16 @@ def passages(utterances: list[Utterance]) -> Iterator[Passage]:
         for piece in [turn.phrases] if is_punctuated else _pieces(turn.phrases):
             yield Passage(piece[0].text, turn.kind, speaker=turn.speaker, time=piece[0].start)
             for before, phrase in pairwise(piece):
-                is_unspaced = _UNSPACED.match(before.text[-1]) and _UNSPACED.match(phrase.text)
-                text = phrase.text if is_unspaced else f" {phrase.text}"
+                text = _between(before.text, phrase.text) + phrase.text
                 yield Passage(
                     text, turn.kind, speaker=turn.speaker, time=phrase.start, continues=True
                 )
+
+
+def _between(before: str, after: str) -> str:
+    is_unspaced = _UNSPACED.match(before[-1]) and _UNSPACED.match(after)
+    is_one_word = re.search(r"\w-$", before[-2:]) and _REST_OF_A_WORD.match(after)
+    return "" if is_unspaced or is_one_word else " "
 
 
 def _is_punctuated(utterances: list[Utterance]) -> bool:

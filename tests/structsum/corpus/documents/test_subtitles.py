@@ -154,6 +154,7 @@ def test_a_dash_opens_a_turn_only_between_sentences(document):
     [
         ["Warning: the deck is wet.", "Walk slowly.", "Warning: the rail is loose."],
         ["Step 1: mix the lime.", "Step 2: wet the stone."],
+        ["Myth: Lime is weak.", "Fact: It lasts.", "Myth: It is dear.", "Fact: It is cheap."],
         ["FALSE: the wall is new.", "TRUE: it is old."],
         ["NASA: the first fifty years.", "It began in 1958.", "It grew."],
         ["Here is the thing: it leaks.", "And the answer is: lime."],
@@ -171,6 +172,12 @@ def test_words_before_a_colon_are_not_always_a_name(document, texts):
         ('{\\an8}<font color="red">R&D</font> <b>fell</b> &amp; rose.', "R&D fell & rose."),
         ("If x < 5 and y > 2, <inaudible> wins.", "If x < 5 and y > 2, <inaudible> wins."),
         ("It moved from 10:30 -> 11:00.", "It moved from 10:30 -> 11:00."),
+        ("The fee is <s>500</s> 800 for 10<sup>6</sup>.", "The fee is 800 for 10⁶."),
+        (
+            "We will\n(not)\nshut the\n[inaudible]\nquay.",
+            "We will (not) shut the [inaudible] quay.",
+        ),
+        ("A well-\nknown pre-\nand post-war pier.", "A well-known pre- and post-war pier."),
         ("It goes north --> south.", "It goes north --> south."),
         ("The first half\n\nand the second.", "The first half and the second."),
         ("The total was\n42", "The total was 42"),
