@@ -46,7 +46,7 @@ def pool(s3, tmp_path_factory):
         yield ["--environment_type=EXTERNAL", f"--environment_config={address}"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def prism(tmp_path_factory):
     command = [installed(PRISM), "--serve_http=false"]
     with service(command, "--job_port", tmp_path_factory) as address:
@@ -114,12 +114,9 @@ def test_a_runners_own_flags_reach_it(prism, pool, inputs, url):
 
 
 def test_sigterm_cancels_the_job(prism, corpus, tmp_path):
-    def state():
-        return next((job.state for job in jobs_of(prism) if job.job_name == "stopped"), None)
-
     states = beam_job_api_pb2.JobState
     with socket.create_server((HOST, 0)) as silent_pool:  # so that the job never gets on
-        runner = ["--runner=PortableRunner", f"--job_endpoint={prism}", "--job_name=stopped"]
+        runner = ["--runner=PortableRunner", f"--job_endpoint={prism}"]
         runner += ["--environment_type=EXTERNAL"]
         runner += [f"--environment_config={HOST}:{silent_pool.getsockname()[1]}"]
         arguments = command("featurize", "--input", corpus["test"], "--output", tmp_path, *runner)
@@ -128,7 +125,8 @@ def test_sigterm_cancels_the_job(prism, corpus, tmp_path):
             process.send_signal(signal.SIGTERM)
             assert "Traceback" not in process.stderr.read()
         assert process.returncode == 143
-        assert state() in (states.CANCELLING, states.CANCELLED)
+        [job] = jobs_of(prism)
+        assert job.state in (states.CANCELLING, states.CANCELLED)
 
 
 def jobs_of(address):
