@@ -17,7 +17,7 @@ from structsum.core.blocks import CAPTION, CODE, FRONT_MATTER, HEADING
 from structsum.core.folding import folded
 from structsum.corpus.documents.markdown_syntax.inline import inline_plugin
 from structsum.corpus.documents.markdown_syntax.markers import LABEL_CLASS, markers_plugin
-from structsum.corpus.documents.web.kinds import is_prose
+from structsum.corpus.documents.prose import is_prose
 from structsum.corpus.documents.web.passages import html_passages
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import too_deep

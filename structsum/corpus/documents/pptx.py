@@ -9,7 +9,7 @@ from structsum.core.folding import folded
 from structsum.corpus.documents.ooxml.package import Package, integer, is_on
 from structsum.corpus.documents.ooxml.reading_order import Box
 from structsum.corpus.documents.ooxml.slide_shapes import SUBTITLE, TITLE, Shape, Slide
-from structsum.corpus.documents.web.kinds import reads_as_prose
+from structsum.corpus.documents.prose import reads_as_prose
 from structsum.corpus.isolation import parse_in_child
 from structsum.corpus.limits import too_large
 from structsum.corpus.office import check_package

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from structsum.core.blocks import ITEM, PARAGRAPH, TABLE
 from structsum.core.folding import folded
-from structsum.corpus.documents.web.kinds import reads_as_prose
+from structsum.corpus.documents.prose import reads_as_prose
 from structsum.corpus.parsed import Passage
 
 Cell = Sequence[Passage]

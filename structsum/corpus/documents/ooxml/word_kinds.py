@@ -8,7 +8,7 @@ from structsum.core.folding import folded
 from structsum.corpus.documents.bibliography import bibliography
 from structsum.corpus.documents.ooxml.word_body import Paragraph
 from structsum.corpus.documents.ooxml.word_styles import TITLE
-from structsum.corpus.documents.web.kinds import reads_as_prose
+from structsum.corpus.documents.prose import reads_as_prose
 from structsum.corpus.parsed import Parsed, Passage
 
 _LONGEST_HEADING = 80  # characters of one that is only bold: a printed line

@@ -14,6 +14,7 @@ from structsum.core.blocks import (
     PARAGRAPH,
     QUOTABLE_KINDS,
 )
+from structsum.corpus.documents.prose import is_prose
 from structsum.corpus.documents.web.credits import is_sign_off, label_closing, label_opening
 from structsum.corpus.documents.web.elements import Element, PageBlock
 from structsum.corpus.documents.web.extent import (
@@ -25,7 +26,6 @@ from structsum.corpus.documents.web.extent import (
     likeness,
 )
 from structsum.corpus.documents.web.hints import COMMENTS, LANDMARK, WIDGET, Box, boxes_around
-from structsum.corpus.documents.web.kinds import is_prose
 from structsum.corpus.documents.web.styles import INLINE
 
 _LONGEST_LABELLED = 1000  # characters of prose in one byline, credit or caption

@@ -10,8 +10,8 @@ from structsum.core.blocks import (
     QUOTABLE_KINDS,
     SIGNATURE,
 )
+from structsum.corpus.documents.prose import ends_sentence, is_prose
 from structsum.corpus.documents.web.elements import PageBlock
-from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
 
 _SIGN_OFF = re.compile(
     r"^\W*(?:(?:(?:additional )?reporting|editing|photos?|images?) (?:by|courtesy|credits?)\b"

@@ -7,9 +7,9 @@ from itertools import accumulate, takewhile
 from math import prod
 
 from structsum.core.blocks import CAPTION, HEADING, ITEM, PARAGRAPH
+from structsum.corpus.documents.prose import ends_sentence, is_prose
 from structsum.corpus.documents.web.elements import Element, PageBlock
 from structsum.corpus.documents.web.hints import COMMENTS, LANDMARK, Box
-from structsum.corpus.documents.web.kinds import ends_sentence, is_prose
 
 # These were set by hand, on the benchmark's pages at even positions.
 MOST_LINKED = 0.7  # of a block's characters; with more, it only leads elsewhere

@@ -4,8 +4,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from structsum.core.blocks import HEADING
 from structsum.core.folding import folded
+from structsum.corpus.documents.prose import is_prose
 from structsum.corpus.documents.web.elements import PageBlock
-from structsum.corpus.documents.web.kinds import is_prose
 from structsum.corpus.documents.web.passages import page_title
 
 _SHORTEST_UNMARKED = 20  # characters of a headline that is not marked as a heading

@@ -1,12 +1,12 @@
 """Give each block the kind that its markup declares."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
 from structsum.core import blocks as kind
+from structsum.corpus.documents.prose import is_long_prose, is_plain_sentences, reads_as_prose
 from structsum.corpus.documents.web.elements import Element, PageBlock, inherited, renumber
 
 _BY_TAG = {
@@ -27,14 +27,6 @@ _BY_NAME = {  # a whole class, as the common generators of pages write it
     **dict.fromkeys(("toc", "table-of-contents"), kind.CONTENTS),
 }
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
-_STOPS = tuple(".!?…。！？؟।")
-_CLOSERS = "\"'“”’»«」』)] ⁰¹²³⁴⁵⁶⁷⁸⁹"
-_SENTENCE_END = re.compile(rf"[{''.join(_STOPS)}][{re.escape(_CLOSERS)}]*?(?:\s|$)|[。！？]")
-_INITIAL = re.compile(r"\b([A-Z])\.(?= )")  # its stop ends no sentence
-_PLAIN_WORD = re.compile(r"(?<!\S)[\"'“‘(]?[^\W\d_]+(?:['’-][^\W\d_]+)*[,.;:!?\"'”’)]*(?!\S)")
-_SHORTEST_SENTENCE = 4  # words
-_SHORTEST_UNFINISHED = 6  # words in small letters, of a remark that has no full stop
-_LONGEST_VALUE = 150  # characters
 
 
 class _Context(NamedTuple):
@@ -67,25 +59,6 @@ def labelled(blocks: list[PageBlock], given: Mapping[int, str]) -> list[PageBloc
     return blocks
 
 
-def ends_sentence(text: str) -> bool:
-    """Whether a text ends as a sentence does."""
-    return text.rstrip(_CLOSERS).endswith(_STOPS)
-
-
-def is_prose(text: str) -> bool:
-    """Whether a text holds a sentence, as against a label or a value."""
-    if len(text) > _LONGEST_VALUE:
-        return True
-    is_long = text.count(" ") + 1 >= _SHORTEST_SENTENCE or "。" in text
-    return is_long and bool(_SENTENCE_END.search(text))
-
-
-def reads_as_prose(text: str) -> bool:
-    """Whether a cell or a line is a sentence or, as in minutes, one that lacks its stop."""
-    small_words = sum(word[0].isalpha() and not word[0].isupper() for word in text.split())
-    return small_words >= _SHORTEST_UNFINISHED or is_prose(_INITIAL.sub(r"\1", text))
-
-
 def _inside(element: Element, around: _Context, given: Mapping[int, str]) -> _Context:
     tag, attributes = element.tag, element.attributes
     if given and not around.given and element.node.mem_id in given:
@@ -115,7 +88,7 @@ def _kind(block: PageBlock, context: _Context) -> tuple[str, int | None]:
         return context.given, None
     if context.declared and not (context.declared == kind.CODE and _is_typed_prose(block)):
         return context.declared, None
-    if context.rank and not (len(block.text) > _LONGEST_VALUE and _SENTENCE_END.search(block.text)):
+    if context.rank and not is_long_prose(block.text):
         return kind.HEADING, context.rank
     if block.element.tag in ("math", "code"):
         return kind.CODE, None
@@ -131,10 +104,7 @@ def _links_within_page(block: PageBlock) -> bool:
 
 def _is_typed_prose(block: PageBlock) -> bool:
     """Whether a bare `<pre>` holds sentences, as in a mailing list's archive or an old notice."""
-    if block.element.tag != "pre" or not _SENTENCE_END.search(block.text):
-        return False
-    words = len(block.text.split())
-    return words >= _SHORTEST_SENTENCE and len(_PLAIN_WORD.findall(block.text)) >= 0.85 * words
+    return block.element.tag == "pre" and is_plain_sentences(block.text)
 
 
 def _row(
