@@ -1,6 +1,7 @@
 """One night over a folder that mixes every format gives the same records locally and on Ray."""
 
 import csv
+import re
 import subprocess
 import sys
 
@@ -71,7 +72,7 @@ def test_every_format_locally_and_on_ray(tmp_path, monkeypatch):
 
     run("export", on_ray, "night.csv")
     with open("night.csv", encoding="utf-8-sig", newline="") as file:
-        rows = {row["source"].partition(":")[0]: row for row in csv.DictReader(file)}
+        rows = {re.split("[/:]", row["source"])[1]: row for row in csv.DictReader(file)}
     speakers = {"a.eml": "Bo Renn", "a.mbox": "Bo Renn", "b.eml": "Bo Renn", "b.vtt": "Ada Quill"}
     assert {name: row["summary"] for name, row in rows.items()} == {
         name: (f"{speakers[name]}: " if name in speakers else "") + said_in(name) for name in names
