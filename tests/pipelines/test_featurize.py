@@ -74,7 +74,7 @@ def test_labelled_only_passes_over_the_rest(tmp_path, out):
         (["--runner=DaskRunner"], "DaskRunner drops"),
         (["--runner=Nobody"], "cannot use --runner Nobody"),
         (["--feature-set", "poor"], "unknown feature set"),
-        (["--workers", "0"], "1 or more"),
+        (["--workers", "0"], "workers cannot be 0"),
         (["--no_wait_until_finish"], "unpublished"),
         (["--output", ""], "empty"),
         (["--parallelism_of_java=4"], "--parallelism_of_java"),

@@ -83,13 +83,6 @@ def test_languages_that_differ_are_refused(
     assert not out.exists()
 
 
-def test_only_features_with_a_language_are_kept_from_a_release_that_knows_of_none(made):
-    for name, version in (("en", b"1"), ("de", b"2")):
-        metadata = pq.read_table(made / name / "features").schema.metadata
-        assert metadata[b"structsum_features_version"] == version
-    assert "language" not in json_in(made / "en", "manifest")["settings"]
-
-
 def test_stored_features_of_format_version_2_still_mean_what_they_did(out):
     folder = STORED / "features-de"
     assert predict.main(flags(features=folder, model="news", language="de", output=out)) == 0

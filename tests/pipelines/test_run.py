@@ -64,7 +64,8 @@ def partly_read(corpus, out, monkeypatch):
         return open(path, mode, **more)
 
     with monkeypatch.context() as patch:
-        patch.setattr("structsum.storage.files.open", guarded, raising=False)
+        for module in ("structsum.storage.files", "fsspec.implementations.local"):
+            patch.setattr(f"{module}.open", guarded, raising=False)
         assert run(input=corpus.parent, output=out) == 3
     assert len(ids(out)) == 30
 
@@ -81,10 +82,10 @@ def test_a_file_that_was_unreadable_is_tried_again(corpus, out):
 def test_a_second_try_that_dies_as_it_publishes_leaves_the_first_whole(corpus, out, monkeypatch):
     first, move = snapshot(out), output.move
 
-    def all_but_the_commit(source, target):
+    def all_but_the_commit(source, target, *more):
         if target.endswith("manifest.json"):
             raise KeyboardInterrupt
-        move(source, target)
+        move(source, target, *more)
 
     monkeypatch.setattr(output, "move", all_but_the_commit)
     assert run(input=corpus.parent, output=out) == 130
