@@ -35,7 +35,7 @@ def block_records(document: Document) -> list[dict[str, Any]]:
 
 
 def _place(block: Block) -> str:
-    page = block.page and f"p. {block.page}"
+    page = f"p. {block.page}" if block.page else None
     time = None if block.time is None else str(timedelta(seconds=int(block.time)))
     known = ", ".join(filter(None, [page, time, block.speaker]))
     return f"[{known}] " if known else ""

@@ -2,6 +2,7 @@ import pytest
 
 from structsum.content.document import Document
 from structsum.core.errors import StructsumError
+from structsum.evaluation.evaluator import Evaluator
 from structsum.experiment.comparisons import System
 from structsum.experiment.plan import Request, plan_experiment
 from structsum.methods import parse_method
@@ -55,7 +56,7 @@ def test_a_test_document_that_is_also_trained_on_gets_a_warning():
 def test_references_on_one_line_get_a_warning():
     corpus = documents(range(2), summaries=["Rain fell. Crews came."])
     assert "--split-summaries" in plan(corpus, methods=["lead"]).warnings[0]
-    assert not plan(corpus, methods=["lead"], split_summaries=True).warnings
+    assert not plan(corpus, methods=["lead"], evaluator=Evaluator(split_summaries=True)).warnings
 
 
 @pytest.mark.parametrize(
