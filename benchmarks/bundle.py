@@ -40,7 +40,8 @@ MIXES = {
     # out: none of the news has one, so the model would take any titled text for a paper.
     "general": Mix(
         {"cnn": 1, "cnndm": 24, "scisummnet": 2, "aclsum": 1, "meetings": 1}
-        | {"dewiki": 3, "orangesum": 4, "rusci": 3, "vcsum": 2},
+        | {"dewiki": 3, "orangesum": 4, "rusci": 3, "vcsum": 2}
+        | {"ukabs": 30, "tweetsumm": 4, "bugs": 1},
         "auto",
         3,
     ),

@@ -44,6 +44,7 @@ _COLUMNS = {
     "rouge": pa.struct(dict.fromkeys(MEASURES, _SCORE)),
     "explanation": _list_of(**_REASONS),
 }
+_RISK = {"risk": _REAL, "flaws": pa.list_(_TEXT)}
 _DIGEST_COLUMNS = {name: kind for name, kind in _COLUMNS.items() if name != "source"} | {
     "sentences": _list_of(**_SENTENCE, **_CITATION, **_PLACE),
     "explanation": _list_of(**_REASONS, document=_WHOLE),
@@ -92,7 +93,7 @@ class RecordFormat:
             if self.settings.keep_text:
                 record["text"] = subject.text
         record |= {"model_id": self.settings.model_id, "run_id": run_id}
-        kept = subject.kept  # last, so that one wins over a title or a text of the same name
+        kept = subject.kept  # last, so that one wins over a title, a text or a risk of its name
         return record | {name: kept[name] for name in self._kept_fields}
 
     @property
@@ -109,7 +110,7 @@ class RecordFormat:
     def _schema(self) -> pa.Schema:
         """It depends on the settings alone, so that all of a run's shards have the same."""
         settings, kept = self.settings, dict.fromkeys(self._kept_fields, _TEXT)
-        columns = self._own_columns | kept | {"title": _TEXT}
+        columns = self._own_columns | kept | {"title": _TEXT} | _RISK
         if not settings.explain:
             del columns["explanation"]
         if settings.keep_text:

@@ -175,8 +175,7 @@ def recipe_for(
     if start and all(start.model_id != each.model_id for each in others.values()):
         others[f"the init model {start.model_id}"] = start
     language = start.in_language(language).language if start else checked_language(language)
-    is_bundled = start is not None and any(load(x).model_id == start.model_id for x in BUNDLED)
-    return Recipe(parse_method(method), budget, labels, seed, start, others, language, is_bundled)
+    return Recipe(parse_method(method), budget, labels, seed, start, others, language)
 
 
 def model_from(data: bytes, name: str) -> Model:

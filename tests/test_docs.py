@@ -46,7 +46,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    ["docs/library.md", "docs/input.md", "docs/queries.md", "docs/languages.md"],
+    ["docs/library.md", "docs/input.md", "docs/queries.md", "docs/languages.md", "docs/risk.md"],
 )
 def test_python_examples(page, folder, capsys):
     exec("\n".join(blocks(page, "python")), {})

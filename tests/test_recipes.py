@@ -144,3 +144,12 @@ def test_a_task_in_a_scheduler_fails_at_every_try_until_its_input_is_mended():
     broken.unlink()
     run("A task in a scheduler")
     assert len(rows_in("nights/2026-12-24")) == 10
+
+
+def test_sending_the_risky_ones_elsewhere():
+    texts = {"prose": "Denby opened a new ferry on Monday.", "style": "p { margin: 0; top: 0; }"}
+    write_lines("articles.jsonl", ({"id": name, "text": text} for name, text in texts.items()))
+    run("Sending the risky ones elsewhere")
+    ready, risky = (json.loads(Path(f"{x}.jsonl").read_text()) for x in ("ready", "to_review"))
+    assert (ready["id"], ready["summary"]) == ("prose", texts["prose"])
+    assert (risky["text"], risky["flaws"]) == (texts["style"], ["not_prose"])

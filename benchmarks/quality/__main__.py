@@ -19,6 +19,7 @@ SECTIONS = (
     methods.bundled,
     training.auto,
     training.context,
+    readability.flaws,
     readability.standing_alone,
     queries.queries,
     queries.digests,

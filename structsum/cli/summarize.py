@@ -13,7 +13,7 @@ from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, bud
 from structsum.cli.input_flags import add_document_flags, read_options
 from structsum.cli.progress import counted
 from structsum.content.document import Document, asking
-from structsum.content.summary import EMPTY_DOCUMENT, Summary
+from structsum.content.summary import EMPTY_DOCUMENT, RISKY, Summary
 from structsum.core.blocks import QUOTABLE_KINDS
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
@@ -141,6 +141,9 @@ def _print_text(name: str, summary: Summary, budget: "Budget", ids: Sequence[str
         log.warning("%s: %s", name, why)
     elif summary.query_matched is False:
         log.warning("%s: the query matches nothing, so this is the plain summary", name)
+    if summary.sentences and summary.risk >= RISKY:
+        flaws = "".join(f"; {flaw}" for flaw in summary.flaws)
+        log.warning("%s: the summary may not read well (risk %.2f%s)", name, summary.risk, flaws)
     for line in _lines(summary, ids):
         print(printable(line))
 

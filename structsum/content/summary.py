@@ -11,6 +11,7 @@ from structsum.core.folding import on_one_line
 from structsum.core.printable import printable
 
 OK, EMPTY_DOCUMENT, NOTHING_FITS = "ok", "empty_document", "nothing_fits"
+RISKY = 0.5  # from this risk on, a flaw is likelier than not
 
 
 @dataclass(frozen=True, init=False)
@@ -115,6 +116,9 @@ class Summary:
         explanation: With `explain=True`, the reasons for each sentence.
         query_matched: Whether a word of the query was found, or None if there was no query. If it
             is False, this is the plain summary.
+        risk: From 0 to 1, the chance that a reader finds a flaw in it. It says nothing of whether
+            the summary has the document's main point.
+        flaws: The likely ones, likeliest first, such as `unresolved_reference` or `not_prose`.
 
     Example:
         >>> import structsum
@@ -127,6 +131,8 @@ class Summary:
     status: str = OK
     explanation: tuple[Reasons, ...] | None = None
     query_matched: bool | None = None
+    risk: float = 1.0
+    flaws: tuple[str, ...] = ()
 
     @derived
     def text(self) -> str:
@@ -146,8 +152,8 @@ class Summary:
 
         Returns:
             The summary's own fields of a summary record: `status`, `summary` (the text),
-            `sentences`, `query_matched` if there was a query, and `explanation` if one was asked
-            for.
+            `sentences`, `risk`, `flaws`, `query_matched` if there was a query, and `explanation`
+            if one was asked for.
 
         Example:
             >>> import structsum
@@ -157,6 +163,7 @@ class Summary:
         sentences = [_given(sentence) for sentence in self.sentences]
         record: dict[str, Any]
         record = {"status": self.status, "summary": self.text, "sentences": sentences}
+        record |= {"risk": self.risk, "flaws": list(self.flaws)}
         if self.query_matched is not None:
             record["query_matched"] = self.query_matched
         if self.explanation is not None:

@@ -18,6 +18,7 @@ from structsum.features.batch import Batch, References, Sentences, Vocabulary, W
 from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, families_in
+from structsum.features.shapes import sentence_shapes
 from structsum.kernels import ragged
 from structsum.text.blocks import Blocks
 from structsum.text.characters import Characters, encode
@@ -120,7 +121,9 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
         levels["blocks"] = _blocks_of_old_features(characters, spans, is_given)
     queries = table["query"].to_pylist() if "query" in table.column_names else []
     language = table.schema.metadata.get(_LANGUAGE_KEY, ENGLISH.encode()).decode()
-    return with_queries(Batch(**levels, openings=openings, values=values), queries, language)
+    shapes = sentence_shapes(characters, spans.starts, spans.ends)
+    batch = Batch(**levels, openings=openings, shapes=shapes, values=values)
+    return with_queries(batch, queries, language)
 
 
 def documents_from(table: pa.Table) -> list[Document]:

@@ -72,6 +72,7 @@ class Batch:
     references: References
     blocks: Blocks  # placed in each document's own text, as the sentences are
     openings: np.ndarray  # (sentences, OPENING_WORDS) as `phrases.opening_words` gives them
+    shapes: np.ndarray  # (sentences,) the flags of `structsum.features.shapes`
     values: dict[str, np.ndarray]  # by name, each of the shape (sentences,)
 
     def __len__(self) -> int:
@@ -88,6 +89,7 @@ class Batch:
             ragged.take(self.references, documents),
             ragged.take(self.blocks, documents),
             self.openings[rows],
+            self.shapes[rows],
             {name: column[rows] for name, column in self.values.items()},
         )
 
@@ -100,6 +102,7 @@ class Batch:
             ragged.join([batch.references for batch in batches]),
             ragged.join([batch.blocks for batch in batches]),
             np.concatenate([batch.openings for batch in batches]),
+            np.concatenate([batch.shapes for batch in batches]),
             {
                 name: np.concatenate([batch.values[name] for batch in batches])
                 for name in batches[0].values
@@ -140,6 +143,24 @@ class Batch:
     def sentence_blocks(self) -> np.ndarray:
         """(sentences,) each one's block."""
         return np.arange(len(self.blocks.sizes)).repeat(self.blocks.sizes)
+
+    @derived
+    def has_speech(self) -> bool:
+        """Whether any block has a speaker or a time."""
+        times = self.blocks.times
+        return any(self.blocks.speakers.tolist()) or bool(np.count_nonzero(times == times))
+
+    @derived
+    def is_spoken(self) -> np.ndarray:
+        """(sentences,) whether each has a speaker or a time."""
+        is_spoken = self.blocks.speakers.astype(np.bool_) | ~np.isnan(self.blocks.times)
+        return is_spoken[self.sentence_blocks]
+
+    @derived
+    def opens_turn(self) -> np.ndarray:
+        """(sentences,) whether each opens its document, or has another speaker than the last."""
+        speakers = self.blocks.speakers[self.sentence_blocks]
+        return (self.positions == 0) | (speakers != np.roll(speakers, 1))
 
     @derived
     def unquotable_fractions(self) -> np.ndarray:

@@ -18,6 +18,7 @@ from structsum.features.family import SourceText
 from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, THEME_FAMILY
+from structsum.features.shapes import sentence_shapes
 from structsum.kernels import ragged
 from structsum.text.blocks import Blocks
 from structsum.text.characters import Characters, encode
@@ -72,7 +73,8 @@ def featurize(
     openings = opening_words(characters, spans.starts, spans.ends)
     references = _references(documents, vocabulary, language)
     blocks = blocks.placed(characters, spans)
-    batch = Batch(_sentences(source, tokens), words, vocabulary, references, blocks, openings, {})
+    levels = _sentences(source, tokens), words, vocabulary, references, blocks
+    batch = Batch(*levels, openings, sentence_shapes(characters, spans.starts, spans.ends), {})
     if any(queries := [document.query for document in documents]):
         batch = with_queries(batch, queries, language)
     for name in families:

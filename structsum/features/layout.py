@@ -9,19 +9,10 @@ from structsum.features.family import Family, Records, SourceText, Values, colum
 from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
 from structsum.text import tokens
-from structsum.text.characters import QUOTE, WORD, Characters
-from structsum.text.citations import before_marks
-from structsum.text.punctuation import (
-    QUESTION_MARK,
-    STOP,
-    is_greek_question_mark,
-    kind_at,
-    role_at,
-)
+from structsum.text.characters import QUOTE, Characters
+from structsum.text.endings import ending_of
 
 FULL_SENTENCE = 5  # content words; bylines and headings have fewer, and are not the lead
-FINISHED, QUESTION, LEADS_ON, UNFINISHED = range(4)
-_COLONS = tuple(map(ord, ":："))
 
 
 _FEATURES = (
@@ -107,23 +98,7 @@ def _describe_punctuation(
         for position in range(np.uint64(start), np.uint64(end)):
             quotes ^= text.kinds[text.codes[position]]
         out[sentence].open_quotation = quotes & QUOTE > 0  # an odd number of them
-        out[sentence].ending = _ending(text, start, end)
-
-
-@inner
-def _ending(text: Characters, start: int, end: int) -> int:
-    """FINISHED, QUESTION, LEADS_ON or UNFINISHED."""
-    position = before_marks(text, start, end) - 1
-    while position >= start and not kind_at(text, position) & WORD:
-        role = role_at(text, position)
-        if role & QUESTION_MARK or is_greek_question_mark(text, start, position):
-            return QUESTION
-        if role & STOP:
-            return FINISHED
-        if text.codes[position] in _COLONS:
-            return LEADS_ON
-        position -= 1
-    return UNFINISHED
+        out[sentence].ending = ending_of(text, start, end)
 
 
 LAYOUT = Family("layout_v1", _FEATURES, _compute)

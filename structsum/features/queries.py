@@ -36,7 +36,7 @@ def with_queries(batch: Batch, queries: Sequence[str | None], language: str) -> 
         has_subject = ragged.spread(ragged.sums(is_subject, tokens.offsets) > 0, tokens.offsets)
         found = ragged.find(vocabulary.stems, vocabulary.offsets, tokens.stems, tokens.offsets)
         in_query[found[(found >= 0) & np.where(has_subject, is_subject, is_content)]] = True
-        if any(batch.blocks.speakers.tolist()):
+        if batch.has_speech:
             by_named_speaker = _by_named_speaker(batch, tokens, language)
     return replace(
         batch,

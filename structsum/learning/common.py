@@ -42,23 +42,17 @@ class Common(NamedTuple):
         return is_rare
 
 
-def vetted(init: LinearScorer, common: Common, is_public: bool) -> LinearScorer:
+def vetted(init: LinearScorer, common: Common) -> LinearScorer:
     """A model to fine-tune, without what may be rare in the documents that it learned from.
 
     A file of an earlier release does not tell copies from distinct documents, nor which words its
-    weights stand for. Unless its documents are public, it keeps only what the new ones hold often.
+    weights stand for. So it keeps only what the new ones hold often.
     """
     encoder = init.encoder
     if encoder.fewest_holders >= FEWEST_HOLDERS:
         return init
-    if not is_public:
-        scores = np.where(common.rare_features(encoder.space), 0, init.scores_by_feature)
-        return replace(init, encoder=confined(encoder, common, None), scores_by_feature=scores)
-    if not (expected := encoder.expected):
-        return init
-    kept = expected.counts.buckets[expected.counts.documents().round() >= FEWEST_HOLDERS]
-    expected = replace(expected, counts=expected.counts.only(kept))
-    return replace(init, encoder=replace(encoder, expected=expected))
+    scores = np.where(common.rare_features(encoder.space), 0, init.scores_by_feature)
+    return replace(init, encoder=confined(encoder, common, None), scores_by_feature=scores)
 
 
 def confined(encoder: Encoder, common: Common, init: Encoder | None) -> Encoder:

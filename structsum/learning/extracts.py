@@ -12,7 +12,7 @@ from structsum.learning.plane import ONE, Plane, Point
 from structsum.selection.budget import AUTO, Allowance, Budget
 from structsum.selection.gains import Gains, marginal_gains
 from structsum.selection.objective import Objective, build_objective
-from structsum.selection.reference import oracle_picks
+from structsum.selection.oracle import oracle_picks
 from structsum.selection.search import Picks, search
 
 

@@ -27,7 +27,6 @@ class Recipe:
     init: Model | None = None  # to fine-tune
     others: Mapping[str, Model] = field(default_factory=dict)  # to score the result beside
     language: str = ENGLISH  # that the corpus is featurized in
-    init_is_public: bool = False  # whether anyone may read the documents that it learned from
 
     def __post_init__(self) -> None:
         if not self.method.trained:

@@ -106,7 +106,7 @@ class _Training:
             "training %s on the %s of %d documents, at %s; %d held out",
             *(self.method, self.labels, self.first.size, self.budget, self.judge.documents),
         )
-        if self._init and not (self._init.encoder.fewest_holders or self.recipe.init_is_public):
+        if self._init and not self._init.encoder.fewest_holders:
             log.warning(
                 "init is from a release whose models could reveal their documents, so it keeps only"
                 " the words that are common in the new ones; train it again to keep the rest"
@@ -218,7 +218,7 @@ class _Training:
         self, drawn: Draw, state: State | None = None
     ) -> tuple[TrainingTask, np.ndarray | None]:
         common = Common.of(self.corpus, drawn.training)
-        init = vetted(self._init, common, self.recipe.init_is_public) if self._init else None
+        init = vetted(self._init, common) if self._init else None
         start = init.encoder if init else None
         if state:  # which may be of an earlier release
             is_continued = start and np.array_equal(start.edges, state.encoder.edges)

@@ -16,14 +16,15 @@ from structsum.features.sets import families_of
 from structsum.learning.extracts import ExtractProblem, training_allowance
 from structsum.learning.method import C, StructuralMethod, TrainingTask, features, one_of
 from structsum.learning.plane import ONE, Plane, Point, Problem
-from structsum.methods.structsum_cues import STAND_ALONE
+from structsum.methods.structsum_cues import BLOCKS, STAND_ALONE
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import EXPECTED
 from structsum.selection.gains import Gains, marginal_gains
-from structsum.selection.objective import Objective, build_objective
-from structsum.selection.reference import ORACLE_RULES, rouge_terms
+from structsum.selection.needs.bundled import NEEDS
+from structsum.selection.objective import REAL_ROUGE, Objective, build_objective
+from structsum.selection.oracle import ORACLE_RULES, rouge_terms
 from structsum.selection.rules import Rules
 from structsum.selection.search import Effort, search
 
@@ -32,6 +33,7 @@ ROUGE_WEIGHTS = (1.4, 1.6)  # of ROUGE-1 and ROUGE-2
 PRIOR_WEIGHTS = (2.1, 2.4)  # of E₁ and E₂: about what small corpora learn
 DOCUMENTS_PER_C = 200  # with the ROUGE loss, the best c grows with the corpus
 LARGEST_FIRST_C = 60.0  # a larger one takes more rounds, and scores no better
+REPEATED_FIGURE = 0.015  # the ROUGE that a figure costs when a summary gives it again
 SOLVES = 3  # one against the oracle's targets, then two against the model's
 
 PENALTIES = Penalties(
@@ -75,7 +77,7 @@ class Structsum(StructuralMethod):
 
     @property
     def rules(self) -> Rules:
-        return Rules(
+        rules = Rules(
             sweeps=1,
             per_cost=True,
             graph="near-copies",
@@ -83,15 +85,18 @@ class Structsum(StructuralMethod):
             no_repeats=True,
             shortest_sentence=4,
             shortest_unfinished=8,
-            stand_alone=STAND_ALONE if self.settings["stand_alone"] == "on" else None,
+            blocks=BLOCKS,
+        )
+        if self.settings["stand_alone"] == "off":
+            return rules
+        return msgspec.structs.replace(
+            rules, stand_alone=STAND_ALONE, needs=NEEDS, repeated_figure=REPEATED_FIGURE
         )
 
     @property
-    def penalties(self) -> Penalties:
-        if self.settings["stand_alone"] == "off":
-            return PENALTIES
-        # The others come with their context, so need not pay. "And" reads well enough without.
-        return msgspec.structs.replace(PENALTIES, refers_back_openings="and")
+    def penalties(self) -> Penalties | None:
+        """Under `stand_alone`, the needs and the cues take their place."""
+        return PENALTIES if self.settings["stand_alone"] == "off" else None
 
     def priors(self, encoder: Encoder, init: LinearScorer | None) -> list[np.ndarray]:
         """The weights of `init` if its bins were kept, and the expected reference alone."""
@@ -115,7 +120,7 @@ class Structsum(StructuralMethod):
 
 
 class RougeProblem:
-    """The last two terms of its objectives are ROUGE against the real references."""
+    """Its objectives have the model's terms, and ROUGE against the real references."""
 
     def __init__(self, batch: Batch, task: TrainingTask) -> None:
         # Near-copies are too rare to keep every document's words in memory for.
@@ -131,7 +136,9 @@ class RougeProblem:
         objective = self._objective(point.scores_by_feature, rouge_sign=-1)
         most_violated = self._best(objective, self.effort)
         targets = self._targets_for(point)
-        losses = np.maximum(0, self._rouge(targets) - self._rouge(most_violated))
+        losses = np.maximum(
+            0, self._rouge(objective, targets) - self._rouge(objective, most_violated)
+        )
         margins = self._score(objective, targets) - self._score(objective, most_violated)
         violated = ONE * (losses > margins)
         self.encoded.add_summaries(plane.direction, targets, violated)
@@ -159,11 +166,13 @@ class RougeProblem:
         terms = [*self.encoded.terms(scores_by_feature), *rouge]
         return build_objective(self.encoded.scores(scores_by_feature), terms)
 
-    def _rouge(self, summaries: Gains) -> np.ndarray:
+    def _rouge(self, objective: Objective, summaries: Gains) -> np.ndarray:
         """(documents,) R."""
         weights = np.array(ROUGE_WEIGHTS)[:, None]
-        return summaries.totals((weights * summaries.by_term[-2:]).sum(axis=0))
+        return summaries.totals(
+            (weights * summaries.by_term[objective.is_named(*REAL_ROUGE)]).sum(axis=0)
+        )
 
     def _score(self, objective: Objective, summaries: Gains) -> np.ndarray:
         """(documents,) F."""
-        return summaries.totals(summaries.scores(objective, len(objective.weights) - 2))
+        return summaries.totals(summaries.scores(objective, without=REAL_ROUGE))

@@ -1,6 +1,7 @@
 """The words by which the default method tells what cannot stand alone. Each model keeps a copy."""
 
 from structsum.core.folding import folded
+from structsum.selection.block_rules import BlockRules
 from structsum.selection.standing_alone import StandAlone
 
 STAND_ALONE = StandAlone(
@@ -39,7 +40,8 @@ STAND_ALONE = StandAlone(
         all rights reserved, solely those of, click here, our newsletter, our daily newsletter,
         our free newsletter, our weekly newsletter, contributed to this report,
         contributed to this story, contributed to this article, contributed reporting,
-        additional reporting by, may not be published, follow us on, scroll down for
+        additional reporting by, may not be published, follow us on, scroll down for,
+        pictured here, pictured above, seen here, shown here
     """),
     byline_openings=folded("""
         by, written by, words by, story by, posted by, reporting by, edited by, editing by,
@@ -56,4 +58,24 @@ STAND_ALONE = StandAlone(
         photo courtesy, shutterstock, alamy
     """),
     filler_share=0.5,  # set on validation data
+)
+
+BLOCKS = BlockRules(
+    small_talk=folded("""
+        hello hi hey dear morning afternoon evening welcome thanks thank coming joining attending
+        everyone everybody guys folks today bye goodbye see later soon cheers regards best kind
+        yes yeah yep okay ok oh ah uh um er mm hmm huh mhm right sure fine good great nice cool
+        perfect alright well sorry please hear mute muted let get started start go ahead know mean
+        think guess like really actually sounds got hope lot day weekend
+    """),
+    key_headings=folded("""
+        summary abstract overview purpose conclusion conclusions findings recommendation
+        recommendations highlights takeaways tldr decision decisions outcome
+        zusammenfassung fazit résumé synthèse resumen conclusión conclusiones аннотация заключение
+        выводы
+    """),
+    # No corpus with references has sections or threads, so these were set by reading summaries.
+    key_section=0.06,
+    new_section=0.01,
+    ending=0.1,
 )

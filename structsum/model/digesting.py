@@ -45,10 +45,11 @@ def digest_batch(
     positions = ragged.places(groups)[order][pool.documents.sentence_documents[picks.sentences]]
     matches = choice.query_matches(map(bool, queries))
     digests = []
-    for group, bounds, matched in zip(members, pairwise(picks.offsets), matches, strict=True):
+    by_group = members, pairwise(picks.offsets), matches, choice.risks()
+    for group, bounds, matched, risk in zip(*by_group, strict=True):
         own = slice(*bounds)
         cited, why = _in_reading_order(sentences[own], reasons and reasons[own], positions[own])
-        digests.append(Summary(cited, status_of(cited, group), why, matched))
+        digests.append(Summary(cited, status_of(cited, group), why, matched, *risk))
     return digests
 
 

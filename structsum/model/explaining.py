@@ -15,7 +15,7 @@ from structsum.scoring.expected.reference import ExpectedReference
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import BINS, FIRST_BIN
 from structsum.selection.gains import Gains
-from structsum.selection.objective import Objective
+from structsum.selection.objective import Objective, TermName
 from structsum.text.tokens import words_of
 
 MOST_WORDS = 8
@@ -52,15 +52,15 @@ def reasons_for(
     objective = objective._replace(scores=objective.scores - by_query)
     batch = scored.documents if isinstance(scored, Pool) else scored
     scorer, picks = parts.scorer, gains.picks
-    shares, expected = {parts.method.name: gains.scores(objective)}, None
+    contributions, expected = {parts.method.name: gains.scores(objective)}, None
     if isinstance(scorer, LinearScorer):
-        shares = _shares(scorer, batch, objective, gains)
+        contributions = _contributions(scorer, batch, objective, gains)
         if scorer.encoder.expected:
             expected = _ExpectedWords(scorer.encoder.expected, scored)
-    shares["query"] = by_query[picks.sentences]
+    contributions["query"] = by_query[picks.sentences]
     reasons = []
     for pick, sentence in enumerate(picks.sentences):
-        named = [Contribution(name, float(values[pick])) for name, values in shares.items()]
+        named = [Contribution(name, float(values[pick])) for name, values in contributions.items()]
         named = sorted((each for each in named if each.value), key=lambda each: -abs(each.value))
         document = documents[batch.sentence_documents[sentence]]
         words = expected.new_in(document, sentence) if expected else ()
@@ -68,24 +68,31 @@ def reasons_for(
     return reasons
 
 
-def _shares(
+def _contributions(
     scorer: LinearScorer, batch: Batch, objective: Objective, gains: Gains
 ) -> dict[str, np.ndarray]:
     """By name, each contribution to the score of each pick: arrays of the shape (picks,)."""
     chosen, encoded = gains.picks.sentences, scorer.encoder.encode(batch)
     scores_by_feature = scorer.scores_by_feature
-    shares: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(chosen)))
+    contributions: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(chosen)))
     for column, name in enumerate(scorer.encoder.space.features.values):
-        shares[name] += scores_by_feature[FIRST_BIN + BINS * column :][encoded.bins[chosen, column]]
+        contributions[name] += scores_by_feature[FIRST_BIN + BINS * column :][
+            encoded.bins[chosen, column]
+        ]
     for number, lists in enumerate(encoded.lists):
-        shares["new_concepts" if number else "wording"] += lists.scores(scores_by_feature)[chosen]
-    names = ["new_concepts"] * len(encoded.concepts) + ["expected_words", "expected_word_pairs"]
-    for name, weight, of_term in zip(names, objective.weights, gains.by_term, strict=False):
-        shares[name] += weight * of_term
+        contributions["new_concepts" if number else "wording"] += lists.scores(scores_by_feature)[
+            chosen
+        ]
+    for name, weight, of_term in zip(
+        objective.names, objective.weights, gains.by_term, strict=True
+    ):
+        contributions[TermName(name).name] += weight * of_term
     if scorer.chain is not None:
-        shares["neighbours"] += (objective.scores - encoded.scores(scores_by_feature))[chosen]
-    shares["cannot_stand_alone"] -= scorer.penalty_scores(batch)[chosen]
-    return shares
+        contributions["neighbours"] += (objective.scores - encoded.scores(scores_by_feature))[
+            chosen
+        ]
+    contributions["cannot_stand_alone"] -= scorer.penalty_scores(batch)[chosen]
+    return contributions
 
 
 class _ExpectedWords:

@@ -41,7 +41,11 @@ class _Header2(_Header1, omit_defaults=True):
     query_weight: Annotated[float, msgspec.Meta(gt=0, le=1000)] | None = None
 
 
-_HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2}
+class _Header3(_Header2):
+    """Its rules may have `blocks`, `needs` and `repeated_figure`."""
+
+
+_HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2, 3: _Header3}
 
 
 def to_bytes(parts: Parts) -> bytes:
@@ -103,7 +107,8 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
     if (header.text, header.families) != (_text_settings(language), method.families):
         raise DamagedArchive("it needs features that this structsum lacks, perhaps a later one's")
     if isinstance(header, _Header2):
-        version, rules, penalties = 2, header.rules, header.penalties
+        version = 3 if isinstance(header, _Header3) else 2
+        rules, penalties = header.rules, header.penalties
     else:
         rules = msgspec.convert(version_1.rules_of(header.method), Rules, strict=False)
         version, penalties = 1, version_1.PENALTIES

@@ -11,7 +11,7 @@ from structsum.selection.budget import DEFAULT_BUDGET, Budget
 from structsum.selection.rules import Rules
 from structsum.text.languages import ENGLISH
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,13 @@ from structsum.model.parts import Parts
 from structsum.scoring.query import QUERY_WEIGHT, query_scores
 from structsum.scoring.scorers import LEAD, Scorer
 from structsum.selection.budget import AUTO, GOLD, Allowance, Budget
+from structsum.selection.for_readers import terms_for_readers
 from structsum.selection.gains import Gains, marginal_gains, values_alone
+from structsum.selection.needs.bundled import NEEDS
+from structsum.selection.needs.model import CostedNeeds, Risk
 from structsum.selection.objective import ELIGIBLE, Candidates, Objective, build_objective
+from structsum.selection.oracle import oracle_picks
 from structsum.selection.pooled import pooled_candidates
-from structsum.selection.reference import oracle_picks
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks, search
 from structsum.selection.selector import select, select_among
@@ -36,9 +39,13 @@ class Choice(NamedTuple):
     candidates: Candidates
     objective: Objective
     by_query: np.ndarray  # (sentences,) the query's part of the objective's scores
+    needs: CostedNeeds
 
     def gains(self) -> Gains:
         return marginal_gains(self.objective, self.candidates, self.picks)
+
+    def risks(self) -> list[Risk]:
+        return self.needs.risks(*self.picks)
 
     def query_matches(self, asked: Iterable[bool]) -> list[bool | None]:
         """Each summary's `query_matched`, given whether it had a query."""
@@ -54,15 +61,20 @@ def choose(
     query_weight: float = QUERY_WEIGHT,
 ) -> Choice:
     """Choose the sentences of each document's summary or, from a pool, of each group's digest."""
+    batch = scored.documents if isinstance(scored, Pool) else scored
+    needs = (rules.needs or NEEDS).needs_of(batch)
     if isinstance(scored, Pool):
-        objective = scorer.pooled_objective(scored)
-        candidates = pooled_candidates(rules, scored, budget)
+        candidates = pooled_candidates(rules, scored, budget, needs)
+        terms = terms_for_readers(rules, scored, needs, candidates, budget, scorer.rouge_unit)
+        objective = scorer.pooled_objective(scored, terms)
     else:
-        objective, candidates = scorer.objective(scored), rules.candidates(scored, budget)
+        candidates = rules.candidates(scored, budget, needs)
+        terms = terms_for_readers(rules, scored, needs, candidates, budget, scorer.rouge_unit)
+        objective = scorer.objective(scored, terms)
     by_query = query_scores(objective, candidates, scored, budget, query_weight)
     objective = objective._replace(scores=objective.scores + by_query)
     selection = select_among(objective, rules, candidates, budget, answers=by_query > 0)
-    return Choice(*selection, objective, by_query)
+    return Choice(*selection, objective, by_query, needs)
 
 
 def lead_picks(batch: Batch, budget: Budget, sizes: np.ndarray) -> Picks:
@@ -81,7 +93,8 @@ def summarize_batch(
     choice = choose(model.scorer, model.rules, batch, budget, model.query_weight)
     objective, gains = choice.objective, choice.gains()
     matched = choice.query_matches(document.query is not None for document in documents)
-    summaries = _summaries(documents, batch, gains.picks, gains.scores(objective), matched)
+    scores = gains.scores(objective)
+    summaries = _summaries(documents, batch, gains.picks, scores, matched, choice.risks())
     if not explain:
         return summaries
     reasons = explanations(model, documents, batch, objective, choice.by_query, gains)
@@ -173,10 +186,13 @@ def _summaries(
     picks: Picks,
     scores: np.ndarray,
     query_matches: Iterable[bool | None] = (),
+    risks: Iterable[Risk] = (),
 ) -> list[Summary]:
     sentences, summaries = sentences_of(documents, batch, picks, scores), []
     bounds = pairwise(picks.offsets.tolist())
-    for document, (first, stop), matched in zip_longest(documents, bounds, query_matches):
+    for document, (first, stop), matched, risk in zip_longest(
+        documents, bounds, query_matches, risks
+    ):
         own = tuple(sorted(sentences[first:stop], key=attrgetter("index")))
-        summaries.append(Summary(own, status_of(own, [document]), None, matched))
+        summaries.append(Summary(own, status_of(own, [document]), None, matched, *risk or ()))
     return summaries

@@ -39,6 +39,7 @@ def report_files(report: Report, samples: Sequence[Sample]) -> dict[str, bytes]:
         is_prediction=isinstance(report.settings, PredictSettings),
         headlines={TITLES[m]: _gain(gains[m]) for m in ("rouge1", "rouge2") if scored},
         quality=scored and _quality(scored),
+        risks=report.risk and _risks(report.risk),
         groups=report.groups and _groups(report),
         fewest_tested=FEWEST_TESTED,
         limits=_limits(report.limits),
@@ -81,6 +82,21 @@ def _quality(scored: Mapping[str, Any]) -> Grid:
     cells = [*map(_gain, gains.values()), *(Cell("") for _ in _UNITS)]
     rows.append(GridRow("Gain over LEAD", cells, is_strong=True))
     return Grid("", [*(TITLES[measure] for measure in gains), "Sentences", "Words"], rows)
+
+
+def _risks(risk: Mapping[str, Any]) -> list[Grid]:
+    """How many summaries have each tenth of risk, and how many each flaw."""
+    tenths = {f"{at / 10:.1f} to {(at + 1) / 10:.1f}": n for at, n in enumerate(risk["by_tenth"])}
+    total = sum(tenths.values())
+    return [
+        Grid(
+            title,
+            ["Summaries", "Share"],
+            [GridRow(name, [Cell(f"{n:,}"), Cell(percent(n / total))]) for name, n in rows.items()],
+        )
+        for title, rows in {"Risk": tenths, "Likely flaw": risk["flaws"]}.items()
+        if rows
+    ]
 
 
 def _groups(report: Report) -> Grid:
@@ -139,6 +155,7 @@ def _night_figures(night: Night) -> dict[str, str]:
         "Words a document": number(texts.get("words"), "words"),
         "Sentences a summary": number(night.lengths.get("sentences"), "sentences"),
         "Words a summary": number(night.lengths.get("words"), "words"),
+        "Risky": percent(night.risky_share),
         "ROUGE-1": number(night.rouge1),
         "ROUGE-2": number(night.rouge2),
         "ROUGE-1 over LEAD": number(night.rouge1_over_lead, sign="+"),

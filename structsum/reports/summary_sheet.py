@@ -23,13 +23,14 @@ _OWN_COLUMNS = (
     SheetColumn("source", 30),
 )
 _OPTIONAL_WIDTHS = {"title": 30, "section": 30, "page": 8, "speaker": 20, "time": 10}
+_RISK_COLUMNS = (SheetColumn("risk", 8, "0.00"), SheetColumn("flaws", 24))
 
 SummaryRecord = dict[str, Any]
 
 
 def summary_sheet(folder: str, manifest: Manifest) -> Worksheet:
-    """`id`, `summary`, `status`, `source` and the kept fields. Then come ROUGE's F, the title and
-    the places, each if some record of the run has it.
+    """`id`, `summary`, `status`, `source` and the kept fields. Then come ROUGE's F, the title,
+    the places, `risk` and `flaws`, each if some record of the run has it.
 
     A place has a line for each line of the summary, and so has a digest's `source`. A digest also
     has a count of `documents`.
@@ -43,6 +44,7 @@ def summary_sheet(folder: str, manifest: Manifest) -> Worksheet:
         for name, width in _OPTIONAL_WIDTHS.items()
         if name in report.optional_fields and name not in kept
     ]
+    optional += [each for each in _RISK_COLUMNS if report.risk and each.heading not in kept]
     are_digests = manifest.groups is not None
     fields = [*_OWN_COLUMNS, *map(SheetColumn, ["documents", *kept] if are_digests else kept)]
     measures = MEASURES if report.evaluation else ()
@@ -63,7 +65,9 @@ def summary_sheet(folder: str, manifest: Manifest) -> Worksheet:
     )
 
 
-def _optional(record: SummaryRecord, name: str) -> str | None:
+def _optional(record: SummaryRecord, name: str) -> str | float | None:
+    if name == "flaws":
+        return ", ".join(record[name]) or None
     if name not in PLACES:
         return record.get(name)
     lines = [_place(name, sentence.get(name)) for sentence in record["sentences"]]

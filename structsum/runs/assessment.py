@@ -20,6 +20,7 @@ from structsum.evaluation.significance import Moments
 from structsum.evaluation.subjects import Subject
 from structsum.features.batch import Batch
 from structsum.model.summarizing import lead_batch, oracle_batch
+from structsum.runs.risks import RiskTotals
 from structsum.runs.samples import draw_samples
 from structsum.runs.totals import RunTotals
 from structsum.selection.budget import Budget
@@ -84,6 +85,7 @@ class Assessor:
         lengths = lengths_of(summaries)
         totals = RunTotals(
             statuses=dict(Counter(summary.status for summary in summaries)),
+            risks=RiskTotals.of(summaries),
             optional_fields=_optional_fields(documents, summaries),
             queries=sum(summary.query_matched is not None for summary in summaries),
             unmatched_queries=sum(summary.query_matched is False for summary in summaries),

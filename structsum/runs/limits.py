@@ -22,6 +22,7 @@ class Night(msgspec.Struct, frozen=True, kw_only=True):
     texts: dict[str, float] = {}
     missing_inputs: int | None = None
     lengths: dict[str, float | None]
+    risky_share: float | None = None
     rouge1: float | None
     rouge2: float | None
     rouge1_over_lead: float | None
@@ -55,6 +56,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
         repeated_share: At most this share of the documents repeat another's text.
         missing_inputs: At most this many of the input paths name no file.
         length_change: The documents' mean length is within this share of earlier nights'.
+        risky_share: At most this share of the summaries have a risk of 0.5 or more.
 
     Example:
         >>> Limits(empty_share=0.1, missing_inputs=0).empty_share
@@ -68,6 +70,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     repeated_share: Proportion | None = None
     missing_inputs: Annotated[int, msgspec.Meta(ge=0)] | None = None
     length_change: Annotated[float, msgspec.Meta(ge=0, le=1e6)] | None = None
+    risky_share: Proportion | None = None
 
     def check(
         self, totals: RunTotals, previous_nights: Nights = (), missing_inputs: Sequence[str] = ()
@@ -93,6 +96,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
             "repeated_share": (texts.get("repeated_share", 0.0), operator.gt),
             "missing_inputs": (len(missing_inputs), operator.gt),
             "length_change": (change, operator.gt),
+            "risky_share": (totals.risks.risky_share, operator.gt),
         }
         checks = []
         for name, (measured, crosses) in measures.items():
@@ -103,7 +107,9 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
 
 # Where a limit is not set, a report warns past these.
-DEFAULT_WARNINGS = Limits(empty_share=0.1, repeated_share=0.5, missing_inputs=0, length_change=0.5)
+DEFAULT_WARNINGS = Limits(
+    empty_share=0.1, repeated_share=0.5, missing_inputs=0, length_change=0.5, risky_share=0.5
+)
 
 
 def usual_length(nights: Nights) -> float | None:

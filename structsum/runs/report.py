@@ -48,6 +48,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     digests: int | None = None
     missing_inputs: list[str] | None = None
     statuses: dict[str, int]
+    risk: dict[str, Any] = {}
     optional_fields: dict[str, int] = {}
     queries: dict[str, int] = {}
     lengths: dict[str, float | None]
@@ -69,6 +70,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
             texts=self.texts,
             missing_inputs=None if self.missing_inputs is None else len(self.missing_inputs),
             lengths=self.lengths,
+            risky_share=self.risk.get("risky_share"),
             rouge1=scored["systems"]["model"]["rouge1"]["mean"] if scored else None,
             rouge2=scored["systems"]["model"]["rouge2"]["mean"] if scored else None,
             rouge1_over_lead=scored["gain_over_lead"]["rouge1"]["mean"] if scored else None,
@@ -113,6 +115,7 @@ def build_report(
         digests=manifest.groups,
         missing_inputs=list(missing_inputs),
         statuses=dict(sorted(totals.statuses.items())),
+        risk=totals.risks.figures(),
         optional_fields=dict(sorted(totals.optional_fields.items())),
         queries={"asked": totals.queries, "unmatched": totals.unmatched_queries},
         lengths={unit: rounded(moments.mean) for unit, moments in totals.lengths.items()},

@@ -10,6 +10,7 @@ from structsum.evaluation.groups import Groups, Scores, add_groups, add_scores
 from structsum.evaluation.significance import Moments
 from structsum.features.batch import Batch
 from structsum.runs.rejects import RejectCounts
+from structsum.runs.risks import RiskTotals
 from structsum.runs.samples import Sample
 from structsum.runs.text_totals import TextTotals
 from structsum.storage.manifest import DocumentCounts
@@ -25,6 +26,7 @@ class RunTotals(msgspec.Struct, frozen=True):
     texts: TextTotals = TextTotals()
     rejects: RejectCounts = RejectCounts()
     statuses: dict[str, int] = {}
+    risks: RiskTotals = RiskTotals()
     optional_fields: dict[str, int] = {}  # how many records have a title, a page and so on
     queries: int = 0  # summaries that had one
     unmatched_queries: int = 0
@@ -70,6 +72,7 @@ class RunTotals(msgspec.Struct, frozen=True):
             texts=self.texts + other.texts,
             rejects=self.rejects + other.rejects,
             statuses=_added(self.statuses, other.statuses),
+            risks=self.risks + other.risks,
             optional_fields=_added(self.optional_fields, other.optional_fields),
             queries=self.queries + other.queries,
             unmatched_queries=self.unmatched_queries + other.unmatched_queries,

@@ -1,7 +1,9 @@
 """What a report warns of."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from structsum.content.summary import RISKY
 from structsum.corpus.field_values import NO_VALUE
 from structsum.evaluation.groups import MOST_GROUPS, documents_in
 from structsum.runs.limits import DEFAULT_WARNINGS, Check, Nights, usual_length
@@ -85,6 +87,11 @@ def _findings(totals: RunTotals, nights: Nights, missing_inputs: Sequence[str]) 
         "repeated_share": f"{texts.repeated:,} {of_all} repeat another's text",
         "missing_inputs": f"no file is at {', '.join(missing_inputs)}",
     }
+    risks = totals.risks
+    findings["risky_share"] = (
+        f"{risks.risky:,} of the {risks.summaries:,} summaries have a risk of {RISKY} or more"
+        + "".join(f", most often for {flaw}" for flaw in islice(risks.commonest_flaws, 1))
+    )
     if usual and texts.documents:
         findings["length_change"] = (
             f"the documents' mean length is {texts.words / texts.documents:,.0f} words, "

@@ -10,7 +10,7 @@ from structsum.kernels.compiled import kernel
 from structsum.scoring.space import BINS, EXPECTED, FIRST_BIN
 from structsum.selection.coverage import Coverage, Occurrences
 from structsum.selection.gains import Gains
-from structsum.selection.objective import Term
+from structsum.selection.objective import Term, TermName
 
 
 class FeatureLists(NamedTuple):
@@ -65,7 +65,8 @@ class Encoded:
         for occurrences, indices in self.concepts:
             nothing, ones = np.zeros(len(self.bins), np.float32), np.ones(len(self.offsets) - 1)
             gains = scores_by_feature.astype(np.float32).take(indices)
-            terms.append(Term(Coverage(occurrences, gains, nothing), 1.0, ones, 0.0))
+            coverage = Coverage(occurrences, gains, nothing)
+            terms.append(Term(TermName.new_concepts, coverage, 1.0, ones, 0.0))
         weights = zip(self.expected, scores_by_feature[EXPECTED], strict=False)
         return [*terms, *(term._replace(weight=weight) for term, weight in weights)]
 

@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from structsum.features.batch import Batch
-from structsum.features.layout import FINISHED
 from structsum.features.phrases import PhraseList, cues_in
 from structsum.kernels.compiled import kernel
+from structsum.text.endings import FINISHED
 
 Penalty = Annotated[float, msgspec.Meta(ge=0, le=10)]
 _VALUES = ("full_sentences_before", "open_quotation", "content_length", "ending")

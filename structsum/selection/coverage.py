@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
 
 _HIGHEST_ORDINAL = 255  # an ordinal is one byte
@@ -48,6 +49,60 @@ class Arrangement(NamedTuple):
         flat = gains.astype(np.float32, copy=False).ravel()
         _fill_gains(flat, self.gain_indices, self.own_offsets, self.own_indices, *out[1:])
         return out
+
+
+class SentenceSets(NamedTuple):
+    """Items that whole sentences hold. Set i has the members from `offsets[i]` to the next."""
+
+    offsets: np.ndarray  # (sets + 1,)
+    members: np.ndarray  # sentences, each once in a set
+    first_gains: np.ndarray  # (sets,) what the first pick from each earns
+    later_gains: np.ndarray  # (sets,) and each pick after it
+
+    @classmethod
+    def with_room(cls, sets: int, members: int) -> "SentenceSets":
+        gains = np.empty((2, sets), np.float32)
+        return cls(np.zeros(sets + 1, np.int64), np.empty(members, np.int32), gains[0], gains[1])
+
+    @classmethod
+    def of(
+        cls, sets: np.ndarray, members: np.ndarray, count: int, first_gain: float, later_gain: float
+    ) -> "SentenceSets":
+        """`count` sets with the same gains. `sets` says which of them each of `members` is in."""
+        return cls(
+            ragged.offsets_of(np.bincount(sets, minlength=count)),
+            members[sets.argsort(kind="stable")].astype(np.int32, copy=False),
+            ragged.filled(count, first_gain, np.float32),
+            ragged.filled(count, later_gain, np.float32),
+        )
+
+    def first(self, count: int) -> "SentenceSets":
+        """The first few sets."""
+        gains = self.first_gains[:count], self.later_gains[:count]
+        return SentenceSets(self.offsets[: count + 1], self.members[: self.offsets[count]], *gains)
+
+    def coverage(self, own: np.ndarray) -> Coverage:
+        """The same as a `Coverage`. `own`, of the shape (sentences,), is what each adds."""
+        size = len(self.members)
+        offsets = np.zeros(len(own) + 2, np.int64)  # the spare one is for counting in
+        found = Occurrences(offsets, np.empty(size, np.int32), np.zeros(size, np.uint8))
+        gains = np.empty(size, np.float32)
+        _sort_members(self, found, gains)
+        return Coverage(found._replace(offsets=offsets[:-1]), gains, own)
+
+
+@kernel
+def _sort_members(sets: SentenceSets, out: Occurrences, gains: np.ndarray) -> None:
+    for sentence in sets.members:
+        out.offsets[sentence + 2] += 1
+    for place in range(2, len(out.offsets)):
+        out.offsets[place] += out.offsets[place - 1]
+    for item in range(len(sets.offsets) - 1):
+        start = sets.offsets[item]
+        for place in range(start, sets.offsets[item + 1]):
+            gains[place] = sets.first_gains[item] if place == start else sets.later_gains[item]
+            out.items[out.offsets[sets.members[place] + 1]] = start
+            out.offsets[sets.members[place] + 1] += 1
 
 
 _LAST_SENTENCE, _ORDINAL, _ROOM = range(3)  # the room is first a count, and then where gains start

@@ -1,5 +1,6 @@
 """Marginal gain of each chosen sentence, by term of the objective."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from structsum.selection.objective import (
     Candidates,
     Objective,
     Progress,
+    TermName,
     change,
     new_progress,
     projected_length,
@@ -31,11 +33,13 @@ class Gains(NamedTuple):
     subtopic_losses: np.ndarray  # (documents,)
     times_covered: np.ndarray  # as in `Progress`
 
-    def scores(self, objective: Objective, terms: int | None = None) -> np.ndarray:
-        """(picks,) what each adds to the objective, or to its scores and first few terms."""
+    def scores(self, objective: Objective, without: Sequence[TermName] = ()) -> np.ndarray:
+        """(picks,) what each adds to the objective, but for the terms of some names."""
         scores = objective.scores[self.picks.sentences]
-        for weight, gains in zip(objective.weights[:terms], self.by_term, strict=False):
-            scores += weight * gains
+        terms = objective.names.tolist(), objective.weights, self.by_term
+        for name, weight, gains in zip(*terms, strict=True):
+            if name not in without:
+                scores += weight * gains
         return scores
 
     def totals(self, by_pick: np.ndarray) -> np.ndarray:

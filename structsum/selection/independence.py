@@ -10,6 +10,7 @@ import numpy as np
 from structsum.features.batch import Batch
 from structsum.kernels import ragged
 from structsum.kernels.compiled import inner
+from structsum.selection.figures import NO_TEMPLATES, Templates
 
 OFF, PATH, CLIQUE, NEAR_COPIES, SAME_FACT = range(5)  # not even a last resort breaks SAME_FACT
 GRAPHS = {"off": OFF, "path": PATH, "clique": CLIQUE, "near-copies": NEAR_COPIES}
@@ -24,6 +25,7 @@ class Independence(NamedTuple):
     offsets: np.ndarray  # (sentences + 1,) into `terms`
     terms: np.ndarray  # each sentence's distinct terms
     held_by: np.ndarray  # (terms,) room to compare in: a sentence that holds the term, or -1
+    templates: Templates = NO_TEMPLATES  # two fillings of one template are never too alike
 
 
 UNRESTRICTED = Independence(OFF, 0.0, np.zeros(0, np.int64), *np.zeros((2, 0), np.int32))
@@ -60,6 +62,9 @@ def admits(graph: Independence, sentence: int, picks: np.ndarray, start: int, st
 
 @inner
 def _too_alike(graph: Independence, one: int, other: int) -> bool:
+    templates, fillings = graph.templates
+    if len(templates) and templates[one] == templates[other] and fillings[one] != fillings[other]:
+        return False
     size = graph.offsets[one + 1] - graph.offsets[one]
     other_size = graph.offsets[other + 1] - graph.offsets[other]
     for entry in range(graph.offsets[one], graph.offsets[one + 1]):

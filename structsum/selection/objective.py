@@ -8,6 +8,7 @@ long as it will be when it has, or else the search would start with the longest 
 """
 
 from collections.abc import Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +23,30 @@ from structsum.selection.subtopics import NO_LOSS, NO_SUBTOPICS, Subtopics, add_
 ELIGIBLE, LAST_RESORT, NEVER, PICKED = range(4)  # only the search marks a sentence PICKED
 
 
+class TermName(IntEnum):
+    """Explanations call a term by this name."""
+
+    new_concepts = auto()
+    expected_words = auto()
+    expected_word_pairs = auto()
+    reference_words = auto()  # these two are ROUGE against real references, for training
+    reference_word_pairs = auto()
+    unmet_needs = auto()
+    repeated_figure = auto()
+    differing_figure = auto()
+    key_section = auto()
+    new_section = auto()
+    ending = auto()
+
+
+EXPECTED_ROUGE = (TermName.expected_words, TermName.expected_word_pairs)
+REAL_ROUGE = (TermName.reference_words, TermName.reference_word_pairs)
+
+
 class Term(NamedTuple):
     """One summand of F that depends on the whole summary."""
 
+    name: TermName
     coverage: Coverage
     weight: float
     norms: np.ndarray  # (documents,)
@@ -46,6 +68,7 @@ class Objective(NamedTuple):
     """Sentence scores, and terms stacked into the arrays that the kernels read."""
 
     scores: np.ndarray  # (sentences,)
+    names: np.ndarray  # (terms,) each a TermName
     weights: np.ndarray  # (terms,)
     per_token: np.ndarray  # (terms,)
     norms: np.ndarray  # (terms, documents)
@@ -55,6 +78,10 @@ class Objective(NamedTuple):
     ordinals: np.ndarray  # (occurrences,)
     occurrence_gains: np.ndarray  # (occurrences,)
     subtopics: Subtopics
+
+    def is_named(self, *names: TermName) -> np.ndarray:
+        """(terms,) which terms have one of these names."""
+        return np.array([name in names for name in self.names.tolist()], np.bool_)
 
 
 class Progress(NamedTuple):
@@ -89,6 +116,7 @@ def build_objective(
         stacked[row] += stacked[row - 1, -1]
     return Objective(
         scores.astype(np.float64, copy=False),
+        np.array([term.name for term in terms], np.uint8),
         np.array([term.weight for term in terms], np.float64),
         np.array([term.per_token for term in terms], np.float64),
         np.array([term.norms for term in terms], np.float64, ndmin=2),

@@ -4,16 +4,19 @@ from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 
 from structsum.features.batch import Batch
-from structsum.features.layout import UNFINISHED
 from structsum.kernels import ragged
 from structsum.kernels.compiled import kernel
+from structsum.selection.block_rules import BlockRules, Gain
 from structsum.selection.budget import Allowance, Budget
 from structsum.selection.independence import GRAPHS, UNRESTRICTED, Independence, independence
-from structsum.selection.objective import NEVER, Candidates
+from structsum.selection.needs.model import CostedNeeds, NeedsModel
+from structsum.selection.objective import ELIGIBLE, NEVER, Candidates
 from structsum.selection.search import Effort
 from structsum.selection.standing_alone import Cues, StandAlone
+from structsum.text.endings import UNFINISHED
 
 Tokens = Annotated[int, msgspec.Meta(ge=0, le=1000)]
 
@@ -32,6 +35,9 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         shortest_sentence: A sentence of fewer tokens is a last resort.
         shortest_unfinished: The same, for one that ends with no mark, as a heading does.
         stand_alone: The cues of boilerplate and of sentences that point back, if those are avoided.
+        blocks: How headings, sections and turns count. Format version 3 added this and the rest.
+        needs: What a sentence needs from the rest of a summary, and what that is worth.
+        repeated_figure: The ROUGE that a figure costs when a summary gives it again.
     """
 
     sweeps: Annotated[int, msgspec.Meta(ge=0, le=10)] = 0
@@ -43,26 +49,40 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     shortest_sentence: Tokens = 0
     shortest_unfinished: Tokens = 0
     stand_alone: StandAlone | None = None
+    # Unset fields are not written, so a model of an earlier version keeps its id.
+    blocks: BlockRules | UnsetType = UNSET
+    needs: NeedsModel | UnsetType = UNSET
+    repeated_figure: Gain | UnsetType = UNSET
 
     @property
     def effort(self) -> Effort:
         return Effort(self.sweeps, self.per_cost)
 
     def for_training(self) -> "Rules":
-        """Like the penalties, standing alone is for readers, and is no part of what is learned."""
-        return msgspec.structs.replace(self, stand_alone=None)
+        """Without what is for readers, which like the penalties is no part of what is learned."""
+        unset = dict.fromkeys(("blocks", "needs", "repeated_figure"), UNSET)
+        return msgspec.structs.replace(self, stand_alone=None, **unset)
 
-    def candidates(self, batch: Batch, budget: Budget) -> Candidates:
+    def candidates(
+        self, batch: Batch, budget: Budget, needs: CostedNeeds | None = None
+    ) -> Candidates:
         """The batch's sentences, as these rules and a budget restrict the choice among them."""
-        return self.candidates_within(batch, budget.allowance(batch, self.full_share))
+        return self.candidates_within(batch, budget.allowance(batch, self.full_share), needs)
 
-    def candidates_within(self, batch: Batch, allowance: Allowance) -> Candidates:
+    def candidates_within(
+        self, batch: Batch, allowance: Allowance, needs: CostedNeeds | None = None
+    ) -> Candidates:
         sentences = batch.sentences
         eligibility = self._is_scrap(batch).astype(np.uint8)  # LAST_RESORT, or else ELIGIBLE
         eligibility[sentences.words == 0] = NEVER
         leans_on = ragged.filled(len(eligibility), -1, np.int64)
+        if self.blocks:
+            _leave_out(sentences.offsets, self.blocks.is_not_prose(batch), eligibility)
         if self.stand_alone:
             _stand_alone(sentences.offsets, self.stand_alone.cues(batch), eligibility, leans_on)
+        if self.needs and needs:  # without its lead-in, an item may say the opposite
+            items, lead_ins = needs.lead_ins()
+            leans_on[items], eligibility[lead_ins] = lead_ins, ELIGIBLE
         if self.no_repeats:
             copies, firsts = ragged.number_distinct(sentences.fingerprints, sentences.offsets)
             if len(firsts) < len(copies):
@@ -85,6 +105,18 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.graph == "off":
             return UNRESTRICTED
         return independence(GRAPHS[self.graph], self.threshold, batch)
+
+
+@kernel
+def _leave_out(offsets: np.ndarray, is_unwanted: np.ndarray, eligibility: np.ndarray) -> None:
+    """Never choose the unwanted sentences, unless their document has no others."""
+    for document in range(len(offsets) - 1):
+        has_others = False
+        for sentence in range(offsets[document], offsets[document + 1]):
+            has_others |= not is_unwanted[sentence] and eligibility[sentence] != NEVER
+        for sentence in range(offsets[document], offsets[document + 1]):
+            if has_others and is_unwanted[sentence]:
+                eligibility[sentence] = NEVER
 
 
 @kernel

@@ -9,7 +9,7 @@ from structsum.features.batch import Batch
 from structsum.kernels import ragged
 from structsum.selection.budget import AUTO, Allowance, Budget
 from structsum.selection.gains import marginal_gains
-from structsum.selection.objective import Candidates, Objective
+from structsum.selection.objective import EXPECTED_ROUGE, REAL_ROUGE, Candidates, Objective
 from structsum.selection.rules import Rules
 from structsum.selection.search import Effort, Picks, search
 
@@ -69,7 +69,7 @@ def _is_filler(
 
     A pick says little if its expected matches a word are under `filler_share` of the other picks'.
     """
-    is_rouge, sizes = objective.per_token > 0, np.diff(picks.offsets)
+    is_rouge, sizes = objective.is_named(*EXPECTED_ROUGE, *REAL_ROUGE), np.diff(picks.offsets)
     unscaled = objective._replace(per_token=0 * objective.per_token, norms=objective.norms**0)
     matches = marginal_gains(unscaled, candidates, picks).by_term[is_rouge].sum(axis=0)
 
@@ -94,7 +94,7 @@ def _best_sizes(objective: Objective, candidates: Candidates, effort: Effort) ->
 
     Each size gets a search of its own, since the best three sentences seldom hold the best one.
     """
-    is_rouge = objective.per_token > 0
+    is_rouge = objective.is_named(*EXPECTED_ROUGE, *REAL_ROUGE)
     if not is_rouge.any():
         raise UsageError(NEEDS_EXPECTED_REFERENCE)
     most = candidates.allowance.limits

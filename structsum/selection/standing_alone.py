@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from structsum.features.batch import Batch, Sentences
-from structsum.features.layout import UNFINISHED
 from structsum.features.phrases import PhraseList, cues_in
 from structsum.kernels.compiled import inner, kernel
+from structsum.text.endings import UNFINISHED
 from structsum.text.tokens import CAPITAL, NUMBER, STOP_WORD
 
 # Like the cues, these decide stored models' summaries: to change one, make it a field.

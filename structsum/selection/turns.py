@@ -25,13 +25,12 @@ NO_TURNS = Turns(np.zeros(0, np.int64), np.zeros(0, np.int32))
 
 def turns_of(batch: Batch, in_characters: bool) -> Turns:
     """The turns in each document, with the names' costs in words, or else in characters."""
-    if not any(batch.blocks.speakers.tolist()):
+    if not batch.has_speech:
         return NO_TURNS
     speakers = batch.blocks.speakers[batch.sentence_blocks]
-    opens = (batch.positions == 0) | (speakers != np.roll(speakers, 1))
-    [firsts] = opens.nonzero()
+    [firsts] = batch.opens_turn.nonzero()
     names = encode([f"{name}:" if name else "" for name in speakers[firsts].tolist()])
     words, characters, _ = measure(names, names.offsets[:-1], names.offsets[1:])
     costs = characters + (characters > 0) if in_characters else words
-    turns = np.cumsum(opens) - 1
+    turns = np.cumsum(batch.opens_turn) - 1
     return Turns(firsts[turns], costs[turns].astype(np.int32))

@@ -88,7 +88,7 @@ def _kind_by_shape(text: Characters, start: int, end: int) -> tuple[int, int]:
         line_end = next_with_role(text, start, end, LINE_END)
         if _ends_in_leader(text, start, line_end):
             return CONTENTS, 0
-    if _is_path(text, start, end):
+    if _is_path(text, start, end) or is_underline(text, start, end):
         return CODE, 0
     hashes = 0
     while start + hashes < end and text.codes[start + hashes] == _HASH:

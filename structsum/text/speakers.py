@@ -40,7 +40,7 @@ _NO_SPEAKERS = """
     falsch richtig mythos fakt hinweis achtung faux vrai mythe remarque falso verdadero mito nota
     миф факт
 """
-_NO_SPEAKER = frozenset(_NO_SPEAKERS.split())
+NO_SPEAKER = frozenset(_NO_SPEAKERS.split())
 
 
 class Turn(NamedTuple):
@@ -117,7 +117,7 @@ def _is_capitalized(name: str) -> bool:
 
 
 def _may_speak(name: str) -> bool:
-    return _NO_SPEAKER.isdisjoint(name.lower().replace("’", "'").split())
+    return NO_SPEAKER.isdisjoint(name.lower().replace("’", "'").split())
 
 
 def _seconds(time: str | None) -> float | None:

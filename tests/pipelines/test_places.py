@@ -61,7 +61,7 @@ def test_a_record_has_its_title_its_places_and_the_text_that_they_point_into(
     assert talk["sentences"][0]["time"] == 3725.5
 
     meeting, notes, deck, talk = exported(out)
-    assert list(meeting)[4:] == ["title", "section", "page", "speaker", "time"]
+    assert list(meeting)[4:-2] == ["title", "section", "page", "speaker", "time"]
     assert (talk["speaker"], talk["time"]) == ("Cy Dale", "1:02:05")
     assert meeting["speaker"].split("\n") == ["Ann Lee", "Ann Lee", "Bo Chan", "Ann Lee", "Bo Chan"]
     assert (notes["title"], notes["speaker"], deck["page"]) == ("Flood notes", "", "1\n2")
@@ -91,7 +91,7 @@ def test_a_kept_field_wins_over_a_title_a_text_or_a_place(tmp_path, out, written
     assert run(input=corpus, output=out, keep_text=True, output_format=written_as, **fields) == 0
     [record], [line] = rows_in(out), exported(out)
     assert (str(record["title"]), record["text"], record["speaker"]) == ("7", None, "Chair")
-    assert list(line.items())[4:] == [("title", "7"), ("text", ""), ("speaker", "Chair")]
+    assert list(line.items())[4:-2] == [("title", "7"), ("text", ""), ("speaker", "Chair")]
 
 
 def test_plain_articles_get_no_new_field_and_no_new_column(corpus, out):
@@ -99,7 +99,7 @@ def test_plain_articles_get_no_new_field_and_no_new_column(corpus, out):
     record = rows_in(out)[0]
     assert not {"title", "text"} & record.keys()
     assert list(record["sentences"][0]) == ["index", "start", "end", "text", "score", "rank"]
-    assert list(exported(out)[0])[-1] == "rougeLsum"
+    assert list(exported(out)[0])[-3:] == ["rougeLsum", "risk", "flaws"]
 
 
 @pytest.mark.parametrize("more", [{}, {"group_by": "id"}, {"split_summaries": True}])
@@ -129,3 +129,17 @@ def test_the_first_documents_that_are_mostly_not_quoted_are_named_however_work_i
         [warning] = [each for each in json_in(out, "report")["warnings"] if "quoted" in each]
         assert warning.startswith("in 8 of the 24 documents")
         assert "a.jsonl:3, a.jsonl:6, a.jsonl:9, a.jsonl:12, a.jsonl:15 and 3 more" in warning
+
+
+@pytest.mark.parametrize("written_as", ["jsonl", "parquet"])
+def test_risk_and_flaws_are_in_the_record_and_the_export_unless_a_kept_field_is(
+    written_as, tmp_path
+):
+    text = "p { margin: 0; top: 0; }"
+    corpus = write_lines(tmp_path / "a.jsonl", [{"text": text, "risk": "credit"}])
+    for name, kept, risk in (("ours", {}, 0.97), ("theirs", {"keep_fields": ["risk"]}, "credit")):
+        out = tmp_path / name
+        assert run(input=corpus, output=out, output_format=written_as, **kept) == 0
+        [record], [line] = rows_in(out), exported(out)
+        assert (record["risk"], record["flaws"]) == (risk, ["not_prose"])
+        assert (line["risk"], line["flaws"]) == (str(risk), "not_prose")

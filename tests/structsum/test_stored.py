@@ -17,7 +17,7 @@ from structsum.selection.budget import Budget
 STORED = Path(__file__).parents[1] / "stored"
 EXPECTED = {
     f"{folder}/{name}.model": expected
-    for folder in ("models", "version-2")
+    for folder in ("models", "version-2", "version-3")
     for name, expected in json.loads((STORED / folder / "expected.json").read_text()).items()
 }
 DOCUMENTS = list(structsum.read(STORED / "corpus.jsonl"))

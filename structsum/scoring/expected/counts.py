@@ -14,7 +14,7 @@ from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams
 from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
-from structsum.selection.reference import reference_ngrams
+from structsum.selection.oracle import reference_ngrams
 from structsum.text.hashing import scrambled
 
 BUCKETS = 2**22

@@ -14,8 +14,8 @@ from structsum.scoring.expected.counts import NgramCounts
 from structsum.scoring.expected.inputs import Inputs
 from structsum.scoring.expected.network import OCCURRENCES, Network, fit_network
 from structsum.selection.coverage import arrange
-from structsum.selection.objective import Term
-from structsum.selection.reference import reference_lengths, reference_ngrams
+from structsum.selection.objective import EXPECTED_ROUGE, Term
+from structsum.selection.oracle import reference_lengths, reference_ngrams
 
 SAMPLED_TOKENS = 600_000  # about how many examples a network gets of n-grams in no reference
 
@@ -63,12 +63,12 @@ class ExpectedReference:
         norms = ragged.filled(len(batch), max(self.length, 1), np.float64)
         terms = []
         orders = (batch.unigrams, batch.bigrams)
-        for ngrams, probabilities in zip(orders, by_order, strict=True):
+        for name, ngrams, probabilities in zip(EXPECTED_ROUGE, orders, by_order, strict=True):
             gain_offsets = np.arange(0, probabilities.size + 1, OCCURRENCES)
             arrangement = arrange(
                 ngrams.at, batch.token_offsets, gain_offsets, ngrams.frequency > 1
             )
-            terms.append(Term(arrangement.coverage(probabilities.T), 1.0, norms, 1.0))
+            terms.append(Term(name, arrangement.coverage(probabilities.T), 1.0, norms, 1.0))
         return terms
 
     def for_prediction(self) -> "ExpectedReference":

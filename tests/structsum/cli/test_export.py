@@ -13,6 +13,7 @@ from tests.support.runs import article, forked_workers, rows_in, write_lines  # 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1", " =1", '=HYPERLINK("x")']
 ODD_TEXTS = [*FORMULAS, "007", "1e5", "-5", "{=A1}", "https://example.com", "<r><t>x</t></r>"]
 HEADER = ["id", "summary", "status", "source"]
+RISK = ("risk", "flaws")
 
 
 def run(folder, rows, **options):
@@ -39,18 +40,19 @@ def odd(tmp_path_factory):
 
 def test_a_workbook_holds_each_text_as_it_is_and_as_text(odd):
     sheet = export(odd, "a.xlsx")
-    assert list(sheet.values) == [
+    assert [row[: -len(RISK)] for row in sheet.values] == [
         (*HEADER, "=note"),
         *((t, "Él llegó.\n雨です。", "ok", f"a.jsonl:{n}", t) for n, t in enumerate(ODD_TEXTS, 1)),
     ]
-    assert {(cell.data_type, cell.hyperlink) for row in sheet for cell in row} == {("s", None)}
+    cells = [cell for row in sheet for cell in row[: -len(RISK)]]
+    assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
     assert sheet.freeze_panes == "A2"
     assert sheet["B2"].alignment.wrap_text
 
 
 def test_no_cell_of_a_csv_file_is_a_formula_and_each_change_is_told(odd, capsys):
     header, *rows = export(odd, "a.CSV")
-    assert header == [*HEADER, "'=note"]
+    assert header == [*HEADER, "'=note", *RISK]
     assert [row[0] for row in rows] == [f"'{t}" if t in FORMULAS else t for t in ODD_TEXTS]
     assert rows[0][1] == "Él llegó.\n雨です。"
     log = capsys.readouterr().err
@@ -63,17 +65,17 @@ def test_scores_are_numbers_and_rejects_are_told_of(tmp_path, output_format, cap
     rows = [article(1), article(2, summaries=None), "not JSON"]
     out = run(tmp_path, rows, output_format=output_format)
     header, scored, unscored = export(out, "a.xlsx").values
-    assert header == (*HEADER, "rouge1", "rouge2", "rougeL", "rougeLsum")
+    assert header == (*HEADER, "rouge1", "rouge2", "rougeL", "rougeLsum", *RISK)
     rouge = rows_in(out)[0]["rouge"]
-    assert scored[4:] == pytest.approx([rouge[measure]["fmeasure"] for measure in header[4:]])
-    assert unscored[4:] == (None,) * 4
+    assert scored[4:8] == pytest.approx([rouge[measure]["fmeasure"] for measure in header[4:8]])
+    assert unscored[4:8] == (None,) * 4
     assert "lacks the run's 1 rejected" in capsys.readouterr().err
 
 
 def test_kept_values_keep_their_type_unless_excel_would_round_them(tmp_path):
     kept = {"a": -3, "b": True, "c": None, "d": ["é"], "e": 12345678901234567}
     out = run(tmp_path, [article(1, summaries=None, **kept)], keep_fields=list(kept))
-    assert list(export(out, "a.xlsx").values)[1][4:] == (-3, True, None, '["é"]', str(kept["e"]))
+    assert list(export(out, "a.xlsx").values)[1][4:9] == (-3, True, None, '["é"]', str(kept["e"]))
 
 
 def test_a_cell_past_the_limit_is_refused_in_xlsx_and_whole_in_csv(tmp_path, capsys):
@@ -111,6 +113,6 @@ def test_kept_values_have_their_types_whichever_format_the_run_wrote(tmp_path):
     sheets = []
     for name in ("jsonl", "parquet"):
         out = run(tmp_path / name, rows, keep_fields="value", output_format=name)
-        sheets.append([(type(row[-1]), row[-1]) for row in export(out, "a.xlsx").values])
+        sheets.append([(type(row[4]), row[4]) for row in export(out, "a.xlsx").values])
     assert sheets[0] == sheets[1]
     assert sheets[1][1:10] == [(type(value), value) for value in values[:9]]

@@ -14,7 +14,7 @@ def test_to_dict_is_plain_json_with_the_text():
     summary = structsum.summarize(TEXT, explain=True)
     record = summary.to_dict()
     assert json.loads(json.dumps(record)) == record
-    assert list(record) == ["status", "summary", "sentences", "explanation"]
+    assert list(record) == ["status", "summary", "sentences", "risk", "flaws", "explanation"]
     assert record["summary"] == summary.text
 
 

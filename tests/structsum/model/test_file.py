@@ -44,7 +44,7 @@ def array(name, values):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda header, _: header.update(format_version=3), "format version 3"),
+        (lambda header, _: header.update(format_version=4), "format version 4"),
         (lambda header, _: header.update(kind="structsum checkpoint"), "not a structsum model"),
         (lambda header, _: header["content"].update(method="bert"), "unknown method"),
         (lambda header, _: header["content"].update(families=["layout_v9"]), "needs features"),
@@ -56,7 +56,7 @@ def array(name, values):
         (lambda header, _: header["content"].pop("rules"), "missing required field `rules`"),
         (lambda header, _: header["content"]["rules"].update(graph="tree"), "rules.graph"),
         (lambda header, _: header["content"]["rules"].update(sweeps=10**9), "rules.sweeps"),
-        (lambda header, _: header["content"]["penalties"].update(later=1), "unknown field"),
+        (lambda header, _: header["content"]["rules"]["needs"].update(later=1), "unknown field"),
         (array("weights", np.zeros(10)), "wrong shape"),
         (array("reference_length", np.array([np.nan])), "not finite"),
         (array("bucket_gaps", np.array([2**23], np.int32)), "out of range"),
@@ -67,12 +67,12 @@ def test_parts_that_do_not_fit_are_refused(tmp_path, members, edit, message):
         load(tmp_path, members, edit)
 
 
-def test_rules_and_penalties_come_from_the_file_and_not_from_the_code(tmp_path, members):
+def test_rules_and_prices_come_from_the_file_and_not_from_the_code(tmp_path, members):
     repeated = "Read more about the ferry strike on the island. " * 2
 
     def edit(header, _):
         header["content"]["rules"].update(no_repeats=False)
-        header["content"]["penalties"].update(boilerplate=0)
+        header["content"]["rules"]["needs"].update(price=0)
 
     plain = load(tmp_path, members, lambda *_: None)
     edited = load(tmp_path, members, edit)

@@ -28,12 +28,13 @@ def test_earlier_nights_are_shown_even_those_whose_reports_lack_the_figures():
     assert score_table(stored) == []
     nights = [night([Document("One two three.")]), stored.as_night("2026-02-28")]
     totals, _ = assess([Document("One two three four."), Document("")])
-    [(headings, *rows)] = tables_in(page_of(totals, nights=nights, date="2026-03-02"))
+    *_, (headings, *rows) = tables_in(page_of(totals, nights=nights, date="2026-03-02"))
     columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
     assert columns[""] == ("2026-03-02", "2026-03-01", "2026-02-28 another model")
     assert columns["Empty"] == ("50.0%", "0.0%", "–")
     assert columns["Words a document"] == ("2.0", "3.0", "–")
     assert columns["Missing inputs"] == ("0", "0", "–")
+    assert columns["Risky"] == ("50.0%", "0.0%", "–")
     assert "ROUGE-1" not in columns
 
 
@@ -41,7 +42,7 @@ def test_groups_are_on_the_page_and_in_the_terminal():
     documents = [*articles(20, theme="north"), *articles(1, 20)]
     totals, _ = assess(documents, report_by="theme")
     given = {"settings": {"report_by": "theme"}}
-    _, north, other = tables_in(page_of(totals, **given))[1]
+    _, north, other = tables_in(page_of(totals, **given))[-1]
     assert (north[:2], other[:2]) == (["north", "20"], ["(no theme)", "1"])
     *_, north, other = score_table(built_report(totals, **given))
     assert north.endswith("+0.00 (the same)")

@@ -31,14 +31,14 @@ def test_a_document_too_long_to_score_is_counted_and_named(references):
     assert list(rouge) == [1, 2]
     assert (report["counts"]["written"], report["too_long_to_score"]) == (3, 1)
     assert report["evaluation"] == report_of(assess(articles(2), budget=WHOLE)[0])["evaluation"]
-    [warning] = report["warnings"]
+    warning = report["warnings"][-1]
     assert "books.jsonl:1, were summarized but not scored" in warning
 
 
 def test_a_run_with_nothing_short_enough_has_no_evaluation_and_says_why():
     report = report_of(assess([book(1000, summaries="word " * 30_000)], budget=WHOLE)[0])
     assert report["evaluation"] is None
-    assert "too long" in report["warnings"][0]
+    assert "too long" in report["warnings"][-1]
 
 
 def test_the_bound_is_on_words_and_not_on_the_documents_length():

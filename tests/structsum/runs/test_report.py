@@ -90,7 +90,9 @@ def test_each_groups_gain_is_its_own_paired_test_corrected_for_the_others():
 
 
 def test_groups_that_are_left_out_are_counted_and_so_is_a_field_that_nobody_has():
-    documents = [Document(f"Story {n}.", id=n) for n in range(MOST_GROUPS + 5)]
+    documents = [
+        Document(f"It rained in the town for {n} days.", id=n) for n in range(MOST_GROUPS + 5)
+    ]
     for field, complaint in {"id": "leaves out 5 documents", "theme": "no document has"}.items():
         totals, _ = assess(documents, report_by=field)
         [warning] = report_of(totals, settings={"report_by": field})["warnings"]
@@ -103,3 +105,19 @@ def test_attachments_are_counted_as_not_read():
     assert warning.startswith(
         "2 of the 3 documents have attachments, 3 in all, which were not read"
     )
+
+
+def test_a_night_of_text_that_is_not_prose_is_warned_of_and_crosses_its_limit():
+    sheets = [Document(f"p {{ margin: {n}px; top: 0; }}") for n in range(3)]
+    totals = assess(sheets)[0] + assess([Document("It rained in the town all day.")])[0]
+    report = report_of(totals)
+    assert report["risk"] == {
+        "risky_share": 0.75,
+        "by_tenth": [1, 0, 0, 0, 0, 0, 0, 0, 0, 3],
+        "flaws": {"not_prose": 3},
+    }
+    [warning] = report["warnings"]
+    assert warning.startswith("3 of the 4 summaries have a risk of 0.5 or more, most often for not")
+    for limit, crossed in ((0.7, True), (0.75, False)):
+        [check] = report_of(totals, limits={"risky_share": limit})["limits"]
+        assert check["crossed"] == crossed

@@ -12,7 +12,7 @@ from structsum.selection import subtopics
 from structsum.selection.budget import GOLD, Budget
 from structsum.selection.gains import marginal_gains
 from structsum.selection.objective import build_objective
-from structsum.selection.reference import rouge_terms
+from structsum.selection.oracle import rouge_terms
 from structsum.selection.rules import Rules
 from structsum.selection.search import Effort, search
 from tests.support.tiny import batch_of, chosen, content, tiny_documents

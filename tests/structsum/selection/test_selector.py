@@ -8,7 +8,7 @@ from structsum import StructsumError
 from structsum.selection.budget import AUTO, Budget
 from structsum.selection.gains import marginal_gains
 from structsum.selection.objective import build_objective
-from structsum.selection.reference import ORACLE_RULES, rouge_terms
+from structsum.selection.oracle import ORACLE_RULES, rouge_terms
 from structsum.selection.selector import select
 from tests.support.tiny import articles, batch_of, chosen, tiny_documents
 

@@ -71,7 +71,8 @@ def test_boilerplate_is_known(line):
 )
 def test_prose_is_neither_left_out_nor_penalized_as_boilerplate(line):
     assert boilerplate_in(f"{FERRY}\n\n{line}\n\n{SHOPS}") == []
-    for model in ("news", Path(__file__).parents[2] / "stored/models/structsum.model"):
+    for folder in ("models", "version-2"):
+        model = Path(__file__).parents[2] / "stored" / folder / "structsum.model"
         penalties = structsum.load(model).parts.scorer.penalties
         assert penalties.of(batch_of([Document(line)]))[0] < penalties.boilerplate
 

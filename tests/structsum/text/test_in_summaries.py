@@ -11,6 +11,7 @@ import structsum
 from structsum.features import layout
 from structsum.features.featurizer import featurize
 from structsum.features.sets import FAMILIES
+from structsum.text import endings
 
 TYPED = (Path(__file__).parents[2] / "cases/typed_text.jsonl").read_bytes().splitlines()
 REPORT = "The river burst its banks on Monday. Four hundred homes were flooded. Crews came at dawn."
@@ -66,10 +67,10 @@ def test_a_stem_may_be_a_stop_word_in_one_place_and_content_in_another(text):
 @pytest.mark.parametrize(
     ("ending", "sentences"),
     [
-        (layout.FINISHED, ["It rose.", "雨．", "ዝናብ።", "Անձրև։", "Mud.13,14", 'It is "wet."6']),
-        (layout.FINISHED, ["In 1790.[2, 3]", "Mud.[note 3][4]", "In 1790.¹⁻³", "(It rose.)"]),
-        (layout.QUESTION, ["Why?", "Why⁇", "لماذا؟", "Πότε θα ανοίξει;"]),
-        (layout.UNFINISHED, ["It rose;", "Version 3.12", "Room 12", "12", "Mud[2]", "[2]"]),
+        (endings.FINISHED, ["It rose.", "雨．", "ዝናብ።", "Անձրև։", "Mud.13,14", 'It is "wet."6']),
+        (endings.FINISHED, ["In 1790.[2, 3]", "Mud.[note 3][4]", "In 1790.¹⁻³", "(It rose.)"]),
+        (endings.QUESTION, ["Why?", "Why⁇", "لماذا؟", "Πότε θα ανοίξει;"]),
+        (endings.UNFINISHED, ["It rose;", "Version 3.12", "Room 12", "12", "Mud[2]", "[2]"]),
     ],
 )
 def test_features_know_every_ending_that_the_splitter_does(ending, sentences):

@@ -37,7 +37,7 @@ def kinds(text):
         (f"Costs\r\n{PROSE}", "heading1 paragraph"),
         (f"Report\n\n3.1 Costs\n\n{PROSE}", "heading1 heading2 paragraph"),
         (f"{PROSE}\n\n2. Costs\n\n{PROSE}", "paragraph heading1 paragraph"),
-        (f"costs\n-----\n{PROSE}", "heading2 paragraph paragraph"),
+        (f"costs\n-----\n{PROSE}", "heading2 code paragraph"),
         (f"### costs\n{PROSE}", "heading3 paragraph"),
         (f"费用\n\n{PROSE}", "heading1 paragraph"),
         ("Steps\n- Open the valve\n- Leave", "heading1 item1 item1"),

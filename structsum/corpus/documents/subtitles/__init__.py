@@ -13,10 +13,10 @@ from structsum.corpus.streams import decode, whole_text
 
 
 def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
-    from structsum.text.speakers import _NO_SPEAKER  # here, so that the child needs no numba
+    from structsum.text.speakers import NO_SPEAKER  # here, so that the child needs no numba
 
     text = whole_text(decode(file, options), options)
-    return parse_in_child(partial(_transcript, _NO_SPEAKER), text, options)
+    return parse_in_child(partial(_transcript, NO_SPEAKER), text, options)
 
 
 def _transcript(signposts: frozenset[str], text: str, options: ReadOptions) -> Parsed:

@@ -7,7 +7,7 @@ from structsum.features.ngrams import Ngrams
 from structsum.kernels import ragged
 from structsum.selection.budget import Budget
 from structsum.selection.coverage import arrange
-from structsum.selection.objective import Term, build_objective
+from structsum.selection.objective import REAL_ROUGE, Term, build_objective
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks
 from structsum.selection.selector import select
@@ -34,7 +34,7 @@ def rouge_terms(batch: Batch) -> list[Term]:
         offsets, gains = _occurrence_gains(batch, ngrams, held)
         arrangement = arrange(ngrams.at, batch.token_offsets, offsets, ngrams.frequency > 1)
         norms = np.maximum(lengths - 2 * shortfall, 1)
-        terms.append(Term(arrangement.coverage(gains), 1.0, norms, 1.0))
+        terms.append(Term(REAL_ROUGE[shortfall], arrangement.coverage(gains), 1.0, norms, 1.0))
     return terms
 
 
