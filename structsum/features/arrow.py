@@ -174,8 +174,9 @@ def _check_version(table: pa.Table) -> None:
 
 def _lists(offsets: np.ndarray, arrays: Mapping[str, np.ndarray]) -> pa.StructArray:
     bounds = pa.array(offsets, pa.int32())
-    columns = (
-        pa.array(each, pa.string() if each.dtype == object else None) for each in arrays.values()
+    columns = (  # `from_pandas` makes a null of a time that is not known
+        pa.array(each, pa.string() if each.dtype == object else None, from_pandas=True)
+        for each in arrays.values()
     )
     lists = [pa.ListArray.from_arrays(bounds, column) for column in columns]
     return pa.StructArray.from_arrays(lists, list(arrays))

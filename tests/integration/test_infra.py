@@ -134,8 +134,7 @@ def test_every_pod_of_a_ray_job_is_accepted_and_has_our_image(kubectl, ray_job):
 
 
 def test_a_ray_job_cannot_wait_or_run_for_ever(ray_job):
-    spec = ray_job["spec"]
-    assert 0 < spec["preRunningDeadlineSeconds"] < spec["activeDeadlineSeconds"]
+    assert 0 < ray_job["preRunningDeadlineSeconds"] < ray_job["activeDeadlineSeconds"]
 
 
 def test_a_ray_job_has_what_the_operator_needs_beyond_the_crd(ray_job):

@@ -71,6 +71,7 @@ def test_stored_features_keep_blocks_and_notes():
     batch = featurize(documents, ())
     table = arrow.to_table(documents, batch)
     assert arrow.documents_from(table) == documents
+    assert table["blocks"].to_pylist()[1]["times"] == [None] * 3
     stored = arrow.batch_from(table, ()).blocks
     assert list(stored.rows(slice(None))) == [x for each in documents for x in each.blocks]
     assert stored.sizes.tolist() == batch.blocks.sizes.tolist()
