@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import structsum
 from structsum.api import BUNDLED_FOLDER
-from structsum.learning.recipe import Recipe
+from structsum.learning.config import TrainingConfig
 from structsum.learning.shard import LocalCorpus
 from structsum.learning.training import train_corpus
 from structsum.methods import DEFAULT_METHOD, parse_method
@@ -56,11 +56,11 @@ def build(corpora: Path, mix: Mix) -> structsum.Model:
                 yield from islice(structsum.read(path, title_field=mix.title_field), 0, None, step)
 
     # `structsum.train` would score it beside the models that it is to replace.
-    recipe = Recipe(parse_method(mix.method), Budget.of(mix.trained_at), "summaries")
+    config = TrainingConfig(parse_method(mix.method), Budget.of(mix.trained_at), "summaries")
     training, validation = (
-        LocalCorpus.of(documents(part), recipe.families) for part in ("train", "validation")
+        LocalCorpus.of(documents(part), config.families) for part in ("train", "validation")
     )
-    parts = train_corpus(training, recipe, validation).parts
+    parts = train_corpus(training, config, validation).parts
     return structsum.Model(replace(parts, budget=Budget("sentences", mix.own_budget)))
 
 

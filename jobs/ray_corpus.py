@@ -8,7 +8,7 @@ import ray
 
 from jobs.training_data import TrainingData
 from pipelines.ray_tasks import result_of
-from structsum.learning.method import TrainingTask
+from structsum.learning.plane import ProblemMaker
 from structsum.learning.shard import Answer, Shard, Subset
 from structsum.runs.rejects import RejectCounts
 
@@ -60,7 +60,7 @@ class RayCorpus:
         sent = ray.put(arguments)
         return _results([a.answer.remote(question, sent, self._preparation) for a in self._actors])
 
-    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
+    def prepare(self, subset: Subset, task: ProblemMaker, is_last: bool) -> None:
         """The workers start on it at once, while the coordinator goes on with its sample."""
         self._preparation = [ray.put((subset, task, is_last))]
         self._preparing = self.ask(lambda shard: None)

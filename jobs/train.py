@@ -14,7 +14,7 @@ from pipelines.feature_folder import FeatureFolder
 from pipelines.flags import config_from, parser_for
 from pipelines.ray_cluster import ray_session
 from pipelines.sources import Source
-from structsum.api import recipe_for
+from structsum.api import training_config
 from structsum.cli.command import DONE, PUBLISHED_WITH_PROBLEMS, run_command
 from structsum.cli.flags import Parser
 from structsum.cli.progress import heartbeat
@@ -23,8 +23,8 @@ from structsum.core.printable import printable
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.options import ReadOptions
 from structsum.learning.checkpoint import Checkpoint
+from structsum.learning.config import TrainingConfig
 from structsum.learning.method import StructuralMethod
-from structsum.learning.recipe import Recipe
 from structsum.learning.shard import Corpus, LocalCorpus
 from structsum.learning.training import train_corpus
 from structsum.methods import DEFAULT_METHOD, parse_method
@@ -89,7 +89,9 @@ class TrainConfig(JobConfig, BudgetConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        method = Recipe(parse_method(self.method), self.budget, self.labels, self.seed).method
+        method = TrainingConfig(
+            parse_method(self.method), self.budget, self.labels, self.seed
+        ).method
         checked_language(self.language)
         if bool(self.input) == bool(self.features):
             raise UsageError("give one of input and features")
@@ -137,27 +139,27 @@ def train(config: TrainConfig) -> TrainResult:
     language = config.language
     if language is None and config.features:
         language = FeatureFolder.at(as_paths(config.features)[0]).settings.language
-    recipe = recipe_for(
+    training = training_config(
         config.method, config.budget, config.labels, config.seed, config.init, language
     )
     output = os.fspath(config.output)
     _check_output(output)
     if config.features:
-        sources = feature_sources(as_paths(config.features), recipe)
+        sources = feature_sources(as_paths(config.features), training)
     else:
-        sources = corpus_sources(as_paths(config.input), config.read_options, recipe)
-    held_out = _validation_sources(config, recipe)
+        sources = corpus_sources(as_paths(config.input), config.read_options, training)
+    held_out = _validation_sources(config, training)
     counts = [source.earlier_damage for source in (*sources, *held_out)]
     validation = _in_this_process(held_out, counts) if held_out else None
     checkpoint = Checkpoint(f"{output}.checkpoint", config.resume)
     with ExitStack() as stack:
-        if isinstance(recipe.method, StructuralMethod):
+        if isinstance(training.method, StructuralMethod):
             corpus = stack.enter_context(_on_ray(sources, config, counts))
         else:
             corpus = _in_this_process(sources, counts)
         rejects = sum(counts, RejectCounts())
         _log_rejects(rejects)
-        model = train_corpus(corpus, recipe, validation, checkpoint)
+        model = train_corpus(corpus, training, validation, checkpoint)
     model.save(output)
     checkpoint.remove()
     return TrainResult(model, rejects.damaged_files)
@@ -169,16 +171,16 @@ def _refuse_input_flags(config: TrainConfig) -> None:
         raise UsageError("--features are read already; give the input flags to featurize")
 
 
-def _validation_sources(config: TrainConfig, recipe: Recipe) -> list[Source]:
+def _validation_sources(config: TrainConfig, training: TrainingConfig) -> list[Source]:
     """A folder of features if it has a manifest, and otherwise a corpus."""
     if not config.validation:
         return []
     path = os.fspath(config.validation)
     if not (files.is_folder(path) and find_manifest(path)):
-        return corpus_sources([path], config.read_options, recipe)
+        return corpus_sources([path], config.read_options, training)
     if config.features:
         _refuse_input_flags(config)
-    return feature_sources([path], recipe)
+    return feature_sources([path], training)
 
 
 def _log_rejects(rejects: RejectCounts) -> None:

@@ -25,30 +25,32 @@ from structsum.corpus.preflight import mixed_parts_warning
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.features.sets import THEME_FAMILY
-from structsum.learning.recipe import Recipe
+from structsum.learning.config import TrainingConfig
 from structsum.runs.rejects import RejectCounts
 from structsum.storage.listing import list_files
 
 log = logging.getLogger(__name__)
 
 
-def corpus_sources(paths: Sequence[str], options: ReadOptions, recipe: Recipe) -> list[Source]:
+def corpus_sources(
+    paths: Sequence[str], options: ReadOptions, config: TrainingConfig
+) -> list[Source]:
     """The source of a corpus that the workers featurize themselves."""
     files = list_files(paths, exclude=options.exclude)
     _warn_of_mixing([file.name for file in files])
-    return [CorpusSource(files, options, Requirements(recipe.families, recipe.language))]
+    return [CorpusSource(files, options, Requirements(config.families, config.language))]
 
 
-def feature_sources(paths: Sequence[str], recipe: Recipe) -> list[Source]:
+def feature_sources(paths: Sequence[str], config: TrainingConfig) -> list[Source]:
     """The method's families must be there. Those of the other models are read if they are."""
     folders = [FeatureFolder.at(path) for path in paths]
     for folder in folders:
-        folder.require(recipe.method.families, recipe.language)
+        folder.require(config.method.families, config.language)
     _warn_of_mixing([os.path.basename(each.path) for f in folders for each in f.manifest.inputs])
     families = [
-        name for name in recipe.families if all(name in each.settings.families for each in folders)
+        name for name in config.families if all(name in each.settings.families for each in folders)
     ]
-    requirements = Requirements(tuple(families), recipe.language, text=False)
+    requirements = Requirements(tuple(families), config.language, text=False)
     return [FeatureSource(folder, (), requirements) for folder in folders]
 
 

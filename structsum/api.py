@@ -11,7 +11,7 @@ from structsum.content.summary import Summary
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.optional import require
 from structsum.core.printable import printable
-from structsum.learning.recipe import Recipe
+from structsum.learning.config import TrainingConfig
 from structsum.methods import DEFAULT_METHOD, UNTRAINED, parse_method, untrained_model
 from structsum.model import file
 from structsum.model.model import Model
@@ -155,27 +155,27 @@ def train(
     from structsum.learning.training import train_corpus
 
     budget = Budget.of(sentences, words, characters, ratio)
-    recipe = recipe_for(method, budget, labels, seed, init, language)
-    families, language = recipe.families, recipe.language
+    config = training_config(method, budget, labels, seed, init, language)
+    families, language = config.families, config.language
     held_out = None if validation is None else LocalCorpus.of(validation, families, language)
-    return train_corpus(LocalCorpus.of(documents, families, language), recipe, held_out)
+    return train_corpus(LocalCorpus.of(documents, families, language), config, held_out)
 
 
-def recipe_for(
+def training_config(
     method: str,
     budget: Budget | None,
     labels: str | None,
     seed: int,
     init: str | os.PathLike[str] | Model | None,
     language: str | None = None,
-) -> Recipe:
+) -> TrainingConfig:
     """A training whose result is scored beside the quick bundled models, and beside `init`."""
     others = {name: load(name) for name in COMPARED}
     start = init if isinstance(init, Model | None) else load(init)
     if start and all(start.model_id != each.model_id for each in others.values()):
         others[f"the init model {start.model_id}"] = start
     language = start.in_language(language).language if start else checked_language(language)
-    return Recipe(parse_method(method), budget, labels, seed, start, others, language)
+    return TrainingConfig(parse_method(method), budget, labels, seed, start, others, language)
 
 
 def model_from(data: bytes, name: str) -> Model:

@@ -16,8 +16,8 @@ from structsum.experiment.comparisons import System
 from structsum.experiment.folds import Fold
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
+from structsum.learning.config import TrainingConfig
 from structsum.learning.extracts import derived_extracts
-from structsum.learning.recipe import Recipe
 from structsum.learning.training import train_batch
 from structsum.methods import parse_method, untrained_model
 from structsum.model.model import Model
@@ -123,7 +123,9 @@ class PreparedCorpus:
         settings = self.settings
         return train_batch(
             self.batch.take(fold.small if system.small else fold.train),
-            Recipe(parse_method(system.name), settings.budget, settings.labels, settings.seed),
+            TrainingConfig(
+                parse_method(system.name), settings.budget, settings.labels, settings.seed
+            ),
             self.batch.take(self.validation) if validates else None,
         )
 

@@ -2,7 +2,10 @@
 
 import logging
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -13,14 +16,16 @@ from structsum.learning.solver import Cut
 from structsum.model.parts import HeldOut, MethodSpec
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.stored import checked, encoder_arrays, encoder_from
-from structsum.selection.budget import Budget
 from structsum.storage import archive, files
-from structsum.storage.archive import DamagedArchive, UnknownVersion
+from structsum.storage.archive import Arrays, DamagedArchive, UnknownVersion
 from structsum.text.languages import ENGLISH
 
-KIND, FORMAT_VERSION = "structsum checkpoint", 2
+KIND, FORMAT_VERSION = "structsum checkpoint", 3
+STAGE_KIND, STAGE_VERSION = "structsum stage checkpoint", 3
 _LARGEST = 2**29
-_SHARE_OF_TIME = 0.05
+_FRACTION_OF_TIME = 0.05
+
+Saved = TypeVar("Saved")
 
 log = logging.getLogger(__name__)
 
@@ -57,57 +62,92 @@ class _Header2(_Header1):
     held_out: HeldOut | None
 
 
-_HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2}
+class _Header3(_Header2):
+    """Its rounds on extracts have Wu's constraint beside Li's."""
+
+
+_HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2, 3: _Header3}
+
+
+class _StageHeader(msgspec.Struct):
+    run: Identity
+    documents: int
+
+
+class _PacedFile:
+    """A file that is written again only when writing would take a small fraction of the time."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self._due = path, 0.0
+
+    def write(self, content: Callable[[], bytes]) -> None:
+        began = time.monotonic()
+        if began >= self._due:
+            files.write_bytes(self.path, content())
+            self._due = began + (time.monotonic() - began) / _FRACTION_OF_TIME
+
+
+class StageCheckpoint:
+    """The work of the stage before the rounds, as named arrays, in a file of its own."""
+
+    def __init__(self, path: str, header: _StageHeader, resume: bool) -> None:
+        self._file, self._header, self._resume = _PacedFile(path), header, resume
+
+    def open(self, read: Callable[[Arrays], Saved]) -> Saved | None:
+        """What `read` makes of the arrays that this fit saved last, if any."""
+        path = self._file.path
+        if not (self._resume and files.exists(path)):
+            return None
+        with _explained(path):
+            headers = {STAGE_VERSION: _StageHeader}
+            header, arrays = archive.unpack(files.read_bytes(path), STAGE_KIND, headers, _LARGEST)
+            _check_same(header.run, self._header.run)
+            # A training may fit twice, and the second time on more documents.
+            return read(arrays) if header.documents == self._header.documents else None
+
+    def save(self, arrays: Callable[[], Arrays]) -> None:
+        self._file.write(
+            lambda: archive.pack(STAGE_KIND, STAGE_VERSION, self._header, arrays(), compress=False)
+        )
 
 
 class Checkpoint:
-    """The file beside a model that is being trained."""
+    """The files beside a model that is being trained."""
 
     def __init__(self, path: str, resume: bool) -> None:
         self.path, self._resume = path, resume
+        self._file, self._stage_path = _PacedFile(path), f"{path}-stage"
         self._run = Identity("", "")
-        self._due = 0.0
 
-    def open(self, run: Identity, method: MethodSpec, budget: Budget) -> State | None:
-        """The state to go on from, if any."""
+    def open(self, run: Identity, method: MethodSpec, oldest_version: int) -> State | None:
+        """The state to go on from, if any. Rounds of a version before the oldest are done again."""
         self._run = run
         if not (self._resume and files.exists(self.path)):
             return None
-        try:
-            return self._read(method, budget)
-        except UnknownVersion as version:
-            cause = f"has format version {version}, which this structsum does not read"
-        except DamagedArchive as error:
-            cause = f"is damaged ({error})"
-        except _OtherRun as differences:
-            cause = f"is from a run with other {differences}"
-        raise StructsumError(
-            printable(f"the checkpoint {self.path} {cause}: leave out --resume to start afresh")
-        )
+        with _explained(self.path):
+            return self._read(method, oldest_version)
+
+    def of_stage(self, documents: int) -> StageCheckpoint:
+        """That of the first stage of a fit on this many documents."""
+        return StageCheckpoint(self._stage_path, _StageHeader(self._run, documents), self._resume)
 
     def save(self, state: State) -> None:
-        """Write the state, unless writing would then take over a small share of the time."""
-        began = time.monotonic()
-        if began < self._due:
-            return
-        losses = [cut.loss for cut in state.cuts]
-        header = _Header2(self._run, state.c, state.solves, losses, state.held_out)
-        cuts = np.reshape([cut[:2] for cut in state.cuts], (-1, 2, len(state.start)))
-        arrays = encoder_arrays(state.encoder) | {"start": state.start, "cuts": cuts}
-        files.write_bytes(
-            self.path, archive.pack(KIND, FORMAT_VERSION, header, arrays, compress=False)
-        )
-        self._due = began + (time.monotonic() - began) / _SHARE_OF_TIME
+        self._file.write(lambda: self._packed(state))
 
     def remove(self) -> None:
         files.remove(self.path)
+        files.remove(self._stage_path)
 
-    def _read(self, method: MethodSpec, budget: Budget) -> State:
-        data = files.read_bytes(self.path)
-        header, arrays = archive.unpack(data, KIND, _HEADERS, _LARGEST)
-        names = Identity.__struct_fields__
-        if different := [n for n in names if getattr(header.run, n) != getattr(self._run, n)]:
-            raise _OtherRun(" and ".join(different))
+    def _packed(self, state: State) -> bytes:
+        losses = [cut.loss for cut in state.cuts]
+        header = _Header3(self._run, state.c, state.solves, losses, state.held_out)
+        cuts = np.reshape([cut[:2] for cut in state.cuts], (-1, 2, len(state.start)))
+        arrays = encoder_arrays(state.encoder) | {"start": state.start, "cuts": cuts}
+        return archive.pack(KIND, FORMAT_VERSION, header, arrays, compress=False)
+
+    def _read(self, method: MethodSpec, oldest_version: int) -> State:
+        header, arrays = archive.unpack(files.read_bytes(self.path), KIND, _HEADERS, _LARGEST)
+        _check_same(header.run, self._run)
         encoder = encoder_from(
             arrays,
             method.space,
@@ -116,10 +156,10 @@ class Checkpoint:
             method.reads_context,
         )
         size = encoder.space.basis().shape[1]
-        if not isinstance(header, _Header2) and not budget.counts_sentences:
+        if not isinstance(header, _HEADERS[oldest_version]):
             log.warning(
-                "%s is from a release that trained wrongly at %s, so its rounds are done again",
-                *(self.path, budget),
+                "%s is from a release that learned in another way, so its rounds are done again",
+                self.path,
             )
             return State(encoder, header.c, np.zeros(size))
         stored = checked(arrays, "cuts", (len(header.losses), 2, size), np.float64)
@@ -132,3 +172,26 @@ class Checkpoint:
 
 class _OtherRun(Exception):
     pass
+
+
+def _check_same(stored: Identity, run: Identity) -> None:
+    names = Identity.__struct_fields__
+    if different := [name for name in names if getattr(stored, name) != getattr(run, name)]:
+        raise _OtherRun(" and ".join(different))
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
+    """Say why a checkpoint cannot be used, and what to do."""
+    try:
+        yield
+        return
+    except UnknownVersion as version:
+        cause = f"has format version {version}, which this structsum does not read"
+    except DamagedArchive as error:
+        cause = f"is damaged ({error})"
+    except _OtherRun as differences:
+        cause = f"is from a run with other {differences}"
+    raise StructsumError(
+        printable(f"the checkpoint {path} {cause}: leave out --resume to start afresh")
+    )

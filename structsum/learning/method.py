@@ -14,6 +14,7 @@ from structsum.core.errors import UsageError
 from structsum.features.batch import Batch
 from structsum.features.sets import FEATURE_SETS, families_of
 from structsum.learning.examples import Examples, Fitted
+from structsum.learning.expected.stage import ExpectedReferenceStage
 from structsum.learning.plane import Problem
 from structsum.model.parts import MethodSpec
 from structsum.scoring.encoder import Encoder
@@ -69,8 +70,6 @@ class Method:
     FIRST_C: ClassVar[float] = 1.0  # where the search for c starts
 
     counts_concepts_once: ClassVar[bool] = False
-    expects_reference: ClassVar[bool] = False
-    fine_tunes: ClassVar[bool] = False  # whether it can start from another model of its own
     fixed_scorer: ClassVar[Scorer | None] = None  # a method that has one needs no training
 
     settings: Mapping[str, Any]
@@ -82,6 +81,11 @@ class Method:
     @property
     def families(self) -> tuple[str, ...]:
         return families_of([self.settings["features"]] if self.trained else [])
+
+    @property
+    def first_stage(self) -> ExpectedReferenceStage | None:
+        """What is fitted before the weights."""
+        return None
 
     @property
     def rules(self) -> Rules:
@@ -107,9 +111,9 @@ class Method:
             self.families,
             self.settings.get("features"),
             self.counts_concepts_once,
-            self.expects_reference,
+            self.first_stage is not None,
             self.fixed_scorer,
-            self.settings.get("context") == "on",
+            self.first_stage is not None and self.first_stage.reads_context,
         )
 
     def __str__(self) -> str:
@@ -145,6 +149,10 @@ class StructuralMethod(Method):
     def problem(self, batch: Batch, task: "TrainingTask") -> Problem:
         """Make a batch of training documents ready for loss-augmented search."""
         raise NotImplementedError
+
+    def oldest_checkpoint(self, labels: str, budget: Budget) -> int:
+        """The first format version whose rounds are those of today's problem."""
+        return 1 if budget.counts_sentences else 2  # version 1 trained wrongly under a length
 
     def solves(self, labels: str) -> int:
         """How many solves training takes. Each after the first has targets that the last chose."""

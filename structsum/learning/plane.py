@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from structsum.features.batch import Batch
+
 ONE = 2**24  # planes are summed in fixed point, so the order of the sum does not matter
 
 
@@ -44,3 +46,10 @@ class Problem(Protocol):
 
     def add_to(self, plane: Plane, point: Point) -> None:
         """Add each document's most violated constraints at this point."""
+
+
+class ProblemMaker(Protocol):
+    """What workers are sent before a fit's first round."""
+
+    def problem(self, batch: Batch) -> Problem:
+        """Make a batch ready for loss-augmented search."""

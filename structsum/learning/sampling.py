@@ -20,7 +20,7 @@ _BATCH_TOKENS = 150_000
 log = logging.getLogger(__name__)
 
 
-class Draw(NamedTuple):
+class DataSplit(NamedTuple):
     """How a corpus is divided for training."""
 
     training: Subset
@@ -33,7 +33,7 @@ class Draw(NamedTuple):
         return sum(map(len, self.sample))
 
 
-def draw(corpus: Corpus, labelled: Subset, size: int, validation: Corpus | None) -> Draw:
+def split_data(corpus: Corpus, labelled: Subset, size: int, validation: Corpus | None) -> DataSplit:
     """Hold out the validation documents if there are any, or else a tenth of the corpus."""
     if validation is None:
         count = min(int(size * HELD_OUT_SHARE), MOST_HELD_OUT[0])
@@ -50,12 +50,12 @@ def draw(corpus: Corpus, labelled: Subset, size: int, validation: Corpus | None)
                 "held-out scores; remove them from one of the two",
                 f"{copies:,}",
             )
-    return Draw(training, size, _first(corpus, training, *MOST_SAMPLED), held_out)
+    return DataSplit(training, size, _first(corpus, training, *MOST_SAMPLED), held_out)
 
 
-def draw_all(corpus: Corpus, labelled: Subset, size: int) -> Draw:
+def unsplit(corpus: Corpus, labelled: Subset, size: int) -> DataSplit:
     """Hold nothing out."""
-    return Draw(labelled, size, _first(corpus, labelled, *MOST_SAMPLED), [])
+    return DataSplit(labelled, size, _first(corpus, labelled, *MOST_SAMPLED), [])
 
 
 def stream(corpus: Corpus, subset: Subset, documents: int) -> Iterator[Batch]:

@@ -1,4 +1,4 @@
-"""A share of the training documents, and the questions that the coordinator can put to it."""
+"""One worker's part of the training documents, and what the coordinator can ask of it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Protocol, TypeVar
@@ -9,8 +9,7 @@ from structsum.content.document import Document, as_documents
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.learning.corpus_stats import CorpusStats, is_labelled
-from structsum.learning.method import TrainingTask
-from structsum.learning.plane import Plane, Point, Problem
+from structsum.learning.plane import Plane, Point, Problem, ProblemMaker
 from structsum.scoring.expected import counts
 from structsum.scoring.expected.holders import Holders, stems_in
 from structsum.text.hashing import scrambled
@@ -46,7 +45,7 @@ class Subset(NamedTuple):
 
 
 class Shard:
-    """It holds batches, and once `prepare` has made problems of them, it answers with planes."""
+    """One worker's batches. After `prepare`, it computes a cutting plane for given weights."""
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         self._batches = [batch.bare() for batch in batches]
@@ -84,7 +83,7 @@ class Shard:
     def count_folds(self, subset: Subset, kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
         return counts.count_folds(self.batches(subset), kept, rates)
 
-    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
+    def prepare(self, subset: Subset, task: ProblemMaker, is_last: bool) -> None:
         """Make problems, in place of any earlier ones. The last time, let each batch go at once."""
         self._problems = []
         batches = self._batches if is_last else list(self._batches)
@@ -112,7 +111,7 @@ class Corpus(Protocol):
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         """Call a method of `Shard` on each."""
 
-    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
+    def prepare(self, subset: Subset, task: ProblemMaker, is_last: bool) -> None:
         """Call `Shard.prepare` on each."""
 
 
@@ -132,5 +131,5 @@ class LocalCorpus:
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         yield question(self.shard, *arguments)
 
-    def prepare(self, subset: Subset, task: TrainingTask, is_last: bool) -> None:
+    def prepare(self, subset: Subset, task: ProblemMaker, is_last: bool) -> None:
         self.shard.prepare(subset, task, is_last)

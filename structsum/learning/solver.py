@@ -93,16 +93,16 @@ def solve_dual(gram: np.ndarray, losses: np.ndarray, c: float) -> np.ndarray:
     """
     import cvxpy
 
-    shares = cvxpy.Variable(len(losses), nonneg=True)
+    fractions = cvxpy.Variable(len(losses), nonneg=True)
     scale = max(1.0, c * gram.diagonal().max()) ** 0.5
-    curvature = cvxpy.quad_form(shares, cvxpy.psd_wrap(gram * (c / scale)))
+    curvature = cvxpy.quad_form(fractions, cvxpy.psd_wrap(gram * (c / scale)))
     problem = cvxpy.Problem(
-        cvxpy.Maximize(losses / scale @ shares - curvature / 2), [cvxpy.sum(shares) <= 1]
+        cvxpy.Maximize(losses / scale @ fractions - curvature / 2), [cvxpy.sum(fractions) <= 1]
     )
     with suppress(cvxpy.SolverError):  # the status then says that it failed
         problem.solve(cvxpy.CLARABEL, max_threads=1)
     # An inaccurate α will do: made feasible, it gives a true bound, only a looser one.
     if problem.status not in (cvxpy.OPTIMAL, cvxpy.OPTIMAL_INACCURATE):
         raise StructsumError(f"no weights can be found at c = {c:g}: give the method a smaller c")
-    feasible = np.maximum(shares.value, 0)  # type: ignore[arg-type]
+    feasible = np.maximum(fractions.value, 0)  # type: ignore[arg-type]
     return c * feasible / max(1.0, feasible.sum())

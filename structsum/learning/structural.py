@@ -11,7 +11,7 @@ from structsum.core.errors import CollapseError
 from structsum.learning.checkpoint import State
 from structsum.learning.method import StructuralMethod, TrainingTask
 from structsum.learning.plane import ONE, Point
-from structsum.learning.sampling import Draw
+from structsum.learning.sampling import DataSplit
 from structsum.learning.shard import Corpus, LocalCorpus, Shard
 from structsum.learning.solver import TOLERANCE, Cut, Round, solve
 from structsum.scoring.scorers import LinearScorer
@@ -116,8 +116,8 @@ class Coordinator:
 class Trials:
     """Quick fits for any c: each is one solve, on the sample and in this process."""
 
-    def __init__(self, coordinator: Coordinator, drawn: Draw) -> None:
-        self._coordinator, self._drawn = coordinator, drawn
+    def __init__(self, coordinator: Coordinator, split: DataSplit) -> None:
+        self._coordinator, self._drawn = coordinator, split
         self._states: dict[float, State] = {}
 
     def state(self, c: float) -> State:

@@ -20,23 +20,23 @@ from structsum.features.batch import Batch
 from structsum.features.featurizer import BATCH_DOCUMENTS
 from structsum.learning.checkpoint import Checkpoint, Identity, State
 from structsum.learning.common import Common, confined, vetted
+from structsum.learning.config import TrainingConfig
 from structsum.learning.corpus_stats import CorpusStats
 from structsum.learning.examples import examples_of
 from structsum.learning.extracts import target_extracts
-from structsum.learning.held_out import (
+from structsum.learning.fitting import fit_encoder
+from structsum.learning.method import Classifier, StructuralMethod, TrainingTask
+from structsum.learning.sampling import DataSplit, split_data, unsplit
+from structsum.learning.shard import Corpus, LocalCorpus, Shard, Subset
+from structsum.learning.structural import Coordinator, Trials
+from structsum.learning.validation import (
     FEWEST_TO_TELL,
-    Judge,
+    Validator,
     advice,
     choose_factor,
     is_beaten,
     is_too_few,
 )
-from structsum.learning.method import Classifier, TrainingTask
-from structsum.learning.preparation import fit_encoder
-from structsum.learning.recipe import Recipe
-from structsum.learning.sampling import Draw, draw, draw_all
-from structsum.learning.shard import Corpus, LocalCorpus, Shard, Subset
-from structsum.learning.structural import Coordinator, Trials
 from structsum.model.model import Model
 from structsum.model.parts import HeldOut, Parts, TrainingRecord
 from structsum.scoring.scorers import LinearScorer
@@ -49,22 +49,22 @@ Fitter = Callable[[float], LinearScorer]
 log = logging.getLogger(__name__)
 
 
-def train_batch(batch: Batch, recipe: Recipe, validation: Batch | None = None) -> Model:
+def train_batch(batch: Batch, config: TrainingConfig, validation: Batch | None = None) -> Model:
     """Train in this process on documents that are already featurized."""
     parts = np.array_split(np.arange(len(batch)), len(batch) // BATCH_DOCUMENTS + 1)
     held_out = None if validation is None else LocalCorpus([validation])
-    return train_corpus(LocalCorpus(map(batch.take, parts)), recipe, held_out)
+    return train_corpus(LocalCorpus(map(batch.take, parts)), config, held_out)
 
 
 def train_corpus(
     corpus: Corpus,
-    recipe: Recipe,
+    config: TrainingConfig,
     validation: Corpus | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> Model:
     """Train a model. A classifier fits in one process, so for one `corpus` must be local."""
     with threadpool_limits(1):  # the order of a threaded sum depends on the machine
-        return _Training(corpus, recipe, validation, checkpoint).run()
+        return _Training(corpus, config, validation, checkpoint).run()
 
 
 class _Fit(NamedTuple):
@@ -81,30 +81,30 @@ class _Training:
     def __init__(
         self,
         corpus: Corpus,
-        recipe: Recipe,
+        config: TrainingConfig,
         validation: Corpus | None,
         checkpoint: Checkpoint | None,
     ) -> None:
-        self.corpus, self.recipe, self.checkpoint = corpus, recipe, checkpoint
-        self.method = recipe.method
+        self.corpus, self.config, self.checkpoint = corpus, config, checkpoint
+        self.method = config.method
         self.stats = reduce(add, corpus.ask(Shard.stats))
-        self.labels = recipe.labels_in(self.stats)
-        self.budget, self.stored_budget = recipe.budgets(self.stats, self.labels)
+        self.labels = config.labels_in(self.stats)
+        self.budget, self.stored_budget = config.budgets(self.stats, self.labels)
         self.labelled, self.size = (
-            Subset(self.labels, recipe.seed),
+            Subset(self.labels, config.seed),
             self.stats.labelled(self.labels),
         )
-        self.first = draw(corpus, self.labelled, self.size, validation)
+        self.first = split_data(corpus, self.labelled, self.size, validation)
         self.fits_twice = self.size - self.first.size >= WORTH_A_SECOND_FIT * self.size
-        self.judge = Judge(self.first.held_out, self.method.rules, self.budget, self.labels)
-        if recipe.init:
-            self.judge = replace(self.judge, query_weight=recipe.init.parts.query_weight)
+        self.validator = Validator(self.first.held_out, self.method.rules, self.budget, self.labels)
+        if config.init:
+            self.validator = replace(self.validator, query_weight=config.init.parts.query_weight)
         self.held_out: HeldOut | None = None
 
     def run(self) -> Model:
         log.info(
             "training %s on the %s of %d documents, at %s; %d held out",
-            *(self.method, self.labels, self.first.size, self.budget, self.judge.documents),
+            *(self.method, self.labels, self.first.size, self.budget, self.validator.documents),
         )
         if self._init and not self._init.encoder.fewest_holders:
             log.warning(
@@ -114,28 +114,28 @@ class _Training:
         state = self._resumed()
         if state and state.held_out:  # it was the second fit that was interrupted
             self.held_out = state.held_out
-            fit = self._fit(draw_all(self.corpus, self.labelled, self.size), state.c, state)
+            fit = self._fit(unsplit(self.corpus, self.labelled, self.size), state.c, state)
         else:
             fit = self._fit(self.first, self.method.settings.get("c"), state)
-            if self.judge.documents:
+            if self.validator.documents:
                 self.held_out = self._verdict(fit)
             fit = self._final(fit)
         self._advise()
-        record = fit.record | TrainingRecord(seed=self.recipe.seed)
+        record = fit.record | TrainingRecord(seed=self.config.seed)
         record |= TrainingRecord(held_out=self.held_out) if self.held_out else {}
-        record |= TrainingRecord(init=self.recipe.init.model_id) if self.recipe.init else {}
+        record |= TrainingRecord(init=self.config.init.model_id) if self.config.init else {}
         spec, rules = self.method.spec, self.method.rules
         parts = Parts(spec, fit.scorer, rules, self.stored_budget, self.labels, record)
-        weight = self.judge.query_weight
+        weight = self.validator.query_weight
         if self.held_out:
             weight = self.held_out.get("query_weight", weight)
-        return Model(replace(parts, language=self.recipe.language, query_weight=weight))
+        return Model(replace(parts, language=self.config.language, query_weight=weight))
 
     def _verdict(self, fit: _Fit) -> HeldOut:
         """The held-out scores, at the best weight of their queries if they have any."""
-        weight = self.judge.best_query_weight(fit.scorer)
-        judge = replace(self.judge, query_weight=weight or self.judge.query_weight)
-        held_out = judge.verdict(fit.scorer, fit.prior, self.recipe.others)
+        weight = self.validator.best_query_weight(fit.scorer)
+        validator = replace(self.validator, query_weight=weight or self.validator.query_weight)
+        held_out = validator.verdict(fit.scorer, fit.prior, self.config.others)
         if weight:
             log.info("the weight of a query is %g", weight)
             held_out["query_weight"] = weight
@@ -146,66 +146,66 @@ class _Training:
         if not self.fits_twice:
             return first.at_prior() if keeps_prior else first
         log.info("training again on all %d documents, the held-out ones too", self.size)
-        drawn = draw_all(self.corpus, self.labelled, self.size)
+        split = unsplit(self.corpus, self.labelled, self.size)
         if keeps_prior:
-            task, prior = self._task_and_prior(drawn)
+            task, prior = self._task_and_prior(split)
             assert prior is not None
-            return _Fit(task.scorer(prior), TrainingRecord(documents=drawn.size, c=None))
+            return _Fit(task.scorer(prior), TrainingRecord(documents=split.size, c=None))
         c = first.record["c"]
         if c and not self.method.settings["c"]:  # a c that the user gave stays as it is
-            c = self._scaled(c, self.first.size, drawn.size)
-        return self._fit(drawn, c, None)
+            c = self._scaled(c, self.first.size, split.size)
+        return self._fit(split, c, None)
 
     def _advise(self) -> None:
         held_out = self.held_out
         if held_out is None or is_too_few(held_out) or is_beaten(held_out):
             log.warning("%s", advice(held_out))
 
-    def _fit(self, drawn: Draw, c: float | None, state: State | None) -> _Fit:
-        """Fit on the drawn documents. With no `c`, the held-out ones choose it."""
+    def _fit(self, split: DataSplit, c: float | None, state: State | None) -> _Fit:
+        """Fit on the split documents. With no `c`, the held-out ones choose it."""
         if isinstance(self.method, Classifier):
-            return self._fit_classifier(drawn, c)
-        task, prior = self._task_and_prior(drawn, state)
+            return self._fit_classifier(split, c)
+        task, prior = self._task_and_prior(split, state)
         coordinator = Coordinator(task, prior)
-        is_last = drawn is not self.first or not self.fits_twice
-        self.corpus.prepare(drawn.training, task, is_last)
+        is_last = split is not self.first or not self.fits_twice
+        self.corpus.prepare(split.training, task, is_last)
         if state:
             state.encoder = task.encoder
             log.info("resuming at pass %d, round %d", len(state.solves) + 1, len(state.cuts) + 1)
         else:
-            state = replace(self._first_state(coordinator, drawn, c), held_out=self.held_out)
-        drawn.sample.clear()
+            state = replace(self._first_state(coordinator, split, c), held_out=self.held_out)
+        split.sample.clear()
         save = self.checkpoint.save if self.checkpoint else lambda state: None
         coordinator.solve_all(self.corpus, state, save)
-        record = TrainingRecord(documents=drawn.size, c=state.c, solves=state.solves)
+        record = TrainingRecord(documents=split.size, c=state.c, solves=state.solves)
         return _Fit(
             coordinator.scorer(state), record, None if prior is None else task.scorer(prior)
         )
 
-    def _first_state(self, coordinator: Coordinator, drawn: Draw, c: float | None) -> State:
-        trials = Trials(coordinator, drawn)
-        c = c or self._choose_c(drawn, lambda: trials.scorer)
+    def _first_state(self, coordinator: Coordinator, split: DataSplit, c: float | None) -> State:
+        trials = Trials(coordinator, split)
+        c = c or self._choose_c(split, lambda: trials.scorer)
         if coordinator.solves == 1:
             return coordinator.first_state(c)
         # The first solve only has to choose the next targets, and a sample is enough for that.
-        log.info("starting with pass 1, on a sample of %d documents", drawn.sample_size)
-        return replace(trials.state(self._scaled(c, drawn.size, drawn.sample_size)), c=c)
+        log.info("starting with pass 1, on a sample of %d documents", split.sample_size)
+        return replace(trials.state(self._scaled(c, split.size, split.sample_size)), c=c)
 
-    def _fit_classifier(self, drawn: Draw, c: float | None) -> _Fit:
-        task, _ = self._task_and_prior(drawn)
+    def _fit_classifier(self, split: DataSplit, c: float | None) -> _Fit:
+        task, _ = self._task_and_prior(split)
         if c is None and "c" in self.method.settings:
-            c = self._choose_c(drawn, partial(_classifier_fitter, drawn.sample, task))
-        [batches] = self.corpus.ask(Shard.batches, drawn.training)
+            c = self._choose_c(split, partial(_classifier_fitter, split.sample, task))
+        [batches] = self.corpus.ask(Shard.batches, split.training)
         scorer = _classifier_fitter(batches, task)(c or 0.0)
-        return _Fit(scorer, TrainingRecord(documents=drawn.size, c=c))
+        return _Fit(scorer, TrainingRecord(documents=split.size, c=c))
 
-    def _choose_c(self, drawn: Draw, trials: Callable[[], Fitter]) -> float:
+    def _choose_c(self, split: DataSplit, trials: Callable[[], Fitter]) -> float:
         """Trials run on the sample, and choose a factor that carries over to the whole corpus."""
-        c = self.method.first_c(drawn.size, self.labels)
-        if self.judge.documents >= FEWEST_TO_TELL:
-            log.info("choosing c on %d documents", drawn.sample_size)
-            fit, first = trials(), self._scaled(c, drawn.size, drawn.sample_size)
-            c *= choose_factor(lambda factor: self.judge.scores(fit(factor * first)))
+        c = self.method.first_c(split.size, self.labels)
+        if self.validator.documents >= FEWEST_TO_TELL:
+            log.info("choosing c on %d documents", split.sample_size)
+            fit, first = trials(), self._scaled(c, split.size, split.sample_size)
+            c *= choose_factor(lambda factor: self.validator.scores(fit(factor * first)))
         log.info("c = %g", c)
         return c
 
@@ -215,47 +215,49 @@ class _Training:
         return c * (first_c(other_documents) / first_c(documents))
 
     def _task_and_prior(
-        self, drawn: Draw, state: State | None = None
+        self, split: DataSplit, state: State | None = None
     ) -> tuple[TrainingTask, np.ndarray | None]:
-        common = Common.of(self.corpus, drawn.training)
+        common = Common.of(self.corpus, split.training)
         init = vetted(self._init, common) if self._init else None
         start = init.encoder if init else None
         if state:  # which may be of an earlier release
             is_continued = start and np.array_equal(start.edges, state.encoder.edges)
             encoder = confined(state.encoder, common, start if is_continued else None)
         else:
-            encoder = fit_encoder(self.corpus, drawn, common, self.method, start)
+            encoder = fit_encoder(self.corpus, split, common, self.method, start, self.checkpoint)
         frozen = common.rare_features(encoder.space)
         task = TrainingTask(self.method, encoder, self.budget, self.labels, frozen)
-        return task, self._prior(task, drawn, init)
+        return task, self._prior(task, split, init)
 
     def _prior(
-        self, task: TrainingTask, drawn: Draw, init: LinearScorer | None
+        self, task: TrainingTask, split: DataSplit, init: LinearScorer | None
     ) -> np.ndarray | None:
         """No prior has been fitted to the sample, so the sample can choose among them."""
         priors = self.method.priors(task.encoder, init)
         if len(priors) < 2:
             return priors[0] if priors else None
-        judge = replace(self.judge, batches=drawn.sample[:BATCHES_TO_CHOOSE_PRIOR])
-        return max(priors, key=lambda prior: judge.scores(task.scorer(prior)).mean())
+        validator = replace(self.validator, batches=split.sample[:BATCHES_TO_CHOOSE_PRIOR])
+        return max(priors, key=lambda prior: validator.scores(task.scorer(prior)).mean())
 
     @property
     def _init(self) -> LinearScorer | None:
-        scorer = self.recipe.init.parts.scorer if self.recipe.init else None
+        scorer = self.config.init.parts.scorer if self.config.init else None
         assert isinstance(scorer, LinearScorer | None)
         return scorer
 
     def _resumed(self) -> State | None:
-        if not self.checkpoint:
+        if not self.checkpoint or isinstance(self.method, Classifier):
             return None
         held_out = sum(CorpusStats.of(batch).digest for batch in self.first.held_out)
         identity = Identity(
             data=f"{self.stats.digest:x}-{held_out:x}",
-            settings=f"{self.method.as_trained()} {self.budget} {self.labels} {self.recipe.seed}",
-            init=self.recipe.init.model_id if self.recipe.init else None,
-            language=self.recipe.language,
+            settings=f"{self.method.as_trained()} {self.budget} {self.labels} {self.config.seed}",
+            init=self.config.init.model_id if self.config.init else None,
+            language=self.config.language,
         )
-        return self.checkpoint.open(identity, self.method.spec, self.budget)
+        assert isinstance(self.method, StructuralMethod)
+        oldest = self.method.oldest_checkpoint(self.labels, self.budget)
+        return self.checkpoint.open(identity, self.method.spec, oldest)
 
 
 def _classifier_fitter(batches: Iterable[Batch], task: TrainingTask) -> Fitter:

@@ -1,7 +1,7 @@
 """Wu and Zong's rankers, `svm-map` and `svm-rank`, with exact search for the most violated ranking.
 
 With P sentences in the extract and N outside it, Ψ = Σ y_ij (x_i - x_j) / PN. The loss is
-1 - average precision, or for `svm-rank` the share of pairs in the wrong order.
+1 - average precision, or for `svm-rank` the fraction of pairs in the wrong order.
 """
 
 import numpy as np
@@ -38,8 +38,8 @@ class RankingProblem:
 
     def add_to(self, plane: Plane, point: Point) -> None:
         scores, offsets = self.encoded.scores(point.scores_by_feature), self.encoded.offsets
-        shares, losses = most_violated(scores, self.positive, offsets, self.by_precision)
-        counts = np.rint(ONE * shares).astype(np.int64)
+        contributions, losses = most_violated(scores, self.positive, offsets, self.by_precision)
+        counts = np.rint(ONE * contributions).astype(np.int64)
         self.encoded.add_sentences(plane.direction, np.arange(len(scores)), counts)
         plane.add_losses(losses, np.full(len(losses), ONE))
         plane.documents += len(losses)
@@ -48,7 +48,7 @@ class RankingProblem:
 def most_violated(
     scores: np.ndarray, positive: np.ndarray, offsets: np.ndarray, by_precision: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each sentence's share of Ψ(true ranking) - Ψ(worst ranking), and each document's loss.
+    """Each sentence's contribution to Ψ(true ranking) - Ψ(worst ranking), and each document's loss.
 
     `scores` and `positive` have the shape (sentences,), and `offsets` divides them by document.
     """
@@ -56,9 +56,9 @@ def most_violated(
     positives = ragged.sums(positive, offsets).astype(np.int64)
     in_order, losses = np.zeros(len(scores)), np.zeros(len(positives))
     _interleave(scores[order], offsets, positives, by_precision, in_order, losses)
-    shares = np.empty_like(in_order)
-    shares[order] = in_order
-    return shares, losses
+    contributions = np.empty_like(in_order)
+    contributions[order] = in_order
+    return contributions, losses
 
 
 @kernel
@@ -67,7 +67,7 @@ def _interleave(
     offsets: np.ndarray,
     positives: np.ndarray,
     by_precision: bool,
-    shares: np.ndarray,
+    contributions: np.ndarray,
     losses: np.ndarray,
 ) -> None:
     """Yue et al.'s search. A document's positives come first, and each class is sorted by score."""
@@ -85,5 +85,5 @@ def _interleave(
                     best_gain, best_loss, place = gain, loss, i
             losses[document] += best_loss
             for i in range(place, p + 1):
-                shares[start + i - 1] += 2 / (p * n)
-                shares[negative] -= 2 / (p * n)
+                contributions[start + i - 1] += 2 / (p * n)
+                contributions[negative] -= 2 / (p * n)

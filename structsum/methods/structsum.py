@@ -13,6 +13,7 @@ import numpy as np
 
 from structsum.features.batch import Batch
 from structsum.features.sets import families_of
+from structsum.learning.expected.stage import ExpectedReferenceStage
 from structsum.learning.extracts import ExtractProblem, training_allowance
 from structsum.learning.method import C, StructuralMethod, TrainingTask, features, one_of
 from structsum.learning.plane import ONE, Plane, Point, Problem
@@ -67,8 +68,10 @@ class Structsum(StructuralMethod):
     FIRST_C = 0.5
 
     counts_concepts_once = True
-    expects_reference = True
-    fine_tunes = True
+
+    @property
+    def first_stage(self) -> ExpectedReferenceStage:
+        return ExpectedReferenceStage(reads_context=self.settings["context"] == "on")
 
     @property
     def families(self) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from structsum.learning.held_out import advice
+from structsum.learning.validation import advice
 from structsum.model.model import Model
 from structsum.model.parts import Scores, TrainingRecord
 from structsum.reports.grids import TITLES

@@ -7,7 +7,7 @@ import pytest
 
 import structsum
 from structsum import Document, StructsumError, cli
-from structsum.api import recipe_for
+from structsum.api import training_config
 from structsum.features.batch import ABSENT
 from structsum.features.featurizer import featurize
 from structsum.learning.checkpoint import Checkpoint
@@ -81,16 +81,16 @@ def test_en_trains_the_model_that_no_language_does():
 
 def test_fine_tuning_keeps_the_language_of_init_or_gives_it_one(german):
     assert structsum.train(DOCUMENTS, METHOD, init=german).language == "de"
-    assert recipe_for(METHOD, None, None, 0, "news", "de").language == "de"
+    assert training_config(METHOD, None, None, 0, "news", "de").language == "de"
 
 
 def test_a_checkpoint_of_another_language_is_refused(tmp_path):
     """The two have no stemmer, so the data's digest cannot tell them apart."""
 
     def train(language):
-        recipe = recipe_for(METHOD, None, None, 0, None, language)
-        corpus = LocalCorpus.of(DOCUMENTS, recipe.families, language)
-        train_corpus(corpus, recipe, None, Checkpoint(str(tmp_path / "checkpoint"), resume=True))
+        config = training_config(METHOD, None, None, 0, None, language)
+        corpus = LocalCorpus.of(DOCUMENTS, config.families, language)
+        train_corpus(corpus, config, None, Checkpoint(str(tmp_path / "checkpoint"), resume=True))
 
     train("zh")
     with pytest.raises(StructsumError, match="from a run with other language"):

@@ -8,7 +8,7 @@ import pytest
 
 import structsum
 from structsum.learning.checkpoint import Checkpoint
-from structsum.learning.recipe import Recipe
+from structsum.learning.config import TrainingConfig
 from structsum.learning.shard import LocalCorpus
 from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
@@ -55,9 +55,9 @@ class Watched(Checkpoint):
 
 
 def resume(path, budget=None):
-    recipe = Recipe(parse_method("structsum:c=1,features=wu"), budget, "summaries")
+    config = TrainingConfig(parse_method("structsum:c=1,features=wu"), budget, "summaries")
     checkpoint = Watched(str(path), resume=True)
-    model = train_corpus(LocalCorpus.of(DOCUMENTS, recipe.families), recipe, None, checkpoint)
+    model = train_corpus(LocalCorpus.of(DOCUMENTS, config.families), config, None, checkpoint)
     assert model.summarize(DOCUMENTS[0]).text.count("Officials") == 2
     return checkpoint.first_saved
 

@@ -12,7 +12,7 @@ import structsum
 from structsum import Document, Model
 from structsum.learning import common
 from structsum.learning.checkpoint import Checkpoint
-from structsum.learning.recipe import Recipe
+from structsum.learning.config import TrainingConfig
 from structsum.learning.shard import LocalCorpus
 from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
@@ -139,8 +139,8 @@ class Unwritten(Checkpoint):
 
 
 def test_a_checkpoint_of_an_earlier_release_gives_a_model_with_nothing_rare():
-    recipe = Recipe(parse_method("structsum:c=1,features=wu"), labels="summaries")
+    config = TrainingConfig(parse_method("structsum:c=1,features=wu"), labels="summaries")
     documents = list(structsum.read(STORED / "corpus.jsonl"))
     checkpoint = Unwritten(str(STORED / "checkpoint"), resume=True)
-    model = train_corpus(LocalCorpus.of(documents, recipe.families), recipe, None, checkpoint)
+    model = train_corpus(LocalCorpus.of(documents, config.families), config, None, checkpoint)
     assert model.parts.scorer.encoder.expected.counts.documents().min().round() >= 10

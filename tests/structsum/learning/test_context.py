@@ -9,12 +9,13 @@ import pytest
 import structsum
 from structsum import Document, StructsumError
 from structsum.api import model_from
-from structsum.learning import context, sampling
+from structsum.learning import sampling
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.common import Common
-from structsum.learning.optimizer import orthogonalized
-from structsum.learning.preparation import fit_encoder
-from structsum.learning.recipe import Recipe
+from structsum.learning.config import TrainingConfig
+from structsum.learning.expected import context
+from structsum.learning.expected.optimizer import orthogonalized
+from structsum.learning.fitting import fit_encoder
 from structsum.learning.shard import LocalCorpus, Subset
 from structsum.learning.training import train_corpus
 from structsum.methods import parse_method
@@ -30,9 +31,9 @@ EVERYTHING = Subset("summaries", 0)
 
 
 def train(checkpoint):
-    recipe = Recipe(parse_method(METHOD))
-    corpus, held_out = (LocalCorpus.of(x, recipe.families) for x in (TRAINING, UNSEEN))
-    return train_corpus(corpus, recipe, held_out, checkpoint)
+    config = TrainingConfig(parse_method(METHOD))
+    corpus, held_out = (LocalCorpus.of(x, config.families) for x in (TRAINING, UNSEEN))
+    return train_corpus(corpus, config, held_out, checkpoint)
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +49,10 @@ def model(checkpoint):
 def expected_for(method, documents, init=None, labels="summaries"):
     """The expected reference that a training would have, without its rounds."""
     corpus = LocalCorpus([batch_of(documents)])
-    drawn = sampling.draw_all(corpus, Subset(labels, 0), len(documents))
-    method = Recipe(parse_method(method), init=init).method
+    split = sampling.unsplit(corpus, Subset(labels, 0), len(documents))
+    method = TrainingConfig(parse_method(method), init=init).method
     return fit_encoder(
-        corpus, drawn, Common.of(corpus, drawn.training), method, init and init.parts.scorer.encoder
+        corpus, split, Common.of(corpus, split.training), method, init and init.parts.scorer.encoder
     ).expected
 
 
@@ -108,7 +109,7 @@ def test_orthogonalizing_keeps_the_singular_vectors_and_levels_their_values():
 
 
 def test_a_checkpoint_holds_the_network(model, checkpoint, monkeypatch):
-    monkeypatch.setattr("structsum.learning.preparation.fit_context", None)
+    monkeypatch.setattr("structsum.learning.expected.stage.fit_context", None)
     assert train(Checkpoint(checkpoint, resume=True)).model_id == model.model_id
 
 
@@ -131,7 +132,7 @@ def test_fine_tuning_goes_on_from_the_network_unless_it_is_turned_off(model):
     ],
 )
 def test_the_setting_is_that_of_init_unless_it_is_given(method, init, recorded):
-    settled = Recipe(parse_method(method), init=structsum.load(init)).method
+    settled = TrainingConfig(parse_method(method), init=structsum.load(init)).method
     assert settled.in_full() == parse_method(recorded).in_full()
 
 

@@ -8,14 +8,14 @@ import pytest
 
 import structsum
 from structsum import Document, StructsumError
-from structsum.api import COMPARED, recipe_for
+from structsum.api import COMPARED, training_config
 from structsum.core.errors import CollapseError
 from structsum.learning import sampling, solver
 from structsum.learning.checkpoint import Checkpoint
-from structsum.learning.held_out import choose_factor
 from structsum.learning.shard import LocalCorpus, Shard
 from structsum.learning.structural import Coordinator
 from structsum.learning.training import train_corpus
+from structsum.learning.validation import choose_factor
 from structsum.reports.model_text import held_out_lines
 from structsum.scoring.space import EXPECTED
 from tests.support.tiny import articles
@@ -187,13 +187,13 @@ class Fatal(Checkpoint):
 
 @pytest.mark.parametrize("in_second_fit", [False, True])
 def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path, in_second_fit):
-    path, recipe = str(tmp_path / "checkpoint"), recipe_for(METHOD, None, None, 0, None)
+    path, config = str(tmp_path / "checkpoint"), training_config(METHOD, None, None, 0, None)
     fatal = Fatal(path, resume=False)
     fatal.in_second_fit = in_second_fit
 
     def train(count, checkpoint):
         return train_corpus(
-            LocalCorpus.of(articles(count), recipe.method.families), recipe, None, checkpoint
+            LocalCorpus.of(articles(count), config.method.families), config, None, checkpoint
         )
 
     with pytest.raises(Killed):

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Judge:
+class Validator:
     """Scores models on the held-out documents, at the user's budget."""
 
     batches: Sequence[Batch]
@@ -54,13 +54,15 @@ class Judge:
         """This one's, unless another is clearly better; None if too few queries match to tell."""
         marked = (ragged.sums(b.vocabulary.in_query, b.vocabulary.offsets) for b in self.batches)
         asked = [b.take(np.flatnonzero(n)) for b, n in zip(self.batches, marked, strict=True)]
-        judge = replace(self, batches=list(filter(len, asked)))
-        if judge.documents < FEWEST_TO_TELL:
-            if judge.documents:
-                log.info("too few held-out queries (%d) to choose their weight on", judge.documents)
+        validator = replace(self, batches=list(filter(len, asked)))
+        if validator.documents < FEWEST_TO_TELL:
+            if validator.documents:
+                log.info(
+                    "too few held-out queries (%d) to choose their weight on", validator.documents
+                )
             return None
         scores = {
-            weight: replace(judge, query_weight=weight).scores(scorer).mean(axis=1)
+            weight: replace(validator, query_weight=weight).scores(scorer).mean(axis=1)
             for weight in dict.fromkeys((self.query_weight, *QUERY_WEIGHTS))
         }
         return _first_unless_beaten(scores)

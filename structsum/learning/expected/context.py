@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from structsum.features.batch import Batch
-from structsum.learning.optimizer import Optimizer
-from structsum.learning.sampling import Draw, stream
+from structsum.learning.expected.optimizer import Optimizer
+from structsum.learning.sampling import DataSplit, stream
 from structsum.learning.shard import Corpus
 from structsum.scoring.expected.context.inputs import INPUTS, inputs_of
 from structsum.scoring.expected.context.layers import (
@@ -37,30 +37,30 @@ log = logging.getLogger(__name__)
 
 
 def fit_context(
-    corpus: Corpus, drawn: Draw, expected: ExpectedReference, init: ContextNetwork | None
+    corpus: Corpus, split: DataSplit, expected: ExpectedReference, init: ContextNetwork | None
 ) -> ContextNetwork:
     """Fit what the context adds to an expected reference.
 
     Args:
         corpus: Where the training documents are.
-        drawn: Which they are, and a sample of them.
+        split: Which they are, and a sample of them.
         expected: With its counts by fold, so that no document sees its own reference in them.
         init: A network to start from. It keeps its stems and its scaling.
     """
-    start = init or _untrained(drawn, expected)
+    start = init or _untrained(split, expected)
     network = replace(start, weights={name: each.copy() for name, each in start.weights.items()})
     optimizer = Optimizer(network.weights)
-    documents = min(drawn.size, MOST_DOCUMENTS)
+    documents = min(split.size, MOST_DOCUMENTS)
     read, total, reported = 0, PASSES * documents, 0
     log.info("learning to read the context, from %d documents", documents)
     for _ in range(PASSES):
-        for batch in stream(corpus, drawn.training, documents):
+        for batch in stream(corpus, split.training, documents):
             for size, gradients in _gradients(network, batch, _inputs(batch, expected)):
                 # The rate rises for the first steps, and falls to nothing at the last document.
                 share = min(1, (optimizer.steps + 1) / WARM_UP) * max(0, 1 - read / total)
                 optimizer.step(gradients, share * (FINE_RATE if init else RATE))
                 read += size
-            if drawn.size > drawn.sample_size and reported < _REPORTS * read // total:
+            if split.size > split.sample_size and reported < _REPORTS * read // total:
                 reported = _REPORTS * read // total
                 log.info("the context network is %d%% trained", 100 * read // total)
     return network
@@ -85,20 +85,20 @@ def _inputs(batch: Batch, expected: ExpectedReference) -> Tensors:
     return inputs_of(batch, expected.counts.look_up(batch), plain)
 
 
-def _untrained(drawn: Draw, expected: ExpectedReference) -> ContextNetwork:
+def _untrained(split: DataSplit, expected: ExpectedReference) -> ContextNetwork:
     """A network that changes no probability yet."""
-    held = np.concatenate([batch.vocabulary.stems for batch in drawn.sample])
+    held = np.concatenate([batch.vocabulary.stems for batch in split.sample])
     stems, holders = np.unique(held, return_counts=True)
     commonest = np.argsort(-holders, kind="stable")[:MOST_EMBEDDED]
     stems = np.sort(stems[commonest[holders[commonest] >= FEWEST_HOLDERS]])
-    random, weights = np.random.default_rng(drawn.training.seed), {}
+    random, weights = np.random.default_rng(split.training.seed), {}
     for name, shape in weight_shapes(len(stems)).items():
         layer, is_matrix, _ = name.partition("_from_")
         weights[name] = np.zeros(shape, np.float32)
         if is_matrix and layer not in OUTPUTS:
             fan_in = shape[0] * len(LAYERS[layer].sources)
             weights[name] += random.normal(0, fan_in**-0.5, shape)
-    return ContextNetwork(stems, _scaling(drawn.sample, expected), weights)
+    return ContextNetwork(stems, _scaling(split.sample, expected), weights)
 
 
 def _scaling(sample: list[Batch], expected: ExpectedReference) -> Tensors:

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingConfig:
     """What to train. A budget or labels that are None are settled by the corpus."""
 
     method: Method
@@ -35,7 +35,7 @@ class Recipe:
             raise UsageError(f"labels cannot be {self.labels!r}; choose from {', '.join(LABELS)}")
         if not isinstance(self.seed, int) or not 0 <= self.seed < 2**32:
             raise UsageError(f"the seed must be a whole number from 0 to {2**32 - 1}")
-        if self.budget == AUTO and not self.method.expects_reference:
+        if self.budget == AUTO and not self.method.first_stage:
             raise UsageError(NEEDS_EXPECTED_REFERENCE)
         if self.init:
             object.__setattr__(self, "method", _continuing(self.init, self.method))
@@ -81,7 +81,7 @@ class Recipe:
 
 def _continuing(init: Model, method: Method) -> Method:
     """The method with the features and the context of the model that it is to fine-tune."""
-    if not method.fine_tunes:
+    if not method.first_stage:
         raise UsageError(f"{method.name} cannot fine-tune a model: leave out init, or the method")
     if init.method.partition(":")[0] != method.name:
         raise UsageError(f"init must be a model of {method.name}, and this one is of {init.method}")

@@ -1,0 +1,1 @@
+"""The first stage of the default method: fitting the expected reference."""
