@@ -12,6 +12,9 @@ from structsum.text.characters import IDEOGRAPH, SPACE, Characters, encode
 from structsum.text.hashing import EMPTY_HASH, extended
 from structsum.text.normalizing import normalize
 
+# In a script with no spaces, only a dictionary could tell the words. This is about Thai's mean.
+CHARACTERS_A_WORD = 4
+
 
 class Spans(NamedTuple):
     """Text i has the spans from `offsets[i]` to `offsets[i + 1]`, placed in `Characters.codes`."""
@@ -24,7 +27,7 @@ class Spans(NamedTuple):
 class Sizes(NamedTuple):
     """Each span's size and identity once its white space is folded."""
 
-    words: np.ndarray  # (spans,) separated by white space; each Han or kana character is one
+    words: np.ndarray  # (spans,) separated by white space, but for scripts that have none
     characters: np.ndarray  # (spans,)
     fingerprints: np.ndarray  # (spans,) equal for repeats, in any letter case or Unicode form
 
@@ -66,7 +69,7 @@ def _sizes(characters: Characters, starts: np.ndarray, ends: np.ndarray) -> Size
 def _measure(text: Characters, starts: np.ndarray, ends: np.ndarray, out: Sizes) -> None:
     for span in range(len(starts)):
         words, characters, fingerprint = 0, 0, EMPTY_HASH
-        previous = SPACE
+        previous, unspaced, runs = SPACE, 0, 0
         for position in range(np.uint64(starts[span]), np.uint64(ends[span])):
             code = text.codes[position]
             kind = int(text.kinds[code])
@@ -76,6 +79,10 @@ def _measure(text: Characters, starts: np.ndarray, ends: np.ndarray, out: Sizes)
             characters += is_visible * (1 + ((previous & SPACE > 0) & (characters > 0)))
             change = fingerprint ^ extended(fingerprint, text.lower[code])
             fingerprint ^= change & -int(is_visible)
+            if code >= 0xE00 and (code < 0x10A0 or 0x1780 <= code < 0x1800):
+                unspaced += 1  # Thai, Lao, Tibetan, Burmese or Khmer
+                runs += previous & SPACE > 0
             previous = kind
+        words += max(unspaced // CHARACTERS_A_WORD - runs, 0)
         out.words[span], out.characters[span] = words, characters
         out.fingerprints[span] = fingerprint

@@ -146,3 +146,17 @@ def test_sizes_and_lines_agree_with_python(texts):
     joined = ["\n".join(each) for each in lines]
     spans = joined_spans(encode(joined), lines)
     assert ["".join(joined)[a:b] for a, b in zip(spans.starts, spans.ends, strict=True)] == flat
+
+
+@pytest.mark.parametrize(
+    "words",  # model-written
+    [
+        "แม่น้ำ ล้น ตลิ่ง และ ท่วม บ้าน สี่ ร้อย หลัง ใน เมือง เมื่อ วัน จันทร์",
+        "ຂ້ອຍ ຈະ ໄປ ຕະຫຼາດ ກັບ ແມ່ ໃນ ມື້ອື່ນ ຕອນ ເຊົ້າ",
+        "ខ្ញុំ នឹង ទៅ ផ្សារ ជាមួយ ម្ដាយ នៅ ថ្ងៃ ស្អែក",
+    ],
+)
+def test_a_script_with_no_spaces_counts_about_as_many_words_as_it_has(words):
+    count = len(words.split())
+    texts = [words, words.replace(" ", ""), "In 2026: " + words.replace(" ", "")]
+    assert count_words(texts) == pytest.approx([count, count, count + 2], abs=1)
