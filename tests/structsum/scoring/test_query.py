@@ -47,6 +47,37 @@ def test_a_stop_word_in_a_question_matches_no_name():
     assert structsum.summarize(text, query="who").query_matched
 
 
+@pytest.mark.parametrize(
+    ("asked", "written"),
+    [("US", "U.S."), ("U.S.", "US"), ("the u.s.", "U.S."), ("AI", "A.I."), ("NATO", "N.A.T.O.")],
+)
+def test_an_acronym_matches_with_dots_or_without(asked, written):
+    other = f"{TEXT} Doctors from the U.N. tested the water in every well of the valley."
+    wanted = f"Pumps from the {written} team arrived at the harbour on the third day."
+    assert structsum.summarize(f"{other} {wanted}", query=asked, sentences=1).text == wanted
+    assert structsum.load("lead").digest([other, wanted], query=asked, sentences=1).text == wanted
+    assert not structsum.summarize(other, query=asked).query_matched
+
+
+def test_an_acronym_with_dots_counts_beside_other_words():
+    pumps = [f"Pumps from the {who} team arrived on the third day." for who in ("Dutch", "U.K.")]
+    text = " ".join([TEXT, *pumps])
+    assert structsum.summarize(text, model="lead", query="UK pumps", sentences=1).text == pumps[1]
+
+
+def test_a_keyword_counts_though_an_unreviewed_stop_list_has_it():
+    lines = ["Rzeka wylała w nocy.", "Most zamknięto w piątek.", "Most budowano przez cały rok."]
+
+    def answer(asked):
+        document = Document(sentences=lines)
+        summary = structsum.summarize(
+            document, model="lead", query=asked, language="pl", sentences=1
+        )
+        return summary.query_matched and summary.text
+
+    assert list(map(answer, ["rok", "most rok", "most", "w"])) == [*lines[2:] * 2, lines[1], False]
+
+
 def test_bm25_is_that_of_the_formula():
     documents = [replace(each, query="the owl or a cow, yak") for each in tiny_documents(1, 20)]
     expected = []
