@@ -14,7 +14,6 @@ from structsum.cli.input_flags import add_document_flags, read_options
 from structsum.cli.progress import counted
 from structsum.content.document import Document, asking
 from structsum.content.summary import EMPTY_DOCUMENT, RISKY, Summary
-from structsum.core.blocks import QUOTABLE_KINDS
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.corpus.single import STANDARD_INPUT, read_document
@@ -115,9 +114,10 @@ def _print_summaries(
 
 
 def _warn_of_unquoted(document: Document) -> None:
-    blocks = document.blocks
-    quotable = sum(block.end - block.start for block in blocks if block.kind in QUOTABLE_KINDS)
-    if 0 < 2 * quotable < sum(block.end - block.start for block in blocks):
+    from structsum.features.featurizer import featurize
+    from structsum.runs.text_totals import mostly_unquotable
+
+    if mostly_unquotable(featurize([document], ())).any():
         log.warning("%s: most of its text may not be quoted; --blocks shows why", document.id)
 
 

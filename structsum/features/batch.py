@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from structsum.core.blocks import KINDS, QUOTED, SIGNATURE
 from structsum.core.derived import derived
 from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
 from structsum.kernels import ragged
@@ -30,7 +31,7 @@ class Sentences(NamedTuple):
     characters: np.ndarray
     fingerprints: np.ndarray  # equal for repeats
     in_extract: np.ndarray
-    by_named_speaker: np.ndarray  # whether the query names who says it
+    by_named_speaker: np.ndarray  # whether the query names who says it, or what BM25 misses in it
 
 
 class Words(NamedTuple):
@@ -164,12 +165,14 @@ class Batch:
 
     @derived
     def unquotable_fractions(self) -> np.ndarray:
-        """(documents,) how much of each one's text is in blocks that gave no sentences."""
+        """(documents,) how much of each one's text is in blocks that gave no sentences.
+
+        A mail's history and signature are no part of its text here: no one wants them quoted.
+        """
         blocks = self.blocks
-        lengths, is_passed_over = (
-            blocks.ends - blocks.starts,
-            ~blocks.is_quotable & (blocks.sizes == 0),
-        )
+        is_own = (blocks.kinds != KINDS.index(QUOTED)) & (blocks.kinds != KINDS.index(SIGNATURE))
+        lengths = (blocks.ends - blocks.starts) * is_own
+        is_passed_over = ~blocks.is_quotable & (blocks.sizes == 0)
         passed_over = ragged.sums(lengths * is_passed_over, blocks.offsets)
         return passed_over / np.maximum(ragged.sums(lengths, blocks.offsets), 1)
 

@@ -36,7 +36,7 @@ class TextTotals(msgspec.Struct, frozen=True):
     def of(cls, documents: Sequence[Document], batch: Batch) -> "TextTotals":
         """The totals of the documents that `batch` was featurized from."""
         has_text = np.array([bool(document.text.strip()) for document in documents], np.bool_)
-        unquotable = list(compress(documents, batch.unquotable_fractions > 0.5))
+        unquotable = list(compress(documents, mostly_unquotable(batch)))
         return cls(
             documents=len(documents),
             empty=int((~has_text).sum()),
@@ -90,6 +90,11 @@ class TextTotals(msgspec.Struct, frozen=True):
             "words": self.words,
         }
         return {name: value / self.documents for name, value in sums.items() if self.documents}
+
+
+def mostly_unquotable(batch: Batch) -> np.ndarray:
+    """(documents,) which have so little that may be quoted that the user should be told."""
+    return batch.unquotable_fractions > 0.5
 
 
 def _first(sources: Iterable[str]) -> list[str]:

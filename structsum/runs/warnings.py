@@ -61,7 +61,7 @@ def _text_warnings(texts: TextTotals, settings: Settings) -> Iterator[str]:
         named = ", ".join(texts.first_unquotable) + (f" and {more:,} more" if more else "")
         yield (
             f"in {texts.mostly_unquotable:,} of the {texts.documents:,} documents most of the text "
-            f"is tables, code, quoted mail or the like, and may not be quoted: {named}; "
+            f"is tables, code, captions or the like, and may not be quoted: {named}; "
             "`structsum summarize FILE --blocks` shows how a file was read"
         )
 

@@ -65,6 +65,13 @@ def test_the_fraction_that_is_not_quoted():
     assert batch.unquotable_fractions.tolist() == [0.75, 0, 0]
 
 
+def test_a_replys_history_and_signature_are_not_missed():
+    history, reply = Passage("x" * 90, "quoted"), Passage("It rained.")
+    rest = [Passage("x" * 90, "signature"), Passage("x" * 30, "table")]
+    batch = featurize([document_of([reply, history]), document_of([reply, history, *rest])], ())
+    assert batch.unquotable_fractions.tolist() == [0, 0.75]
+
+
 def test_stored_features_keep_blocks_and_notes():
     talk = Document("Ann: Is it fixed?\nBo: No.\nAnn: Oh.")
     documents = [document_of(REPORT, notes=Notes(2, 1)), talk, document_of([])]
