@@ -1,6 +1,7 @@
 """Beam and Ray behave as if the process were theirs. This gives it back to whoever called a job."""
 
 import logging
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -16,6 +17,41 @@ def signal_handlers_kept() -> Iterator[None]:
                 if (handler := signal.getsignal(number)) is not None:
                     undo.callback(signal.signal, number, handler)
         yield
+
+
+@contextmanager
+def signals_held(seconds: float) -> Iterator[None]:
+    """Put off a SIGINT or SIGTERM until the block ends, `seconds` pass, or a second one comes."""
+    handlers = {}
+    if threading.current_thread() is threading.main_thread():
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    held: list[tuple[int, threading.Timer]] = []
+
+    def release() -> None:
+        for number, handler in handlers.items():
+            if handler is not None:
+                signal.signal(number, handler)
+        if held:
+            first, timer = held.pop()
+            timer.cancel()
+            signal.raise_signal(first)
+
+    def hold(number: int, _: object) -> None:
+        if held:
+            release()
+        else:
+            timer = threading.Timer(seconds, os.kill, (os.getpid(), number))
+            timer.daemon = True
+            held.append((number, timer))
+            timer.start()
+
+    try:
+        for number, handler in handlers.items():
+            if handler not in (None, signal.SIG_IGN):
+                signal.signal(number, hold)
+        yield
+    finally:
+        release()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ import loky
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.runner import PipelineResult, create_runner
 
-from pipelines.caller import root_logger_kept, signal_handlers_kept
+from pipelines.caller import root_logger_kept, signal_handlers_kept, signals_held
 from pipelines.config import PipelineConfig
 from pipelines.executors.base import Executor, Tick
 from pipelines.tasks import Task
@@ -24,7 +24,8 @@ from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError, UsageError
 
 _OUR_ERROR = re.compile(r"structsum\.[\w.]+Error: (.*?)( \[while running '.*)?$", re.MULTILINE)
-_CANCEL_SECONDS = 10  # a scheduler kills the command soon after its SIGTERM
+# A scheduler kills the command soon after its SIGTERM: Kubernetes after 30 seconds.
+_SUBMIT_SECONDS = _CANCEL_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class BeamExecutor(Executor):
                 with root_logger_kept(), signal_handlers_kept():
                     pipeline = beam.Pipeline(options=PipelineOptions(self._flags))
                     build(pipeline, task)
-                    self._wait_for(pipeline.run())
+                    self._submit_and_wait(pipeline)
             except Exception as error:  # runners raise anything from ValueError to grpc.RpcError
                 raise StructsumError(self._explain(error)) from error
             yield task
@@ -59,16 +60,24 @@ class BeamExecutor(Executor):
     def close(self) -> None:
         """The runner's workers are its own."""
 
-    def _wait_for(self, job: PipelineResult) -> None:
+    def _submit_and_wait(self, pipeline: beam.Pipeline) -> None:
         """Wait in another thread: once its wait is interrupted, Beam drops the job's connection."""
         outcome: Future = Future()
-        threading.Thread(target=_call, args=(job.wait_until_finish, outcome), daemon=True).start()
+        job = None
         try:
+            with signals_held(_SUBMIT_SECONDS):  # until there is a job to cancel
+                job = pipeline.run()
+                wait = job.wait_until_finish
+                threading.Thread(target=_call, args=(wait, outcome), daemon=True).start()
             log.info("%s has the job", self._runner)
             outcome.result()
-        except BaseException:
-            if not outcome.done():
+        except BaseException as error:
+            if job and not outcome.done():
                 self._cancel(job)
+            elif not job and not isinstance(error, Exception):
+                log.warning(
+                    "%s had not confirmed the job; if it has it, end it there", self._runner
+                )
             raise
 
     def _cancel(self, job: PipelineResult) -> None:

@@ -61,12 +61,14 @@ def test_a_runners_worker_of_another_version_is_refused(run_on, out, monkeypatch
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_cancels_the_runners_job(run_on, stop):
+@pytest.mark.parametrize("is_submitted", [True, False])
+def test_a_signal_cancels_the_runners_job(run_on, stop, is_submitted):
     cancelled = threading.Event()
 
     class Job(PipelineResult):
         def wait_until_finish(self, duration=None):
-            threading.Timer(0.2, os.kill, (os.getpid(), stop)).start()
+            if is_submitted:
+                threading.Timer(0.2, os.kill, (os.getpid(), stop)).start()
             cancelled.wait(60)
 
         def cancel(self):
@@ -74,6 +76,8 @@ def test_a_signal_cancels_the_runners_job(run_on, stop):
 
     class Endless(PipelineRunner):
         def run_pipeline(self, pipeline, options):
+            if not is_submitted:
+                signal.raise_signal(stop)
             return Job("RUNNING")
 
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -84,6 +88,19 @@ def test_a_signal_cancels_the_runners_job(run_on, stop):
     finally:
         signal.signal(signal.SIGINT, before)
     assert (status, cancelled.is_set()) == (128 + stop, True)
+
+
+def test_a_submission_that_hangs_does_not_hold_a_signal_for_ever(run_on, monkeypatch, capsys):
+    monkeypatch.setattr("pipelines.executors.beam._SUBMIT_SECONDS", 0.01)
+
+    class Hanging(PipelineRunner):
+        def run_pipeline(self, pipeline, options):
+            signal.raise_signal(signal.SIGTERM)
+            threading.Event().wait(60)
+
+    with pytest.raises(SystemExit, match="143"):
+        run_on(Hanging)
+    assert "had not confirmed the job" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
