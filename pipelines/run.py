@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from itertools import count, groupby
 
@@ -59,9 +60,13 @@ class Run:
 
     def has_inputs_of(self, manifest: Manifest) -> bool:
         """Whether none of a finished run's files was rewritten since, and none came or went."""
-        has_revisions = any(each.revision for each in manifest.inputs)  # stored ones may not
-        ours = self.inputs if has_revisions else _without_revisions(self.inputs)
-        return set(ours) == set(manifest.inputs)
+        if any(each.revision for each in manifest.inputs):
+            return set(self.inputs) == set(manifest.inputs)
+        # A stored manifest may have no revisions. Its time is cut to whole seconds.
+        finished = datetime.fromisoformat(manifest.finished_at) + timedelta(seconds=1)
+        if any(file.was_touched_after(finished) for file in self.source.files):
+            return False
+        return set(_without_revisions(self.inputs)) == set(manifest.inputs)
 
     def repeats(self, manifest: Manifest) -> bool:
         """Whether it is the same run, but for files that were touched and kept size and time."""

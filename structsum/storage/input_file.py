@@ -10,6 +10,7 @@ from structsum.storage import delta
 from structsum.storage.files import (
     is_gone_or_forbidden,
     is_local,
+    is_url,
     open_raw,
     readable,
 )
@@ -30,6 +31,11 @@ class InputFile:
     def open(self, ahead_to: int = 0) -> AbstractContextManager[IO[bytes]]:
         """Its bytes as they are stored, as `open_raw` gives them."""
         return open_raw(self.path, ahead_to)
+
+    def was_touched_after(self, moment: datetime) -> bool:
+        """Whether it was changed in any way since. Only on a disk can `modified` be set back."""
+        is_a_time = not is_url(self.path) and self.revision.isdecimal()  # in nanoseconds
+        return is_a_time and int(self.revision) > moment.timestamp() * 1e9
 
     def is_gone_or_forbidden(self) -> bool:
         return is_gone_or_forbidden(self.path)

@@ -163,13 +163,19 @@ def test_a_file_that_kept_its_size_and_time_redoes_its_date(night):
     assert rows_in("out/2026-03-01")[0]["summary"] == "The fine is 900 pounds."
 
 
-def test_a_date_whose_stored_manifest_has_no_revisions_is_left_alone(night):
-    arrive(1, "a", [0])
+def test_a_date_whose_stored_manifest_has_no_revisions_is_redone_only_if_rewritten(night):
+    path = write_lines("in/2026-03-01/a.jsonl", [{"text": "The fine is 100 pounds."}])
     night(1)
     manifest = json_in("out/2026-03-01", "manifest")
     del manifest["inputs"][0]["revision"]
     Path("out/2026-03-01/manifest.json").write_text(json.dumps(manifest))
     assert ran(night(1)) == (0, [])
+
+    manifest["finished_at"] = (datetime.now(UTC) - timedelta(minutes=1)).isoformat()
+    Path("out/2026-03-01/manifest.json").write_text(json.dumps(manifest))
+    rewrite_keeping_size_and_time(path, "100", "900")
+    assert ran(night(1)) == (0, [1])
+    assert rows_in("out/2026-03-01")[0]["summary"] == "The fine is 900 pounds."
 
 
 def test_late_references_redo_their_date(night):
