@@ -23,6 +23,7 @@ from structsum.storage.files import StorageError
 from structsum.storage.given import given_file, name_of
 from structsum.storage.listing import InputFile, list_files
 from structsum.storage.names import without_excluded
+from structsum.storage.output import refuse_unpublished
 
 _DUC_ABSTRACTS = "perdocs"
 # Hugging Face `datasets` keeps notes and cached copies beside its data.
@@ -63,6 +64,7 @@ def find_inputs(
 
 
 def _data_files(files: Sequence[InputFile], options: ReadOptions) -> list[FileRange]:
+    refuse_unpublished(files)
     unzipped = (each for file in files for each in _unzipped(file, options))
     found = without_excluded(unzipped, options.exclude, attrgetter("path", "name"))
     saved = {posixpath.dirname(each.path) for each in found if _name(each) in _DATASETS_MARKS}

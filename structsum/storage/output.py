@@ -9,12 +9,14 @@ import hashlib
 import posixpath
 import re
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 
 from structsum.core.errors import StructsumError, UsageError
+from structsum.core.printable import printable
 from structsum.storage.files import (
     StorageError,
     exists,
@@ -205,6 +207,27 @@ def refuse_overlap(output: str, paths: Sequence[str], files: Sequence[InputFile]
         folder, name = posixpath.split(file.path)
         if own.fullmatch(path_in(real_folder(folder), name)):
             raise UsageError(f"the input includes {file.path}; put --output somewhere else")
+
+
+def refuse_unpublished(files: Iterable[InputFile]) -> None:
+    """Refuse shards that a glob found beside those of a folder's result, or before it had one."""
+    by_folder = defaultdict(list)
+    for file in files:
+        if SHARD_NAME.fullmatch(posixpath.basename(file.path)):
+            folder, kind = posixpath.split(posixpath.dirname(file.path))
+            if kind in SHARD_KINDS:
+                by_folder[folder].append(f"{kind}/{posixpath.basename(file.path)}")
+    for folder, shards in by_folder.items():
+        manifest = find_manifest(folder)
+        if not manifest and not exists(path_in(folder, _WORK)):  # someone's copies
+            continue
+        if strays := set(shards).difference(manifest.shards if manifest else ()):
+            raise StructsumError(
+                printable(
+                    f"{path_in(folder, min(strays))} is no part of that folder's result: a run is "
+                    "publishing there, or was killed doing so; wait for it, or run it again"
+                )
+            )
 
 
 @contextmanager

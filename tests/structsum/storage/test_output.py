@@ -5,12 +5,13 @@ from contextlib import nullcontext
 import pytest
 
 from structsum.core.errors import StructsumError
+from structsum.corpus.reading import read
 from structsum.storage import output
 from structsum.storage.files import exists, read_bytes, remove, write_bytes
 from structsum.storage.folders import names_in
 from structsum.storage.listing import list_files
 from structsum.storage.manifest import DocumentCounts, Manifest, ShardSize, read_manifest
-from structsum.storage.output import open_output, refuse_overlap
+from structsum.storage.output import open_output, refuse_overlap, refuse_unpublished
 
 OLD, NEW = "a" * 16, "b" * 16
 
@@ -80,6 +81,17 @@ def test_a_file_is_refused_as_the_folder(path):
     write_bytes(path, b"mine")
     with pytest.raises(StructsumError, match="is a file"):
         run(path, NEW)
+
+
+@pytest.mark.parametrize("has_result", [True, False])
+def test_a_glob_that_finds_a_run_half_published_is_not_read(path, has_result):
+    if has_result:
+        run(path, OLD)
+        refuse_unpublished(list_files(f"{path}/summaries"))
+    write_bytes(f"{path}/_work/{0:032}/manifest.json", b"{}")
+    write_bytes(f"{path}/summaries/{NEW}-00000.jsonl", b'{"text": "A."}')
+    with pytest.raises(StructsumError, match=f"{NEW}-00000.jsonl is no part of that folder's"):
+        next(read(f"{path}/summaries"))
 
 
 class Killed(BaseException):
