@@ -10,7 +10,7 @@ from structsum.features.batch import Batch
 from structsum.features.featurizer import featurize
 from structsum.kernels import ragged
 from structsum.model.digesting import first_leads
-from structsum.model.summarizing import oracle_batch
+from structsum.model.summarizing import lead_batch, oracle_batch
 from structsum.runs.assessment import Assessor, Rouge, SummariesBySystem
 from structsum.runs.samples import draw_digest_samples
 from structsum.runs.totals import RunTotals
@@ -24,7 +24,6 @@ def assess_digests(
     offsets = ragged.offsets_of([len(group.documents) for group in groups])
 
     def baselines(rows: list[int], labels: str) -> SummariesBySystem:
-        leads = first_leads(documents, batch, offsets, assessor.budget, beside=digests)
         members = [range(offsets[row], offsets[row + 1]) for row in rows]
         joined = [
             Document(sentences=_sentences(documents, batch, own), summaries=groups[row].summaries)
@@ -34,8 +33,13 @@ def assess_digests(
         # Each sentence is now a block. It keeps its speaker, whose name the budget counts.
         apart = batch.take([index for own in members for index in own])
         blocks = featurized.blocks._replace(speakers=apart.blocks.speakers[apart.sentence_blocks])
-        oracles = oracle_batch(joined, replace(featurized, blocks=blocks), assessor.budget, labels)
-        return {"lead": [leads[row] for row in rows], "oracle": oracles}
+        featurized, budget = replace(featurized, blocks=blocks), assessor.budget
+        if budget.unit == "ratio":  # of all the documents, which may be more than the first has
+            leads = lead_batch(joined, featurized, budget)
+        else:
+            firsts = first_leads(documents, batch, offsets, budget, beside=digests)
+            leads = [firsts[row] for row in rows]
+        return {"lead": leads, "oracle": oracle_batch(joined, featurized, budget, labels)}
 
     totals, rouge = assessor.beside(baselines, groups, digests)
     samples = draw_digest_samples(groups, digests, assessor.samples)

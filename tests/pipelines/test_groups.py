@@ -86,6 +86,13 @@ def test_each_record_is_the_librarys_digest_of_its_group(corpus, model, out, sma
     assert not (out / "_work").exists()
 
 
+def test_under_a_ratio_lead_is_as_long_as_the_digest(corpus, out):
+    assert digest(input=corpus, output=out, ratio=0.3) == 0
+    systems = json_in(out, "report")["evaluation"]["systems"]
+    ours, lead = (systems[name]["words"]["mean"] for name in ("model", "lead"))
+    assert lead == pytest.approx(ours, rel=0.2)
+
+
 def test_features_and_parquet_give_the_same_digests(corpus, model, tmp_path):
     features, asked = tmp_path / "features", {"model": model, "explain": True}
     assert featurize.main(flags(input=corpus, output=features, keep_fields="story")) == 0
