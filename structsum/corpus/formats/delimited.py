@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 from structsum.core.errors import InputError, StructsumError
@@ -15,9 +15,12 @@ from structsum.corpus.formats.cells import (
     ROWS_ABOVE_HEADER,
     header_paths,
     is_below_header,
+    is_total,
     likely_names,
+    numbered,
     with_lists,
 )
+from structsum.corpus.formats.tsv_quoting import Quoting, sampled
 from structsum.corpus.limits import too_large
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import checked, lines, open_text
@@ -62,6 +65,11 @@ class _LineSource:
         """Whether the row seems to need --backslash-escapes."""
         return not self._options.backslash_escapes and any('\\"' in line for line in self.taken)
 
+    def lines_ahead(self) -> list[str]:
+        """Some of the lines that are still to be handed over."""
+        sample, self._lines = sampled(self._lines)
+        return sample
+
     def start_row(self) -> None:
         self.first_line += len(self.taken)
         self.taken, self._size = [], 0
@@ -78,7 +86,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
         source = _LineSource(all_lines, options)
         header = _find_header(source, fields, fields.partition(file_range), usual_delimiter)
         if header:
-            yield from map(Row, count(1), _records(source, header, options, file_range.path))
+            yield from numbered(_records(source, header, options, file_range.path))
 
 
 def _without_backslash_escapes(all_lines: Iterator[str]) -> Iterator[str]:
@@ -131,7 +139,8 @@ def _dialect(header: str, delimiter: str, options: ReadOptions) -> dict:
 
 def _records(
     source: _LineSource, header: _Header, options: ReadOptions, path: str
-) -> Iterator[Record | InputError]:
+) -> Iterator[Record | InputError | None]:
+    quoting = _quoting(source, header, options)
     reader = csv.reader(source, strict=True, **header.dialect)
     while True:
         source.start_row()
@@ -154,9 +163,17 @@ def _records(
         if any(map(str.strip, cells)) and not is_header_again:
             try:
                 checked("".join(source.taken), options, source.first_line)
-                yield _record(cells, header, source)
+                record = _record(quoting.with_own_marks(cells, source.taken), header, source)
+                yield None if is_total(record, header.paths) else with_lists(record, header.paths)
             except InputError as error:
                 yield error
+
+
+def _quoting(source: _LineSource, header: _Header, options: ReadOptions) -> Quoting:
+    is_told = options.input_format == "csv" or options.backslash_escapes or options.literal_quotes
+    if is_told or header.dialect["delimiter"] != "\t":
+        return Quoting(everywhere=True)
+    return Quoting.of(source.taken[-1], source.lines_ahead())
 
 
 def _may_be_several_rows(row: list[str], header: _Header) -> bool:
@@ -197,4 +214,4 @@ def _record(cells: list[str], header: _Header, source: _LineSource) -> Record:
             f"line {source.first_line} has {len(cells)} cells and the header {len(header.names)}; "
             + (_BACKSLASH_FIX if source.has_backslash_escapes() else fix),
         )
-    return with_lists(dict(zip(header.names, cells, strict=False)), header.paths)
+    return dict(zip(header.names, cells, strict=False))

@@ -4,7 +4,6 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 from structsum.core.errors import InputError
@@ -14,7 +13,9 @@ from structsum.corpus.formats.cells import (
     ROWS_ABOVE_HEADER,
     header_paths,
     is_below_header,
+    is_total,
     likely_names,
+    numbered,
     with_lists,
 )
 from structsum.corpus.formats.formulas import ERROR, UNSAVED, with_marks
@@ -41,7 +42,7 @@ def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
             "wrong_sheet", f"any of {field_names(tables)} could be the sheet; choose with --sheet"
         )
     for name, (position, paths) in tables.items():
-        yield from map(Row, count(1), _records(sheets[name][position:], paths, fields))
+        yield from numbered(_records(sheets[name][position:], paths, fields))
     tops = [row for sheet in sheets.values() for row in sheet[:ROWS_ABOVE_HEADER]]
     if tops and not tables:
         likeliest = max((likely_names(map(str, row)) for row in tops), key=len)
@@ -60,14 +61,18 @@ def _header(sheet: Sheet, fields: Fields, partition: Record) -> tuple[int, dict[
     return None
 
 
-def _records(sheet: Sheet, paths: dict[str, Path], fields: Fields) -> Iterator[Record | InputError]:
+def _records(
+    sheet: Sheet, paths: dict[str, Path], fields: Fields
+) -> Iterator[Record | InputError | None]:
     header, *below = sheet
     names = list(map(str, header))
     strings = {path[0] for path in paths.values()}  # other cells may stay numbers
     needed = strings | {path[0] for path in fields.other_paths(dict.fromkeys(names, ""))}
     for cells in below:
         record = dict(zip(names, cells, strict=True))
-        if unsaved := [name for name in names if name in needed and record[name] == UNSAVED]:
+        if is_total(record, paths, UNSAVED, ERROR):
+            yield None
+        elif unsaved := [name for name in names if name in needed and record[name] == UNSAVED]:
             yield InputError(
                 "bad_field",
                 f"{unsaved[0]!r} holds a formula with no saved value; open the workbook in a "

@@ -103,3 +103,37 @@ def test_an_arrow_stream_that_is_cut_between_batches_is_damaged(tmp_path):
     without_end_mark = arrow(RECORDS[:2])[:-8]
     documents, rejects = read_all(save(tmp_path / "a.arrow", without_end_mark))
     assert (len(documents), places(rejects)) == (2, [(None, "damaged_file")])
+
+
+@pytest.mark.parametrize(
+    ("table", "first"),
+    [
+        ('id\ttext\na\t"We will go on."\nb\tIt rained.\n', '"We will go on."'),
+        ('text\tid\r\n"Well, no."\ta\r\nIt rained, too.\tb\r\n', '"Well, no."'),
+        ('text\n"Well, no."\nThe pipe is 5" wide.\n', '"Well, no."'),
+        ('"id"\t"text"\na\t"No."\n', "No."),  # as R writes it
+        ('id\ttext\na\t"No."\nb\t"It rained."\n', "No."),
+        ('id\ttext\na\t"Well, no."\nb\tIt rained.\n', "Well, no."),  # as Excel does
+        ('id\ttext\na\t"No."\nb\t"A ""wet"" day."\nc\tIt rained.\n', "No."),
+        ('id\ttext\na\t"""No."""\nb\tIt rained.\n', '"No."'),
+    ],
+)
+def test_a_wholly_quoted_cell_keeps_its_marks_in_a_tsv_that_quotes_nothing(tmp_path, table, first):
+    assert next(read(save(tmp_path / "a.tsv", table.encode()))).text == first
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.csv"])
+def test_a_row_of_totals_is_no_document_and_moves_no_other(tmp_path, name):
+    rows = [
+        ["id", "text", "words"],
+        ["a", "Total", 1],
+        ["Sport Total", "", "1,204.50"],
+        ["Total", "The firm's profits rose.", 4],
+        ["b", "", 0],
+        ["", "Summe:", 5],
+        ["TOTAL", 3, "=SUM(C2:C5)" if name == "a.xlsx" else 5],
+    ]
+    records = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    path = save(tmp_path / name, by_openpyxl(rows) if name == "a.xlsx" else records)
+    found = [(each.id, each.source[-1]) for each in read(path, keep_fields="words")]
+    assert found == [("a", "1"), ("Total", "3"), ("b", "4")]
