@@ -41,7 +41,7 @@ CHOSEN = [
     (["share=0.1", "share=2", "share=-3"], "acd"),
     ("final=true", "ac"),
     ("code=007", "a"),
-    (["code=7", "code=1.1"], "bd"),
+    (["code=7", "code=1.1", "code!=1.10"], "bd"),
     ({"desk": ["sport", None], "final": True}, "ac"),
     ({"year": 2026, "share": {1.5}}, "b"),
     ({}, "abcd"),

@@ -58,7 +58,7 @@ def test_lists_and_times_are_the_same_in_every_format(tmp_path, name):
 
 def test_any_printed_list_has_its_items(tmp_path):
     hidden = ['["x", "private"]', "['private', None]", "('private',)", "{'x', 'private'}"]
-    path = column(tmp_path, [*hidden, "[private]", "privately", "['x' ... 'y']"])
+    path = column(tmp_path, [*hidden, '["x, private"]', "privately", "['x' ... 'y']"])
     documents, rejects = read_all(path, where="key!=private")
     assert ids(documents) == ["a.csv:5", "a.csv:6"]
     assert places(rejects) == [(7, "bad_field")]  # what was left out may be the word
@@ -88,6 +88,25 @@ def test_a_date_as_a_spreadsheet_saves_it_does_not_slip_past_a_condition(tmp_pat
     documents, rejects = read_all(path, where="key!=2026-12-24")
     assert (ids(documents), len(rejects)) == (["a.csv:6"], len(days))
     assert ids(read(path, where="key=12/24/2026")) == ["a.csv:1"]
+
+
+@pytest.mark.parametrize(
+    ("value", "doubtful", "other"),
+    [
+        ("private", ["x, private", "private;x", "x|private", "[private]", "{x,private}"], "x, y"),
+        ("1.5", ["1.50", "+1.5", "15e-1", '["1.50"]', "2; 1.50"], "1.55"),
+    ],
+)
+def test_a_text_that_may_be_a_list_or_a_number_is_a_reject_where_that_decides(
+    tmp_path, value, doubtful, other
+):
+    path = column(tmp_path, [value, other, *doubtful])
+    rejected = [(row, "bad_field") for row, _ in enumerate(doubtful, 3)]
+    for where, chosen in ((f"key={value}", "a.csv:1"), (f"key!={value}", "a.csv:2")):
+        documents, rejects = read_all(path, where=where)
+        assert (ids(documents), places(rejects)) == ([chosen], rejected)
+    named = [f"key={value}", *(f"key={each}" for each in doubtful)]
+    assert len(list(read(path, where=named))) == len(named)
 
 
 def test_spark_s_times_keep_their_year(tmp_path):
