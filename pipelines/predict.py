@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from pipelines.config import BudgetConfig, Count, PipelineConfig
 from pipelines.executors import executor_for
@@ -183,24 +183,18 @@ class Prediction:
 
     def run_on(self, source: Source, limits: Limits) -> Run:
         config, model, assessor = self._config, self._model, self._assessor
-        settings = PredictSettings(
-            reading=source.reading,
-            features=source.features_id,
-            model_id=model.model_id,
-            method=model.method,
-            budget=BudgetSetting.of(assessor.budget),
-            language=assessor.evaluator.language,
-            rouge=assessor.evaluator.signature,
-            labels=config.labels,
-            report_by=config.report_by,
-            query=config.query,
-            group_by=config.group_by,
-            output_format=config.output_format,
-            explain=config.explain,
-            keep_text=config.keep_text,
-            samples=config.samples,
-            limits=limits,
-        )
+        worked_out: dict[str, Any] = {
+            "reading": source.reading,
+            "features": source.features_id,
+            "model_id": model.model_id,
+            "method": model.method,
+            "budget": BudgetSetting.of(assessor.budget),
+            "language": assessor.evaluator.language,
+            "rouge": assessor.evaluator.signature,
+            "limits": limits,
+        }
+        as_given = set(PredictSettings.__struct_fields__) - worked_out.keys()
+        settings = PredictSettings(**worked_out, **{x: getattr(config, x) for x in as_given})
         name = os.fspath(config.model)
         records = RecordFormat(settings, of_queries=bool(config.query) or source.has_queries)
         how = SharedModel.of(name, model), assessor, records, config.query

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from pipelines.feature_folder import FeatureFolder, open_shard
 from pipelines.grouping import BY_THEME, Grouping
 from structsum.content.document import Document, Reject
+from structsum.content.origin import Origin
 from structsum.core.errors import StructsumError
 from structsum.corpus.conditions import PassedOver
 from structsum.corpus.options import ReadOptions
@@ -19,7 +20,7 @@ from structsum.evaluation.groups import with_field
 from structsum.features.arrow import batch_columns, batch_from, documents_from, schema
 from structsum.features.batch import Batch
 from structsum.features.featurizer import in_batches
-from structsum.runs.rejects import RejectCounts, file_and_row
+from structsum.runs.rejects import RejectCounts
 from structsum.storage.listing import InputFile, list_files
 from structsum.text.languages import ENGLISH
 
@@ -87,7 +88,7 @@ class Requirements(NamedTuple):
 
 
 def rejected(document: Document, code: str, message: str) -> Reject:
-    return Reject(document.id, *file_and_row(document.source), code, message)
+    return Reject(document.id, *Origin.of(document.source), code, message)
 
 
 class Source(Protocol):

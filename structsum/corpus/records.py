@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from structsum.content.document import Reject
+from structsum.content.origin import Origin
 from structsum.core.errors import InputError
 from structsum.corpus.fields import USUAL_NAMES, Fields, Path, with_partition
 from structsum.corpus.file_range import FileRange, Record
@@ -30,7 +31,7 @@ class Entry(NamedTuple):
 
     @property
     def source(self) -> str:
-        return f"{self.file_range.name}:{self.row}"
+        return str(Origin(self.file_range.name, self.row))
 
     def values(self) -> dict[str, Any]:
         return values_of(self.record, self.paths, self.fields, self.parsed)
@@ -75,7 +76,8 @@ def read_entries(
                 pass_over()
                 continue
             paths = fields.paths(record)
-            identity = id_of(record, paths["id"]) if "id" in paths else f"{file_range.name}:{row}"
+            origin = Origin(file_range.name, row)
+            identity = id_of(record, paths["id"]) if "id" in paths else str(origin)
             if is_table:
                 fields.require(record, paths)
                 check_record(record, options)

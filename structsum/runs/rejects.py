@@ -59,12 +59,6 @@ class RejectCounts(msgspec.Struct, frozen=True):
             yield f"{count:,} of the rows were left out as {code}, such as {self.firsts[code]}"
 
 
-def file_and_row(source: str) -> tuple[str, int]:
-    """The parts of a document's `source`, of which stored features hold only the text."""
-    file, _, row = source.rpartition(":")
-    return (file, int(row)) if row.isdecimal() else (source, 0)
-
-
 def _place(reject: Reject) -> tuple[bool, str, int]:
     """A row comes before a damaged file, which is named in any case."""
     return reject.row is None, reject.file, reject.row or 0

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from structsum.content.document import Document
+from structsum.content.origin import Origin
 from structsum.corpus.markup import holds_markup
 from structsum.features.batch import Batch
-from structsum.runs.rejects import file_and_row
 from structsum.text.hashing import scrambled
 
 # Distinct texts are counted exactly up to here, in 512 KB. Beyond, the standard error is 1/256.
@@ -98,7 +98,7 @@ def mostly_unquotable(batch: Batch) -> np.ndarray:
 
 
 def _first(sources: Iterable[str]) -> list[str]:
-    return sorted(sources, key=file_and_row)[:MOST_NAMED]
+    return sorted(sources, key=Origin.of)[:MOST_NAMED]
 
 
 def _lowest(hashes: np.ndarray) -> bytes:
