@@ -63,7 +63,7 @@ def _compare(argv: Sequence[str]) -> int:
 
     with claim_folder(args.output, "a comparison"):
         totals, samples = comparison.run(files, options, partial(counted, noun="documents"))
-        report = build_report(comparison, totals, settings)
+        report = build_report(comparison, totals, settings, [file.name for file in files])
         write_report(args.output, report, report_files(report, samples))
     for warning in report["warnings"]:
         log.warning("%s", warning)

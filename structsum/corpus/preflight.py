@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from structsum.content.document import Reject
@@ -56,8 +56,8 @@ def check_fields(files: Sequence[FileRange], options: ReadOptions) -> None:
         raise StructsumError(str(complaint))
 
 
-def mixed_parts_warning(names: Sequence[str]) -> str | None:
-    """What to tell someone who trains on files named `train` along with held-out ones."""
+def training_and_held_out(names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The files whose names say that they are for training, and those that say the opposite."""
     training, held_out = [], []
     for name in names:
         words = set(re.findall("[a-z]+", name.lower()))
@@ -65,6 +65,12 @@ def mixed_parts_warning(names: Sequence[str]) -> str | None:
             held_out.append(name)
         elif words & {"train", "training"}:
             training.append(name)
+    return training, held_out
+
+
+def mixed_parts_warning(names: Sequence[str]) -> str | None:
+    """What to tell someone who trains on files named `train` along with held-out ones."""
+    training, held_out = training_and_held_out(names)
     if not (training and held_out):
         return None
     return printable(

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from structsum.core.errors import StructsumError
+from structsum.experiment.report_types import Heading
 from structsum.storage.files import (
     open_file,
     permissions_of,
@@ -26,7 +27,7 @@ _EXPERIMENT_PAGES = (REPORT_HTML, "report.md", "li-figure-1.png", "li-figure-2.p
 JsonObject = dict[str, Any]
 
 
-def heading(format_version: int) -> JsonObject:
+def heading(format_version: int) -> Heading:
     """The first fields of a report.json, for work that has just finished."""
     return {
         "format_version": format_version,
@@ -55,7 +56,7 @@ def claim_folder(folder: str, kind: str = "an experiment") -> Iterator[None]:
 
 def write_experiment(
     folder: str,
-    report: JsonObject,
+    report: Heading,
     pages: Mapping[str, bytes],
     records: Mapping[str, Iterable[JsonObject]],
 ) -> None:
@@ -68,7 +69,7 @@ def write_experiment(
     _write(folder, report, pages, kept)
 
 
-def write_report(folder: str, report: JsonObject, pages: Mapping[str, bytes]) -> None:
+def write_report(folder: str, report: Heading, pages: Mapping[str, bytes]) -> None:
     """Write the pages, by name, and then report.json."""
     _write(folder, report, pages, _removed(folder, [REPORT_JSON]))
 
@@ -83,7 +84,7 @@ def _removed(folder: str, names: Iterable[str]) -> dict[str, Permissions | None]
 
 def _write(
     folder: str,
-    report: JsonObject,
+    report: Heading,
     pages: Mapping[str, bytes],
     permissions: Mapping[str, Permissions | None],
 ) -> None:

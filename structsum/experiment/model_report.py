@@ -7,10 +7,12 @@ from typing import Any
 import msgspec
 
 from structsum.content.summary import NOTHING_FITS
+from structsum.corpus.preflight import training_and_held_out
 from structsum.evaluation.groups import Groups, documents_in, largest_first
 from structsum.evaluation.significance import intervals, paired_tests
-from structsum.experiment.folder import JsonObject, heading
+from structsum.experiment.folder import heading
 from structsum.experiment.model_comparison import ModelComparison, System
+from structsum.experiment.report_types import ComparisonReport, InputFigures, SystemResults
 from structsum.runs.report import input_figures
 from structsum.runs.settings import CompareSettings
 from structsum.runs.totals import RunTotals
@@ -21,23 +23,25 @@ _UNEQUAL_LENGTH = 1.2  # a ratio of mean words past which length alone moves ROU
 
 
 def build_report(
-    comparison: ModelComparison, totals: RunTotals, settings: CompareSettings
-) -> JsonObject:
+    comparison: ModelComparison, totals: RunTotals, settings: CompareSettings, files: Sequence[str]
+) -> ComparisonReport:
     """What report.json holds. None of the documents' text is in it.
 
     Args:
         comparison: What was compared.
         totals: Of all the documents and rejects.
         settings: What was asked for.
+        files: The names of the input files.
     """
     systems = comparison.systems
     [overall] = _results(systems, {"": totals.scores}).values()
     by_group = _results(systems, totals.groups)
     leads = {each.lead: each.budget for each in systems}
+    figures: InputFigures = msgspec.to_builtins(input_figures(totals))
     return {
         **heading(FORMAT_VERSION),
         "settings": settings.to_dict(),
-        **msgspec.to_builtins(input_figures(totals)),
+        **figures,
         "scored": totals.scored,
         "labels": dict(sorted(totals.labels.items())),
         "models": [
@@ -64,11 +68,11 @@ def build_report(
             }
             for name, scores in largest_first(totals.groups)
         ],
-        "warnings": [*warnings_of(totals, settings), *_caveats(systems, totals)],
+        "warnings": [*warnings_of(totals, settings), *_caveats(systems, totals, files)],
     }
 
 
-def _results(systems: Sequence[System], groups: Groups) -> dict[str, list[dict[str, Any]]]:
+def _results(systems: Sequence[System], groups: Groups) -> dict[str, list[SystemResults]]:
     """By group, each system's scores and gains. A measure's tests are corrected together."""
 
     def tests(over: str) -> dict[tuple[str, str], dict[str, Any]]:
@@ -96,9 +100,15 @@ def _results(systems: Sequence[System], groups: Groups) -> dict[str, list[dict[s
     }
 
 
-def _caveats(systems: Sequence[System], totals: RunTotals) -> Iterator[str]:
+def _caveats(systems: Sequence[System], totals: RunTotals, files: Sequence[str]) -> Iterator[str]:
     """What could make the comparison partial, unfair or pointless."""
     yield from totals.rejects.row_warnings()
+    # A model's file keeps no trace of any one document, so the names are all there is to go by.
+    if totals.scored and (training := training_and_held_out(files)[0]):
+        yield (
+            f"{training[0]} is named as training data, which flatters any model that was trained "
+            "on it; give --input documents that none has seen"
+        )
     first, scores = systems[0], totals.scores
     words = scores[first.key()]["words"].mean
     for each in systems:

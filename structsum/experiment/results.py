@@ -10,6 +10,7 @@ from structsum.experiment.comparisons import Column, System, Table, TableRow, sy
 from structsum.experiment.folder import FOLDS, SCORES_FILE, JsonObject, heading
 from structsum.experiment.plan import Plan
 from structsum.experiment.prepared_corpus import SCORES, FoldResult, PreparedCorpus
+from structsum.experiment.report_types import ExperimentReport, Interval, ReportCell, ReportTable
 from structsum.methods import parse_method
 
 FORMAT_VERSION = 1
@@ -18,7 +19,7 @@ WIDE_GAP = 0.1  # a solver that stops further than this from the optimum is mark
 FoldResults = Mapping[System, Sequence[FoldResult | None]]  # by fold; None where training collapsed
 
 
-def build_report(plan: Plan, results: FoldResults) -> JsonObject:
+def build_report(plan: Plan, results: FoldResults) -> ExperimentReport:
     """What report.json holds. None of the documents' text is in it."""
     prepared, settings = plan.prepared, plan.prepared.settings
     scores = _DocumentScores(plan, results)
@@ -47,9 +48,9 @@ def build_report(plan: Plan, results: FoldResults) -> JsonObject:
                 if system.name in plan.tools
                 else parse_method(system.name).in_full(),
                 "collapsed_folds": [fold for fold, each in enumerate(by_fold) if each is None],
-                "model_ids": [each and each.model_id for each in by_fold],
-                "c": [each and each.c for each in by_fold],
-                "gap": [each and each.gap for each in by_fold],
+                "model_ids": [each.model_id if each else None for each in by_fold],
+                "c": [each.c if each else None for each in by_fold],
+                "gap": [each.gap if each else None for each in by_fold],
                 "scores": {name: _interval(scores.of(system, Column(name))) for name in SCORES},
             }
             for system, by_fold in results.items()
@@ -118,20 +119,28 @@ class _DocumentScores:
             return None
         return values if column.group is None else values[self._groups == column.group]
 
-    def table(self, table: Table) -> JsonObject:
+    def table(self, table: Table) -> ReportTable:
         by_column = [self._column(table, column) for column in table.columns]
         return {
             "name": table.name,
             "title": table.title,
-            "columns": [column._asdict() for column in table.columns],
+            "columns": [
+                {"measure": each.measure, "group": each.group, "small": each.small}
+                for each in table.columns
+            ],
             "rows": [
-                {"label": row.label, "system": row.name, "against": row.against, "c": row.c}
-                | {"cells": cells}
+                {
+                    "label": row.label,
+                    "system": row.name,
+                    "against": row.against,
+                    "c": row.c,
+                    "cells": cells,
+                }
                 for row, *cells in zip(table.rows, *by_column, strict=True)
             ],
         }
 
-    def _column(self, table: Table, column: Column) -> list[JsonObject]:
+    def _column(self, table: Table, column: Column) -> list[ReportCell]:
         rows = {row.name: row for row in table.rows}
         cells = [self._cell(row, rows.get(row.against or ""), column) for row in table.rows]
         tests = [
@@ -141,7 +150,7 @@ class _DocumentScores:
             test["p_value"] = corrected
         return cells
 
-    def _cell(self, row: TableRow, baseline: TableRow | None, column: Column) -> JsonObject:
+    def _cell(self, row: TableRow, baseline: TableRow | None, column: Column) -> ReportCell:
         system = system_at(row, column)
         ours = self.of(system, column)
         theirs = self.of(system_at(baseline, column), column) if baseline else None
@@ -158,7 +167,7 @@ class _DocumentScores:
         return "unconverged" if system in self._unconverged else "ok"
 
 
-def _interval(values: np.ndarray | None) -> JsonObject | None:
+def _interval(values: np.ndarray | None) -> Interval | None:
     if values is None:
         return None
     mean, low, high, _ = estimate(values)

@@ -1,11 +1,10 @@
 """The report of `structsum compare` for people: the answer in words, then its tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from structsum.evaluation.significance import FEWEST_TESTED
-from structsum.experiment.folder import JsonObject
 from structsum.experiment.model_comparison import SideBySide
+from structsum.experiment.report_types import ComparisonReport, SystemResults
 from structsum.reports.grids import (
     ABSENT,
     TITLES,
@@ -40,7 +39,7 @@ _BY_GROUP = {
 }
 
 
-def report_files(report: JsonObject, samples: Sequence[SideBySide]) -> dict[str, bytes]:
+def report_files(report: ComparisonReport, samples: Sequence[SideBySide]) -> dict[str, bytes]:
     """By file name, the page."""
     page = render(
         "comparison.html",
@@ -57,7 +56,7 @@ def report_files(report: JsonObject, samples: Sequence[SideBySide]) -> dict[str,
     return {REPORT_HTML: page}
 
 
-def terminal_lines(report: JsonObject) -> Iterator[str]:
+def terminal_lines(report: ComparisonReport) -> Iterator[str]:
     """The tables, and last the answer."""
     yield f"{counted(report['counts']['written'], 'document')}, {moment(report['finished_at'])}"
     yield _budget_note(report)
@@ -69,7 +68,7 @@ def terminal_lines(report: JsonObject) -> Iterator[str]:
     yield from ["", *answers(report)]
 
 
-def answers(report: JsonObject) -> Iterator[str]:
+def answers(report: ComparisonReport) -> Iterator[str]:
     """For each model after the first, whether it is better, and on which groups."""
     first, *others = report["models"]
     if not report["scored"]:
@@ -82,12 +81,13 @@ def answers(report: JsonObject) -> Iterator[str]:
         by_group = _by_group(report, place) if report["groups"] else ""
         yield _answer(model, first, report["scored"]) + by_group
     for model in report["models"]:
-        if model["gain_over_lead"][_HEADLINE]["verdict"] == "worse":
+        if (gains := model["gain_over_lead"]) and gains[_HEADLINE]["verdict"] == "worse":
             yield f"{model['label']} is worse than LEAD, which takes the first sentences."
 
 
-def _answer(model: Mapping[str, Any], first: Mapping[str, Any], documents: int) -> str:
+def _answer(model: SystemResults, first: SystemResults, documents: int) -> str:
     gains = model["gain_over_first"]
+    assert gains  # since documents were scored
     verdict, shown = gains[_HEADLINE]["verdict"], gain_cell(gains, _HEADLINE)
     answer = _ANSWERS[verdict].format(ours=model["label"], theirs=first["label"])
     interval = f" (95% interval {shown.detail})" if shown.detail else ""
@@ -99,7 +99,7 @@ def _answer(model: Mapping[str, Any], first: Mapping[str, Any], documents: int) 
     return answer
 
 
-def _by_group(report: JsonObject, place: int) -> str:
+def _by_group(report: ComparisonReport, place: int) -> str:
     field = report["settings"]["report_by"]
     names: dict[str, list[str]] = {verdict: [] for verdict in _BY_GROUP}
     for group in report["groups"]:
@@ -115,7 +115,7 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _budget_note(report: JsonObject) -> str:
+def _budget_note(report: ComparisonReport) -> str:
     budget = report["settings"]["budget"]
     own = dict.fromkeys(
         f" {model['model']}'s own is {Budget(**model['own_budget'])}."
@@ -125,11 +125,11 @@ def _budget_note(report: JsonObject) -> str:
     return f"Budget: {Budget(**budget)}.{''.join(own)}"
 
 
-def _measures(report: JsonObject) -> list[str]:
+def _measures(report: ComparisonReport) -> list[str]:
     return [measure for measure in TITLES if measure in report["models"][0]["scores"]]
 
 
-def _scores(report: JsonObject) -> Grid:
+def _scores(report: ComparisonReport) -> Grid:
     measures, first = _measures(report), report["models"][0]
     systems = [(model["label"], model["scores"]) for model in report["models"]]
     for lead in report["lead"]:
@@ -144,19 +144,20 @@ def _scores(report: JsonObject) -> Grid:
     return Grid("", [*(TITLES[name] for name in measures), "Sentences", "Words", "Agreement"], rows)
 
 
-def _gains(report: JsonObject, measures: Sequence[str] = ()) -> Grid:
+def _gains(report: ComparisonReport, measures: Sequence[str] = ()) -> Grid:
     measures = measures or _measures(report)
-    baselines = {"gain_over_first": report["models"][0]["label"], "gain_over_lead": "LEAD"}
+    models = report["models"]
+    pairs = [(each["label"], models[0]["label"], each["gain_over_first"]) for each in models]
+    pairs += [(each["label"], "LEAD", each["gain_over_lead"]) for each in models]
     rows = [
-        GridRow(f"{model['label']} over {baseline}", [gain_cell(model[key], m) for m in measures])
-        for key, baseline in baselines.items()
-        for model in report["models"]
-        if model[key]
+        GridRow(f"{label} over {baseline}", [gain_cell(gains, measure) for measure in measures])
+        for label, baseline, gains in pairs
+        if gains
     ]
     return Grid("", [TITLES[measure] for measure in measures], rows)
 
 
-def _groups(report: JsonObject) -> Grid:
+def _groups(report: ComparisonReport) -> Grid:
     field, (baseline, *others) = report["settings"]["report_by"], report["models"]
     rows = []
     for group in report["groups"]:

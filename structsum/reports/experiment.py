@@ -8,6 +8,12 @@ from typing import NamedTuple
 from structsum.core.printable import printable
 from structsum.evaluation.significance import SIGNIFICANCE
 from structsum.experiment.folder import JsonObject
+from structsum.experiment.report_types import (
+    ExperimentReport,
+    ReportCell,
+    ReportColumn,
+    ReportTable,
+)
 from structsum.reports.experiment_figures import is_figure, plot, title_of
 from structsum.reports.grids import ABSENT, Cell, Grid, GridRow, number
 from structsum.reports.pages import moment, render
@@ -24,7 +30,7 @@ class Section(NamedTuple):
     picture: bytes | None  # a PNG
 
 
-def report_files(report: JsonObject) -> dict[str, bytes]:
+def report_files(report: ExperimentReport) -> dict[str, bytes]:
     """By file name: the page, the Markdown, and the pictures that the Markdown shows."""
     sections = [_section(table, report["counts"]["small_training"]) for table in report["tables"]]
     notes, warnings = list(_notes(report)), report["warnings"]
@@ -44,7 +50,7 @@ def report_files(report: JsonObject) -> dict[str, bytes]:
     return pictures | {"report.md": markdown.encode(), REPORT_HTML: page}
 
 
-def _notes(report: JsonObject) -> Iterator[str]:
+def _notes(report: ExperimentReport) -> Iterator[str]:
     settings, counts = report["settings"], report["counts"]
     if counts["folds"] == 1:
         design = f"A fixed test set, and {counts['training'][0]:,} documents to learn from"
@@ -79,16 +85,16 @@ def _notes(report: JsonObject) -> Iterator[str]:
     yield f"ROUGE settings: {settings['rouge']}"
 
 
-def _methods(report: JsonObject) -> Iterator[JsonObject]:
+def _methods(report: ExperimentReport) -> Iterator[JsonObject]:
     """Each of our systems, with the labels that the tables give it."""
     rows = [row for table in report["tables"] for row in table["rows"]]
     for each in report["systems"]:
         if each["method"] and not each["small"]:
             labels = dict.fromkeys(row["label"] for row in rows if row["system"] == each["system"])
-            yield each | {"labels": list(labels)}
+            yield {**each, "labels": list(labels)}
 
 
-def _section(table: JsonObject, small_size: int) -> Section:
+def _section(table: ReportTable, small_size: int) -> Section:
     columns = table["columns"]
     rows = [
         GridRow(
@@ -105,12 +111,12 @@ def _section(table: JsonObject, small_size: int) -> Section:
     return Section(table["name"], table["title"], grid, plot(table) if is_figure(table) else None)
 
 
-def _heading(column: JsonObject, small_size: int) -> str:
+def _heading(column: ReportColumn, small_size: int) -> str:
     scope = f"trained on {small_size}" if column["small"] else column["group"]
     return ", ".join(filter(None, [title_of(column["measure"]), scope]))
 
 
-def _cell(cell: JsonObject, measure: str) -> Cell:
+def _cell(cell: ReportCell, measure: str) -> Cell:
     score, gain = cell["score"], cell["gain"]
     if score is None:
         return Cell("collapsed" if cell["status"] == "collapsed" else ABSENT)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from structsum.experiment.folder import JsonObject
+from structsum.experiment.report_types import ReportCell, ReportTable
 from structsum.reports.grids import TITLES
 
 if TYPE_CHECKING:
@@ -28,11 +28,11 @@ def title_of(measure: str) -> str:
     return f"{TITLES[name]}-{_PARTS[part]}" if part else name.capitalize()
 
 
-def is_figure(table: JsonObject) -> bool:
+def is_figure(table: ReportTable) -> bool:
     return table["rows"][0]["c"] is not None
 
 
-def plot(table: JsonObject) -> bytes:
+def plot(table: ReportTable) -> bytes:
     """A PNG with a panel for each score, and a curve for each label of the rows."""
     from matplotlib.figure import Figure
 
@@ -44,7 +44,8 @@ def plot(table: JsonObject) -> bytes:
     figure = Figure(figsize=(9, 3.4), dpi=150, layout="constrained")
     for panel, (column, measure) in zip(figure.subplots(1, len(scores)), scores, strict=True):
         for place, (label, rows) in enumerate(groupby(table["rows"], itemgetter("label"))):
-            _curve(panel, place, label, {row["c"]: row["cells"][column] for row in rows})
+            cells = {c: row["cells"][column] for row in rows if (c := row["c"]) is not None}
+            _curve(panel, place, label, cells)
         panel.set(xscale="log", xlabel="c", ylabel=title_of(measure))
         panel.margins(y=0.2)
         if not any(row["cells"][column]["score"] for row in table["rows"]):
@@ -57,7 +58,7 @@ def plot(table: JsonObject) -> bytes:
     return picture.getvalue()
 
 
-def _curve(panel: Axes, place: int, label: str, cells: dict[float, JsonObject]) -> None:
+def _curve(panel: Axes, place: int, label: str, cells: dict[float, ReportCell]) -> None:
     """A line in its 95% band. A collapse is a cross by the axis, and † is an unconverged fit."""
     color, marker = _STYLES[place]
     mean, low, high = (

@@ -162,3 +162,10 @@ def test_it_imports_neither_beam_nor_ray():
     script = "import sys, structsum.cli.compare; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"apache_beam", "ray"} & set(modules)
+
+
+@pytest.mark.parametrize(("name", "warnings"), [("train-00.jsonl", 1), ("test.jsonl", 0)])
+def test_it_warns_of_a_file_that_is_named_as_training_data(tmp_path, out, name, warnings):
+    write_articles(tmp_path / "in" / name, range(3))
+    assert compare(input=tmp_path / "in", models=["lead", "random"], output=out) == 0
+    assert sum("flatters" in each for each in json_in(out, "report")["warnings"]) == warnings
