@@ -52,12 +52,13 @@ def is_total(record: Record, paths: dict[str, Path], *blanks: str) -> bool:
     cells = ((name, str(cell).strip()) for name, cell in record.items())
     filled = ((name, text) for name, text in cells if text and text not in blanks)
     column, label = next(filled, ("", ""))
+    is_label = bool(_TOTAL.fullmatch(label.rstrip(": ")))
     if (column,) in (paths.get("text"), paths.get("sentences")):  # it may be a one-word text
         has_id = "id" in paths and str(record.get(paths["id"][0], "")).strip()
-        is_label = len(record) > 1 and not has_id and _TOTAL.fullmatch(label.rstrip(": "))
+        is_label &= len(record) > 1 and not has_id
     else:
-        is_label = label.endswith(" Total") or _TOTAL.fullmatch(label.rstrip(": "))
-    return bool(is_label) and all(_FIGURE.fullmatch(text) for _, text in filled)
+        is_label |= label.endswith(" Total")
+    return is_label and all(_FIGURE.fullmatch(text) for _, text in filled)
 
 
 def numbered(records: Iterable[Record | InputError | None]) -> Iterator[Row]:
