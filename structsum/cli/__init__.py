@@ -28,6 +28,11 @@ COMMANDS = {
         "featurize, train and predict on a small corpus of papers",
         "--output structsum-demo",
     ),
+    "review": Command(
+        "write a page on which a person picks sentences to train on",
+        "--input articles/ --documents 40 --output review.html",
+        module="structsum.cli.review",
+    ),
     "featurize": Command(
         "turn a corpus into Parquet features, on Beam or Ray",
         "--input train.jsonl --output features",

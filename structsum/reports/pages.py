@@ -4,7 +4,7 @@ from structsum.core.printable import printable
 
 
 def render(template: str, **values: object) -> bytes:
-    """Fill in one of `templates/`. Each extends base.html, which forbids scripts and fetches."""
+    """Fill in one of `templates/`. Each forbids fetches, and all but the review page scripts."""
     import jinja2
 
     environment = jinja2.Environment(

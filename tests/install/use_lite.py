@@ -41,6 +41,7 @@ assert "100.00" in run("rouge --candidates samples/a.csv --references samples/a.
 assert "structsum" in run("inspect general")
 assert "counts" in run("inspect stored/features")
 assert "LEAD" in run("compare --input samples/a.xlsx --models news lsa --output verdict")
+assert "to review" in run("review --input samples/a.jsonl --output review.html")
 for model in Path("stored").rglob("*.model"):
     assert "caf" in run(f"summarize expected.txt --model {model} --sentences 3 --explain")
     assert run(f"inspect {model}")
