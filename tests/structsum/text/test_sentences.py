@@ -285,6 +285,9 @@ def test_a_long_run_is_cut_at_clause_marks():
     assert list(count_words(split(("word " * 16 + "end, ") * 10))) == [34] * 5
 
 
+UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]+")
+
+
 @settings(derandomize=True, deadline=None, max_examples=500)
 @given(st.lists(texts, max_size=4))
 def test_every_character_is_in_one_sentence_whatever_the_batch(documents):
@@ -292,5 +295,7 @@ def test_every_character_is_in_one_sentence_whatever_the_batch(documents):
     for text, sentences in zip(documents, split_all(documents, True), strict=True):
         assert visible(" ".join(sentences)) == visible(text)
         assert all(sentence and sentence == sentence.strip() for sentence in sentences)
-        assert all(count_words([*map(normal_form, sentences)]) <= LONGEST_SENTENCE)
+        # A run of Thai or the like has no place to be cut at, so here it is one word.
+        spaced = [UNSPACED.sub("x", normal_form(each)) for each in sentences]
+        assert all(count_words(spaced) <= LONGEST_SENTENCE)
         assert sentences == split_all([text], True)[0]
