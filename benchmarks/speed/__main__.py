@@ -17,11 +17,11 @@ from benchmarks.speed.compiling import compiling
 from benchmarks.speed.digests import digest
 from benchmarks.speed.rouge import rouge
 from benchmarks.speed.summarizing import library, long_documents, profile, start, threads
-from benchmarks.speed.training import training
+from benchmarks.speed.training import context, training
 
 SECTIONS = (
     *(library, threads, profile, start, compiling, long_documents, digest, rouge),
-    *(beam, ray, memory, groups, training),
+    *(beam, ray, memory, groups, training, context),
 )
 
 

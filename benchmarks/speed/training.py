@@ -1,4 +1,4 @@
-"""The train command on cnndm, beside scikit-learn's logistic regression."""
+"""The train command on cnndm: beside scikit-learn's logistic regression, and with `context=on`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 
 import structsum
-from benchmarks.commands import header, row
+from benchmarks.commands import header, python, row
 from benchmarks.speed.timing import seconds
 from benchmarks.training_run import featurized, train
 from structsum.features.featurizer import featurize, in_batches
 from structsum.learning.examples import examples_of
 from structsum.learning.extracts import target_extracts
+
+CONTEXT_DOCUMENTS = 10_000  # about three minutes on one worker
 
 
 def training(corpora: Path, scratch: Path) -> None:
@@ -38,6 +40,23 @@ def training(corpora: Path, scratch: Path) -> None:
         row(name, f"{alone:.3f} s", f"{shared:.3f} s, {alone / shared:.2f}x")
     per_document = (one.worker_bytes - small.worker_bytes) / (size - quarter)
     row("A worker's memory for one more document", f"{per_document / 1000:.1f} KB", "")
+
+
+def context(corpora: Path, scratch: Path) -> None:
+    def run(features: Path, workers: int, *flags: object) -> tuple[float, str]:
+        model = scratch / "context.model"
+        flags += ("--features", features, "--output", model, "--workers", workers)
+        method = ("--method", "structsum:context=on", "--sentences", 3)
+        took = seconds(lambda: python("-m", "jobs.train", *method, *flags))
+        return took, structsum.load(model).model_id
+
+    run(featurized(corpora, 100, scratch), 1)  # it compiles every kernel
+    features = featurized(corpora, CONTEXT_DOCUMENTS, scratch)
+    held_out = ("--validation", corpora / "cnndm/validation.jsonl.gz")
+    (one, first_id), (two, second_id) = (run(features, workers, *held_out) for workers in (1, 2))
+    header(f"`context=on`, on {CONTEXT_DOCUMENTS:,} of cnndm", "One worker", "Two workers")
+    row("Start to end", f"{one:.1f} s", f"{two:.1f} s, {one / two:.2f}x")
+    row("The model's id", first_id, second_id)
 
 
 def logistic_fit(documents: list[structsum.Document]) -> Callable[[], object]:

@@ -1,7 +1,6 @@
 """The only documents that the coordinator holds: a bounded sample, and the held-out ones."""
 
 import logging
-from collections.abc import Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -56,16 +55,6 @@ def split_data(corpus: Corpus, labelled: Subset, size: int, validation: Corpus |
 def unsplit(corpus: Corpus, labelled: Subset, size: int) -> DataSplit:
     """Hold nothing out."""
     return DataSplit(labelled, size, _first(corpus, labelled, *MOST_SAMPLED), [])
-
-
-def stream(corpus: Corpus, subset: Subset, documents: int) -> Iterator[Batch]:
-    """This many documents in order of key, fetched a sample's worth at a time."""
-    while documents > 0 and subset.low < subset.high:
-        most = min(documents, MOST_SAMPLED[0])
-        batches, line = _lowest(corpus, subset, most, MOST_SAMPLED[1], at_least_one=True)
-        documents, subset = documents - sum(map(len, batches)), subset._replace(low=line)
-        while batches:
-            yield batches.pop(0)
 
 
 def _first(corpus: Corpus, subset: Subset, documents: int, tokens: int) -> list[Batch]:

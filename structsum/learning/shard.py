@@ -15,6 +15,8 @@ from structsum.scoring.expected.holders import Holders, stems_in
 from structsum.text.hashing import scrambled
 from structsum.text.languages import ENGLISH
 
+_GRADIENT_DOCUMENTS = 64  # at once, which bounds memory when a key has thousands of copies
+
 Answer = TypeVar("Answer")
 
 
@@ -44,12 +46,21 @@ class Subset(NamedTuple):
         return batch.bare() if kept.all() else batch.take(np.flatnonzero(kept))
 
 
+class Loss(Protocol):
+    """A sum over documents, to be minimized by gradient descent."""
+
+    def gradient(self, batch: Batch, weights: np.ndarray) -> np.ndarray:
+        """(weights,) in fixed point, so that it does not depend on how documents are batched."""
+
+
 class Shard:
     """One worker's batches. After `prepare`, it computes a cutting plane for given weights."""
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         self._batches = [batch.bare() for batch in batches]
         self._problems: list[Problem] | None = None
+        self._loss: Loss | None = None
+        self._places = np.zeros((3, 0), np.int64)  # each document's key, batch and row, by key
 
     def batches(self, subset: Subset) -> Iterator[Batch]:
         return filter(len, (subset.of(batch.bare()) for batch in self._batches))
@@ -83,6 +94,29 @@ class Shard:
     def count_folds(self, subset: Subset, kept: np.ndarray, rates: np.ndarray) -> np.ndarray:
         return counts.count_folds(self.batches(subset), kept, rates)
 
+    def set_loss(self, subset: Subset, loss: Loss | None) -> None:
+        """Keep a loss over the subset's documents for `gradient`, or with None let it go."""
+        self._loss, found = loss, [np.zeros((3, 0), np.int64)]
+        for number, batch in enumerate(map(Batch.bare, self._batches if loss else ())):
+            [rows] = subset.holds(batch).nonzero()
+            keys = subset.sampling_keys(batch)[rows]
+            found.append(np.array([keys, np.full_like(rows, number), rows]))
+        places = np.hstack(found)
+        self._places = places[:, np.argsort(places[0])]
+
+    def gradient(self, keys: np.ndarray, weights: np.ndarray) -> np.ndarray | None:
+        """The loss's gradient on the documents with these distinct sampling keys, if it has any."""
+        assert self._loss is not None
+        starts, stops = (self._places[0].searchsorted(keys, side) for side in ("left", "right"))
+        places = np.hstack([self._places[1:, a:b] for a, b in zip(starts, stops, strict=True)])
+        total = None
+        for start in range(0, places.shape[1], _GRADIENT_DOCUMENTS):
+            some = places.T[start : start + _GRADIENT_DOCUMENTS]
+            batch = Batch.join([self._batches[number].take([row]) for number, row in some])
+            gradient = self._loss.gradient(batch, weights)
+            total = gradient if total is None else total + gradient
+        return total
+
     def prepare(self, subset: Subset, task: ProblemMaker, is_last: bool) -> None:
         """Make problems, in place of any earlier ones. The last time, let each batch go at once."""
         self._problems = []
@@ -102,14 +136,17 @@ class Shard:
 def lowest_rows(parts: list[np.ndarray], count: int) -> np.ndarray:
     """(at most count, 2) the rows with the lowest keys, in order of key."""
     rows = np.concatenate([np.zeros((0, 2), np.int64), *parts])
-    return rows[np.argsort(rows[:, 0])[:count]]
+    return rows[np.lexsort(rows.T[::-1])[:count]]
 
 
 class Corpus(Protocol):
     """All the shards, wherever they are."""
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
-        """Call a method of `Shard` on each."""
+        """Call a method of `Shard` on each. It may run at any time until its answer is read."""
+
+    def set_loss(self, subset: Subset, loss: Loss | None) -> None:
+        """Call `Shard.set_loss` on each."""
 
     def prepare(self, subset: Subset, task: ProblemMaker, is_last: bool) -> None:
         """Call `Shard.prepare` on each."""
@@ -130,6 +167,9 @@ class LocalCorpus:
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Iterator[Answer]:
         yield question(self.shard, *arguments)
+
+    def set_loss(self, subset: Subset, loss: Loss | None) -> None:
+        self.shard.set_loss(subset, loss)
 
     def prepare(self, subset: Subset, task: ProblemMaker, is_last: bool) -> None:
         self.shard.prepare(subset, task, is_last)

@@ -24,16 +24,21 @@ def encoder_arrays(encoder: Encoder) -> Arrays:
     arrays = {"edges": encoder.edges}
     if encoder.fewest_holders:
         arrays["fewest_holders"] = np.array([encoder.fewest_holders], np.int32)
-    if expected := encoder.expected:
-        arrays["bucket_gaps"] = np.diff(expected.counts.buckets, prepend=np.int32(0))
-        arrays["counts"] = expected.counts.tables.transpose(0, 2, 1)  # columns compress better
-        arrays["reference_length"] = np.array([expected.length])
-        for name, network in (("words", expected.words), ("pairs", expected.pairs)):
-            arrays |= {f"{name}_{layer}": weights for layer, weights in network._asdict().items()}
-        if context := expected.context:
-            arrays["context_stems"] = context.stems
-            arrays |= {f"context_{level}_scaling": each for level, each in context.scaling.items()}
-            arrays |= {f"context_{name}": each for name, each in context.weights.items()}
+    return arrays | expected_arrays(encoder.expected) if encoder.expected else arrays
+
+
+def expected_arrays(expected: ExpectedReference) -> Arrays:
+    arrays = {
+        "bucket_gaps": np.diff(expected.counts.buckets, prepend=np.int32(0)),
+        "counts": expected.counts.tables.transpose(0, 2, 1),  # columns compress better
+        "reference_length": np.array([expected.length]),
+    }
+    for name, network in (("words", expected.words), ("pairs", expected.pairs)):
+        arrays |= {f"{name}_{layer}": weights for layer, weights in network._asdict().items()}
+    if context := expected.context:
+        arrays["context_stems"] = context.stems
+        arrays |= {f"context_{level}_scaling": each for level, each in context.scaling.items()}
+        arrays |= {f"context_{name}": each for name, each in context.weights.items()}
     return arrays
 
 
@@ -50,11 +55,11 @@ def encoder_from(
         reads_context: Whether that must have a context network.
     """
     edges = checked(arrays, "edges", (len(space.features.values), BINS - 1), largest=np.inf)
-    expected = _expected_from(arrays) if may_expect and arrays.keys() & _EXPECTED_ARRAYS else None
+    expected = expected_from(arrays) if may_expect and arrays.keys() & _EXPECTED_ARRAYS else None
     if reads_context != ("context_stems" in arrays) or (reads_context and not expected):
         raise DamagedArchive("its method and its arrays disagree on whether it reads the context")
     if expected and reads_context:
-        expected = replace(expected, context=_context_from(arrays))
+        expected = replace(expected, context=context_from(arrays))
     [fewest] = (
         checked(arrays, "fewest_holders", (1,), np.int32) if "fewest_holders" in arrays else [0]
     )
@@ -78,7 +83,8 @@ def checked(
     return array
 
 
-def _expected_from(arrays: Arrays) -> ExpectedReference:
+def expected_from(arrays: Arrays) -> ExpectedReference:
+    """Without any context network, which `context_from` reads."""
     kept = np.size(arrays.get("bucket_gaps", ()))
     gaps = checked(arrays, "bucket_gaps", (kept,), np.int32, signed=False)
     if gaps.sum(dtype=np.int64) >= BUCKETS:
@@ -97,7 +103,7 @@ def _expected_from(arrays: Arrays) -> ExpectedReference:
     return ExpectedReference(counts, words, pairs, float(length))
 
 
-def _context_from(arrays: Arrays) -> ContextNetwork:
+def context_from(arrays: Arrays) -> ContextNetwork:
     def numbers(name: str, shape: tuple[int, ...]) -> np.ndarray:
         return checked(arrays, f"context_{name}", shape, largest=LARGEST_CONTEXT_WEIGHT)
 

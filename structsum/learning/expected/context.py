@@ -1,88 +1,90 @@
-"""Fitting the context network by log loss, on documents that stream past the coordinator."""
+"""Fitting the context network: workers compute gradients, and the coordinator takes the steps."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from structsum.features.batch import Batch
-from structsum.learning.expected.optimizer import Optimizer
-from structsum.learning.sampling import DataSplit, stream
-from structsum.learning.shard import Corpus
-from structsum.scoring.expected.context.inputs import INPUTS, inputs_of
-from structsum.scoring.expected.context.layers import (
-    LAYERS,
-    OUTPUTS,
-    Tensors,
-    backward,
-    forward,
-    weight_shapes,
-)
-from structsum.scoring.expected.context.network import ORDERS, ContextNetwork, sigmoid
-from structsum.scoring.expected.network import OCCURRENCES
-from structsum.scoring.expected.reference import ExpectedReference, occurrences_reached
+from structsum.learning.expected.loss import ContextLoss, context_inputs
+from structsum.learning.expected.optimizer import Descent, Layout
+from structsum.learning.expected.progress import Progress
+from structsum.learning.expected.schedule import Step
+from structsum.learning.sampling import DataSplit
+from structsum.learning.shard import Corpus, Shard
+from structsum.scoring.expected.context.inputs import INPUTS
+from structsum.scoring.expected.context.layers import LAYERS, OUTPUTS, Tensors, weight_shapes
+from structsum.scoring.expected.context.network import ContextNetwork
+from structsum.scoring.expected.reference import ExpectedReference
 
-# The passes and the rate were set on validation data.
-PASSES = 3
-MOST_DOCUMENTS = 100_000  # in a pass, which bounds the time
 MOST_EMBEDDED = 1024  # stems
 FEWEST_HOLDERS = 50  # of an embedded stem, among the sampled documents
-RATE = 0.003
-FINE_RATE = 0.0005  # from another model's weights
-WARM_UP = 100  # steps
+FINE_TUNING = 1 / 6  # of the rate, from another model's weights; set on validation data
+STEPS_A_SAVE = 100  # several seconds of work; the workers wait while a checkpoint is written
+_SCALING_BATCHES = 4  # several hundred news articles, which the workers have to wait for
 _REPORTS = 10
+_FEWEST_TO_REPORT = 500  # steps
 
 log = logging.getLogger(__name__)
 
 
 def fit_context(
-    corpus: Corpus, split: DataSplit, expected: ExpectedReference, init: ContextNetwork | None
-) -> ContextNetwork:
-    """Fit what the context adds to an expected reference.
+    corpus: Corpus,
+    split: DataSplit,
+    steps: list[Step],
+    progress: Progress,
+    init: ContextNetwork | None,
+    save: Callable[[Progress], None],
+) -> ExpectedReference:
+    """Give an expected reference a context network.
 
     Args:
         corpus: Where the training documents are.
         split: Which they are, and a sample of them.
-        expected: With its counts by fold, so that no document sees its own reference in them.
+        steps: All of them, with any that are already taken.
+        progress: The work so far. Its counts are by fold, so that no document sees its own
+            reference in them.
         init: A network to start from. It keeps its stems and its scaling.
+        save: Called now and then with the work so far.
     """
-    start = init or _untrained(split, expected)
-    network = replace(start, weights={name: each.copy() for name, each in start.weights.items()})
-    optimizer = Optimizer(network.weights)
-    documents = min(split.size, MOST_DOCUMENTS)
-    read, total, reported = 0, PASSES * documents, 0
-    log.info("learning to read the context, from %d documents", documents)
-    for _ in range(PASSES):
-        for batch in stream(corpus, split.training, documents):
-            for size, gradients in _gradients(network, batch, _inputs(batch, expected)):
-                # The rate rises for the first steps, and falls to nothing at the last document.
-                share = min(1, (optimizer.steps + 1) / WARM_UP) * max(0, 1 - read / total)
-                optimizer.step(gradients, share * (FINE_RATE if init else RATE))
-                read += size
-            if split.size > split.sample_size and reported < _REPORTS * read // total:
-                reported = _REPORTS * read // total
-                log.info("the context network is %d%% trained", 100 * read // total)
-    return network
+    expected = progress.expected
+    network = expected.context or init or _untrained(split, expected)
+    layout = Layout(len(network.stems))
+    descent = progress.descent or Descent.start(layout.flattened(network.weights), layout)
+    log.info("learning to read the context, from step %d of %d", descent.steps, len(steps))
+    corpus.set_loss(split.training, ContextLoss(expected, network, layout))
+    for state in _descend(corpus, steps, descent, FINE_TUNING if init else 1):
+        if state.steps % STEPS_A_SAVE == 0 or state.steps == len(steps):
+            network = replace(network, weights=layout.views(state.weights))
+            save(progress._replace(expected=replace(expected, context=network), descent=state))
+        if len(steps) >= _FEWEST_TO_REPORT and _REPORTS * state.steps % len(steps) < _REPORTS:
+            log.info("the context network is %d%% trained", 100 * state.steps // len(steps))
+    corpus.set_loss(split.training, None)
+    return replace(expected, context=network)
 
 
-def _gradients(
-    network: ContextNetwork, batch: Batch, inputs: Tensors
-) -> Iterator[tuple[int, Tensors]]:
-    """For each graph: its number of documents, and the gradient of its summed log loss."""
-    reached = [occurrences_reached(batch, order) for order in range(len(ORDERS))]
-    for graph, scaled in network.graphs(batch, inputs):
-        values, errors = forward(network.weights, graph, scaled, keeps_all=True), {}
-        for level, output, truth in zip(ORDERS, OUTPUTS, reached, strict=True):
-            span = graph.spans[level]
-            logits = values[output] + inputs[level][:OCCURRENCES, span].T
-            errors[output] = np.ascontiguousarray(sigmoid(logits) - truth[span])
-        yield graph.size("document"), backward(network.weights, graph, values, errors)
+def _descend(corpus: Corpus, steps: list[Step], state: Descent, pace: float) -> Iterator[Descent]:
+    """The state after each step that is left, at `pace` times their rates.
 
+    Workers always have the next step's documents to go on with, so they wait neither for the
+    coordinator nor for one that happens to hold more of a step.
+    """
 
-def _inputs(batch: Batch, expected: ExpectedReference) -> Tensors:
-    plain = expected.probabilities_without_context(batch)
-    return inputs_of(batch, expected.counts.look_up(batch), plain)
+    def ask(number: int, point: np.ndarray) -> Iterator[np.ndarray | None]:
+        if number >= len(steps):
+            return iter(())
+        return corpus.ask(Shard.gradient, steps[number].keys, point)
+
+    answers = ask(state.steps, state.point)
+    for step in steps[state.steps :]:
+        next_answers = ask(state.steps + 1, state.next_point)
+        d_weights = np.zeros(len(state.weights))
+        for answer in answers:
+            if answer is not None:
+                d_weights += answer
+        state, answers = state.after(d_weights.astype(np.float32), pace * step.rate), next_answers
+        yield state
 
 
 def _untrained(split: DataSplit, expected: ExpectedReference) -> ContextNetwork:
@@ -98,13 +100,13 @@ def _untrained(split: DataSplit, expected: ExpectedReference) -> ContextNetwork:
         if is_matrix and layer not in OUTPUTS:
             fan_in = shape[0] * len(LAYERS[layer].sources)
             weights[name] += random.normal(0, fan_in**-0.5, shape)
-    return ContextNetwork(stems, _scaling(split.sample, expected), weights)
+    return ContextNetwork(stems, _scaling(split.sample[:_SCALING_BATCHES], expected), weights)
 
 
 def _scaling(sample: list[Batch], expected: ExpectedReference) -> Tensors:
     moments = {level: np.zeros((3, size, 1)) for level, size in INPUTS.items()}
     for batch in map(Batch.bare, sample):
-        for level, inputs in _inputs(batch, expected).items():
+        for level, inputs in context_inputs(batch, expected).items():
             for power, total in enumerate(moments[level]):
                 total += (inputs.astype(np.float64) ** power).sum(axis=1, keepdims=True)
     scaling = {}

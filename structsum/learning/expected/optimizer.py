@@ -2,51 +2,73 @@
 
 Muon (Jordan et al., 2024) makes a matrix's momentum orthogonal, so that the directions which the
 gradient seldom takes are learned as fast as the others.
+
+Workers compute the next gradient while a step is being taken, so they cannot know the weights that
+it leads to. They are sent a forecast: the weights as they would be if the last move were repeated.
 """
+
+from itertools import accumulate
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
-from structsum.scoring.expected.context.layers import WIDTH, Tensors
+from structsum.scoring.expected.context.layers import WIDTH, Tensors, weight_shapes
 
 MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.99
+AHEAD = 1.0
 DECAY = 0.05  # of the weights, for each unit of the rate
 _MUON_SCALE = 0.2 * WIDTH**0.5  # gives its steps about the size of Adam's
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Jordan's coefficients, for five iterations
 
 
-class Optimizer:
-    """It changes `weights` in place."""
+class Layout:
+    """Where each array of a network is in one vector. The square matrices come first."""
 
-    def __init__(self, weights: Tensors) -> None:
-        self._weights, self.steps = weights, 0
-        self._square = [name for name in weights if _is_hidden(name, weights[name])]
-        self._momenta = np.zeros((len(self._square), WIDTH, WIDTH), np.float32)
-        self._moments = {
-            name: np.zeros((2, *each.shape), np.float32)
-            for name, each in weights.items()
-            if name not in self._square
+    def __init__(self, embedded: int) -> None:
+        shapes = weight_shapes(embedded)
+        square = [x for x in shapes if x != "embeddings" and shapes[x] == (WIDTH, WIDTH)]
+        self._shapes = {name: shapes[name] for name in (*square, *shapes)}
+        self._ends = list(accumulate(map(prod, self._shapes.values())))
+        self.size, self.in_squares = self._ends[-1], len(square) * WIDTH**2
+
+    def flattened(self, arrays: Tensors) -> np.ndarray:
+        return np.concatenate([arrays[name].ravel() for name in self._shapes])
+
+    def views(self, vector: np.ndarray) -> Tensors:
+        return {
+            name: vector[end - prod(shape) : end].reshape(shape)
+            for (name, shape), end in zip(self._shapes.items(), self._ends, strict=True)
         }
 
-    def step(self, gradients: Tensors, rate: float) -> None:
-        self.steps += 1
-        for name, direction in (self._muon(gradients) | self._adam(gradients)).items():
-            self._weights[name] *= 1 - rate * DECAY
-            self._weights[name] -= rate * direction
 
-    def _muon(self, gradients: Tensors) -> Tensors:
-        stacked = np.array([gradients[name] for name in self._square])
-        self._momenta = MOMENTUM * self._momenta + stacked
-        directions = _MUON_SCALE * orthogonalized(MOMENTUM * self._momenta + stacked)
-        return dict(zip(self._square, directions, strict=True))
+class Descent(NamedTuple):
+    """The optimizer's whole state, in float32. A step makes new arrays, so these may be sent."""
 
-    def _adam(self, gradients: Tensors) -> Tensors:
-        unbiasing = (1 - SQUARE_MOMENTUM**self.steps) ** 0.5 / (1 - MOMENTUM**self.steps)
-        directions = {}
-        for name, (mean, square) in self._moments.items():
-            mean += (1 - MOMENTUM) * (gradients[name] - mean)
-            square += (1 - SQUARE_MOMENTUM) * (gradients[name] ** 2 - square)
-            directions[name] = unbiasing * mean / (np.sqrt(square) + 1e-6)
-        return directions
+    steps: int  # taken so far
+    weights: np.ndarray  # (weights,) as a `Layout` orders them
+    point: np.ndarray  # (weights,) where the gradient of the next step is taken
+    next_point: np.ndarray  # (weights,) and that of the step after it
+    momenta: np.ndarray  # (weights,) the gradient's moving mean
+    squares: np.ndarray  # (weights past the square matrices,) that of its square
+
+    @classmethod
+    def start(cls, weights: np.ndarray, layout: Layout) -> "Descent":
+        zeros = np.zeros_like(weights)
+        return cls(0, weights, weights, weights, zeros, zeros[layout.in_squares :])
+
+    def after(self, d_weights: np.ndarray, rate: float) -> "Descent":
+        """The state after a step, given the (weights,) gradient at `point`."""
+        steps, cut = self.steps + 1, len(self.weights) - len(self.squares)
+        momenta = self.momenta + (1 - MOMENTUM) * (d_weights - self.momenta)
+        squares = self.squares + (1 - SQUARE_MOMENTUM) * (d_weights[cut:] ** 2 - self.squares)
+        nesterov = MOMENTUM * momenta[:cut] + (1 - MOMENTUM) * d_weights[:cut]
+        muon = _MUON_SCALE * orthogonalized(nesterov.reshape(-1, WIDTH, WIDTH))
+        unbiasing = (1 - SQUARE_MOMENTUM**steps) ** 0.5 / (1 - MOMENTUM**steps)
+        adam = unbiasing * momenta[cut:] / (np.sqrt(squares) + 1e-6)
+        move = -rate * (np.concatenate([muon.ravel(), adam]) + DECAY * self.weights)
+        weights = self.weights + move
+        return Descent(steps, weights, self.next_point, weights + AHEAD * move, momenta, squares)
 
 
 def orthogonalized(matrices: np.ndarray) -> np.ndarray:
@@ -57,7 +79,3 @@ def orthogonalized(matrices: np.ndarray) -> np.ndarray:
         gram = matrices @ matrices.mT.copy()
         matrices = linear * matrices + (cubic * gram + quintic * (gram @ gram)) @ matrices
     return matrices
-
-
-def _is_hidden(name: str, weights: np.ndarray) -> bool:
-    return name != "embeddings" and weights.shape == (WIDTH, WIDTH)

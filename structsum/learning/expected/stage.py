@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from structsum.features.batch import Batch
 from structsum.learning.checkpoint import StageCheckpoint
 from structsum.learning.common import Common
 from structsum.learning.expected.context import fit_context
+from structsum.learning.expected.progress import Progress
+from structsum.learning.expected.schedule import plan_steps
 from structsum.learning.sampling import DataSplit
 from structsum.learning.shard import Corpus, Shard
 from structsum.scoring.expected import counts
@@ -53,12 +55,24 @@ class ExpectedReferenceStage:
         if split.training.labels == "extract":
             kept = replace(init, context=None) if init and not self.reads_context else init
             return StageResult(kept, is_continued=True)
-        expected, is_continued = _fit_expected(corpus, split, common, init)
+        steps = plan_steps(corpus, split.training) if self.reads_context else []
+
+        def save(progress: Progress) -> None:
+            if checkpoint:
+                checkpoint.save(progress.arrays)
+
+        read = partial(Progress.from_arrays, steps=len(steps))
+        if checkpoint and (progress := checkpoint.open(read)):
+            log.info("resuming with what references hold already learned")
+        else:
+            progress = Progress(*_fit_expected(corpus, split, common, init))
+            save(progress)
+        expected, is_continued, _ = progress
         if init and not is_continued:
             log.info("init knows little of references like these, so training starts afresh")
         if self.reads_context:
             start = init.context if init and is_continued else None
-            expected = replace(expected, context=fit_context(corpus, split, expected, start))
+            expected = fit_context(corpus, split, steps, progress, start, save)
         return StageResult(expected, is_continued or not init)
 
 
@@ -72,7 +86,7 @@ def _fit_expected(
     log.info("learning what references hold")
     subset = split.training
     rates = counts.class_rates(map(Batch.bare, split.sample))
-    # Rare n-grams help to validator `init`, and are then forgotten.
+    # Rare n-grams help to judge `init`, and are then forgotten.
     counted = counts.commonest(common.holders) if init else common.buckets
     by_fold = reduce(add, corpus.ask(Shard.count_folds, subset, counted, rates))
     with_rare = counts.NgramCounts.of_folds(counted, by_fold)

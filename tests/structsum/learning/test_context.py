@@ -13,7 +13,7 @@ from structsum.learning import sampling
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.common import Common
 from structsum.learning.config import TrainingConfig
-from structsum.learning.expected import context
+from structsum.learning.expected import schedule
 from structsum.learning.expected.optimizer import orthogonalized
 from structsum.learning.fitting import fit_encoder
 from structsum.learning.shard import LocalCorpus, Subset
@@ -27,7 +27,6 @@ from tests.support.tiny import CONTENT, articles, batch_of
 
 METHOD = "structsum:c=1,features=wu,context=on"
 TRAINING, UNSEEN = articles(8), articles(3, start=500)
-EVERYTHING = Subset("summaries", 0)
 
 
 def train(checkpoint):
@@ -79,9 +78,10 @@ def test_it_learns_what_only_the_order_of_words_tells_from_other_folds_counts(mo
         return look_up(self, batch)
 
     monkeypatch.setattr(counts.NgramCounts, "look_up", watched)
-    monkeypatch.setattr("structsum.scoring.expected.context.graph._TOKENS", 100)
-    monkeypatch.setattr(context, "WARM_UP", 1)
-    monkeypatch.setattr(context, "RATE", 0.02)
+    monkeypatch.setattr(schedule, "SMALLEST_STEP", 50)
+    monkeypatch.setattr(schedule, "STEP_GROWTH", 0)
+    monkeypatch.setattr(schedule, "WARM_UP", 1)
+    monkeypatch.setattr(schedule, "RATE", 0.02)
     expected = expected_for(METHOD, list(map(cued, range(60)))).for_prediction()
     assert views == {counts.FOLDS}
     unseen = batch_of(list(map(cued, range(100, 120))))
@@ -90,14 +90,6 @@ def test_it_learns_what_only_the_order_of_words_tells_from_other_folds_counts(mo
         for probabilities in (expected.probabilities, expected.probabilities_without_context)
     )
     assert with_it < without / 2
-
-
-@pytest.mark.parametrize("wanted", [5, 8, 100])
-def test_the_stream_gives_the_lowest_keys_once_each(wanted, monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_SAMPLED", (3, 10_000))
-    batches = sampling.stream(LocalCorpus([batch_of(TRAINING)]), EVERYTHING, wanted)
-    keys = [key for batch in batches for key in EVERYTHING.sampling_keys(batch)]
-    assert keys == sorted(EVERYTHING.sampling_keys(batch_of(TRAINING)))[:wanted]
 
 
 def test_orthogonalizing_keeps_the_singular_vectors_and_levels_their_values():

@@ -8,7 +8,12 @@ from structsum import Document
 from structsum.scoring.expected.context import graph, layers
 from structsum.scoring.expected.context.inputs import INPUTS
 from structsum.scoring.expected.context.layers import LAYERS, OUTPUTS, WIDTH
-from structsum.scoring.expected.context.products import Links, add_linked, add_product
+from structsum.scoring.expected.context.products import (
+    Links,
+    add_linked,
+    add_product,
+    add_product_by_document,
+)
 from tests.support.tiny import batch_of, tiny_documents
 
 DOCUMENTS = [*tiny_documents(0, 3), Document(""), Document("?!"), *tiny_documents(1, 2, (6, 9))]
@@ -21,9 +26,9 @@ def normal(chance, *shape):
 
 def matrix_of(links, targets, sources):
     matrix = np.zeros((targets, sources))
-    for source, target, share in zip(*links, strict=True):
+    for source, target, weight in zip(*links, strict=True):
         if min(source, target) >= 0:
-            matrix[target, source] += share
+            matrix[target, source] += weight
     return matrix
 
 
@@ -71,6 +76,18 @@ def test_the_dense_product_is_numpys_and_stays_within_its_rows(height, inner, wi
     expected = out + np.vstack([rows @ matrix, np.zeros((6, width))])
     add_product(rows, matrix, out[:height])
     np.testing.assert_allclose(out, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("inputs", "width"), [(1, 4), (13, 48)])
+def test_the_product_by_document_is_numpys_and_the_same_in_any_order(inputs, width):
+    chance, offsets = np.random.default_rng(0), np.array([0, 7, 7, 8, 30])
+    rows, d_rows = normal(chance, 30, inputs), normal(chance, 30, width)
+    together, apart = np.zeros((2, inputs, width))
+    add_product_by_document(rows, d_rows, offsets, together)
+    for document in (3, 1, 0, 2):
+        add_product_by_document(rows, d_rows, offsets[document : document + 2], apart)
+    np.testing.assert_allclose(together, rows.T @ d_rows, atol=1e-5)
+    np.testing.assert_array_equal(together, apart)
 
 
 def test_the_sparse_product_is_that_of_its_matrix():
@@ -122,15 +139,15 @@ def test_the_forward_pass_is_the_table_in_plain_matrices(weights, whole, inputs)
 def test_every_gradient_is_the_slope_of_the_loss(weights, whole, inputs):
     chance, step = np.random.default_rng(2), 1e-7
     values = layers.forward(weights, whole, inputs, keeps_all=True)
-    by_output = {name: normal(chance, *values[name].shape) for name in OUTPUTS}
-    gradients = layers.backward(weights, whole, values, by_output)
+    d_outputs = {name: normal(chance, *values[name].shape) for name in OUTPUTS}
+    gradients = {name: np.zeros(each.shape) for name, each in weights.items()}
+    layers.backward(weights, whole, values, d_outputs, gradients)
 
     def loss(changed):
         outputs = slow_forward(weights | changed, whole, inputs)
-        return sum(np.sum(outputs[name] * by_output[name]) for name in OUTPUTS)
+        return sum(np.sum(outputs[name] * d_outputs[name]) for name in OUTPUTS)
 
     here = loss({})
-    assert gradients.keys() == weights.keys()
     for layer in ("embeddings", *LAYERS):
         moves = {x: chance.normal(0, 1, weights[x].shape) for x in weights if x.startswith(layer)}
         slope = (loss({x: weights[x] + step * move for x, move in moves.items()}) - here) / step

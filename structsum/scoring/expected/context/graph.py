@@ -10,7 +10,7 @@ from structsum.features.batch import Batch
 from structsum.scoring.expected.context.products import Links
 
 DISTANCES = (1, 2, 4)  # to the neighbours that each round of layers reads
-_TOKENS = 4096  # in a graph, about: its layers stay in the cache, and it is one step of training
+_TOKENS = 4096  # in a graph, about: so that its layers stay in the cache
 
 
 class Graph(NamedTuple):
@@ -18,6 +18,7 @@ class Graph(NamedTuple):
 
     spans: dict[str, slice]  # by level: where its items are among the batch's
     links: dict[str, Links]  # by the names that `layers.py` uses
+    offsets: dict[str, np.ndarray]  # by level, (documents + 1,): into its own items
 
     def size(self, level: str) -> int:
         return self.spans[level].stop - self.spans[level].start
@@ -35,7 +36,8 @@ def graphs_of(batch: Batch, embedding_rows: np.ndarray) -> Iterator[Graph]:
     cuts = np.flatnonzero(np.diff(batch.words.offsets[:-1] // _TOKENS)) + 1
     for start, stop in pairwise([0, *cuts, len(batch)]):
         spans = {level: slice(int(at[start]), int(at[stop])) for level, at in offsets.items()}
-        yield Graph(spans, _links(batch, spans, embedding_rows))
+        own = {level: at[start : stop + 1] - at[start] for level, at in offsets.items()}
+        yield Graph(spans, _links(batch, spans, embedding_rows), own)
 
 
 def _links(batch: Batch, spans: dict[str, slice], embedding_rows: np.ndarray) -> dict[str, Links]:
@@ -49,8 +51,8 @@ def _links(batch: Batch, spans: dict[str, slice], embedding_rows: np.ndarray) ->
     for member, group, groups, sizes in memberships:
         own = groups[spans[member]]
         links[f"its {group}"] = down = _copies(np.maximum(own - spans[group].start, -1))
-        shares = 1 / np.append(sizes[spans[group]], 1).take(down.sources).astype(np.float32)
-        links[f"{group} mean"] = down.transposed()._replace(shares=shares)
+        weights = 1 / np.append(sizes[spans[group]], 1).take(down.sources).astype(np.float32)
+        links[f"{group} mean"] = down.transposed()._replace(weights=weights)
     starting = links["its pair"].sources
     links["ending pair"] = _copies(np.append(-1, starting)[:-1])
     for level, group in (("token", "sentence"), ("sentence", "document")):

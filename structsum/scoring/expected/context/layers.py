@@ -12,14 +12,20 @@ import numpy as np
 
 from structsum.scoring.expected.context.graph import DISTANCES, Graph
 from structsum.scoring.expected.context.inputs import INPUTS
-from structsum.scoring.expected.context.products import Links, add_linked, add_product
+from structsum.scoring.expected.context.products import (
+    Links,
+    add_linked,
+    add_product,
+    add_product_by_document,
+    add_rounded_rows,
+)
 from structsum.scoring.expected.network import OCCURRENCES
 
 WIDTH = 48
 OUTPUTS = ("word_output", "pair_output")  # what is added to the logits; they have no relu
 _CEILING = 1e4  # of a unit. Training stays far below it; a damaged file cannot overflow
 
-Tensors = dict[str, np.ndarray]  # float32, by name
+Tensors = dict[str, np.ndarray]  # by name; float32, but for gradients in fixed point
 
 
 class Source(NamedTuple):
@@ -41,11 +47,15 @@ class Layer(NamedTuple):
     width: int = WIDTH
 
 
+def _level_of(layer: str) -> str:
+    return layer.partition("_")[0]
+
+
 def _table() -> dict[str, Layer]:
     layers: dict[str, Layer] = {}
 
     def add(name: str, *sources: Source, width: int = WIDTH) -> str:
-        layers[name] = Layer(name.partition("_")[0], sources, width)
+        layers[name] = Layer(_level_of(name), sources, width)
         return name
 
     def kept(layer: str) -> Source:
@@ -129,30 +139,43 @@ def forward(weights: Tensors, graph: Graph, inputs: Tensors, keeps_all: bool = F
 _LAST_READER = {source.layer: name for name, layer in LAYERS.items() for source in layer.sources}
 
 
-def backward(weights: Tensors, graph: Graph, values: Tensors, by_output: Tensors) -> Tensors:
-    """A loss's gradient by each array of weights, from its gradient by each of OUTPUTS."""
-    by_value, by_weight = dict(by_output), {}
+def backward(
+    weights: Tensors, graph: Graph, values: Tensors, d_outputs: Tensors, d_weights: Tensors
+) -> None:
+    """Add a loss's gradient to `d_weights`. A document adds the same bits in any graph.
+
+    Args:
+        weights: Those that `forward` had.
+        graph: The documents.
+        values: Every layer, from `forward`.
+        d_outputs: (items, width) the loss's gradient by each of OUTPUTS.
+        d_weights: float64 in fixed point, of the shapes of `weights`.
+    """
+    d_values = dict(d_outputs)
     for name, layer in reversed(LAYERS.items()):
-        by_sum = by_value.pop(name)
+        d_sum = d_values.pop(name)
         if name not in OUTPUTS:
-            by_sum *= values[name] > 0
-        by_weight[f"{name}_bias"] = np.ones(len(by_sum), np.float32) @ by_sum
+            d_sum *= values[name] > 0
+        ones, d_bias = np.ones((len(d_sum), 1), np.float32), d_weights[f"{name}_bias"][None]
+        add_product_by_document(ones, d_sum, graph.offsets[layer.level], d_bias)
         for place, source in enumerate(layer.sources):
-            key, rows, gradient = f"{name}_from_{place}", values[source.layer], by_sum
+            key, rows = f"{name}_from_{place}", values[source.layer]
+            if source.layer == "embeddings":  # its rows belong to no one document
+                add_rounded_rows(d_sum, graph.links["embedding"].sources, d_weights["embeddings"])
+                continue
             back = graph.links[source.links].transposed() if source.links else None
+            d_rows, level = d_sum, layer.level
             if back and source.pools:
-                rows = _moved(rows, back.transposed(), len(by_sum))
+                rows = _moved(rows, back.transposed(), len(d_sum))
             elif back:
-                gradient, back = _moved(by_sum, back, len(rows)), None
+                d_rows, level, back = _moved(d_sum, back, len(rows)), _level_of(source.layer), None
             if source.is_weighted:
-                by_weight[key] = np.zeros_like(weights[key])
-                add_product(rows.T, gradient, by_weight[key])
+                add_product_by_document(rows, d_rows, graph.offsets[level], d_weights[key])
             if source.layer not in INPUTS:
-                if source.layer not in by_value:
-                    by_value[source.layer] = np.zeros_like(values[source.layer])
+                if source.layer not in d_values:
+                    d_values[source.layer] = np.zeros_like(values[source.layer])
                 matrix = weights[key].T.copy() if source.is_weighted else None
-                _add(gradient, matrix, back, by_value[source.layer])
-    return by_weight | by_value  # only the embeddings are left in it
+                _add(d_rows, matrix, back, d_values[source.layer])
 
 
 def _add(rows: np.ndarray, matrix: np.ndarray | None, links: Links | None, out: np.ndarray) -> None:

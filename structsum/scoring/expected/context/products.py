@@ -1,6 +1,9 @@
 """The two products that the context network is made of: by a dense matrix, and by a sparse one.
 
 Each adds up a row in one fixed order. BLAS rounds a row differently by its place in the batch.
+
+A gradient is a sum over documents, so it is kept in fixed point: each document's part is rounded to
+a multiple of 1 / _ONE. float64 adds such numbers exactly, and therefore in any order.
 """
 
 from typing import Any, NamedTuple
@@ -10,11 +13,12 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from structsum.kernels.compiled import kernel
+from structsum.kernels.compiled import inner, kernel
 
 intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
 
 _TILE_ROWS, _TILE_COLUMNS = 6, 16  # a tile of sums fills 12 of AVX2's 16 registers
+_ONE = 2.0**20  # sums are exact up to 2**33; the largest gradients of a step are about 2**12
 
 
 class Links(NamedTuple):
@@ -22,14 +26,14 @@ class Links(NamedTuple):
 
     sources: np.ndarray  # int32
     targets: np.ndarray  # int32
-    shares: np.ndarray  # float32
+    weights: np.ndarray  # float32
 
     def transposed(self) -> "Links":
-        return Links(self.targets, self.sources, self.shares)
+        return Links(self.targets, self.sources, self.weights)
 
 
 def add_linked(rows: np.ndarray, links: Links, out: np.ndarray) -> None:
-    """Add to each link's target in `out` its share of its source in `rows`.
+    """Add to each link's target in `out` its weight times its source in `rows`.
 
     Both are C-contiguous arrays of float32, and their width is a multiple of 16.
     """
@@ -48,15 +52,61 @@ def add_product(rows: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
         _add_product(rows, weights, out)
 
 
+def add_product_by_document(
+    rows: np.ndarray, d_rows: np.ndarray, offsets: np.ndarray, out: np.ndarray
+) -> None:
+    """`out += rows.T @ d_rows`, in fixed point. All arrays must be C-contiguous.
+
+    Args:
+        rows: (items, inputs) float32.
+        d_rows: (items, columns) float32.
+        offsets: (documents + 1,) int64, into the items.
+        out: (inputs, columns) float64.
+    """
+    if spare := -d_rows.shape[1] % _TILE_COLUMNS:
+        d_rows = np.hstack([d_rows, np.zeros((len(d_rows), spare), np.float32)])
+    sums = np.zeros((len(out), d_rows.shape[1]), np.float32)
+    _add_product_by_document(rows, d_rows, offsets, sums, out)
+
+
+@kernel
+def add_rounded_rows(rows: np.ndarray, targets: np.ndarray, out: np.ndarray) -> None:
+    """Add row i to `out[targets[i]]`, in fixed point."""
+    for row in range(len(rows)):
+        _add_rounded(rows[row], out[targets[row]])
+
+
+@kernel
+def _add_product_by_document(
+    rows: np.ndarray, d_rows: np.ndarray, offsets: np.ndarray, sums: np.ndarray, out: np.ndarray
+) -> None:
+    for document in range(len(offsets) - 1):
+        start, stop = offsets[document], offsets[document + 1]
+        own, d_own = rows[start:stop].T, d_rows[start:stop]
+        for row in range(0, len(sums), _TILE_ROWS):
+            for column in range(0, sums.shape[1], _TILE_COLUMNS):
+                _add_tile(own, d_own, sums, row, column)
+        for row in range(len(sums)):
+            _add_rounded(sums[row], out[row])
+            for column in range(sums.shape[1]):
+                sums[row, column] = 0
+
+
+@inner
+def _add_rounded(values: np.ndarray, out: np.ndarray) -> None:
+    for column in range(len(out)):
+        out[column] += np.rint(values[column] * _ONE) / _ONE
+
+
 @kernel
 def _add_linked(
-    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, shares: np.ndarray, out: np.ndarray
+    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray, out: np.ndarray
 ) -> None:
-    for link in range(len(shares)):
-        source, target, share = sources[link], targets[link], shares[link]
+    for link in range(len(weights)):
+        source, target, weight = sources[link], targets[link], weights[link]
         if source >= 0 and target >= 0:
             for column in range(0, out.shape[1], _TILE_COLUMNS):
-                _add_share(rows[source, column:], share, out[target, column:])
+                _add_scaled(rows[source, column:], weight, out[target, column:])
 
 
 @kernel
@@ -73,8 +123,8 @@ _VECTOR = ir.VectorType(ir.FloatType(), _TILE_COLUMNS)
 
 
 @intrinsic
-def _add_share(typing: Any, source: Any, share: Any, target: Any) -> Any:
-    """`target[:_TILE_COLUMNS] += share * source[:_TILE_COLUMNS]`."""
+def _add_scaled(typing: Any, source: Any, weight: Any, target: Any) -> Any:
+    """`target[:_TILE_COLUMNS] += weight * source[:_TILE_COLUMNS]`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         source, target = (
@@ -84,7 +134,7 @@ def _add_share(typing: Any, source: Any, share: Any, target: Any) -> Any:
         total = _multiply_add(builder, arguments[1], _load(builder, source), _load(builder, target))
         _store(builder, total, target)
 
-    return types.void(source, share, target), generate
+    return types.void(source, weight, target), generate
 
 
 @intrinsic
