@@ -50,6 +50,9 @@ class Watched(Checkpoint):
 
     first_saved = None
 
+    def of_stage(self, documents):
+        return None
+
     def save(self, state):
         self.first_saved = self.first_saved or (len(state.solves), len(state.cuts))
 
