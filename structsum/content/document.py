@@ -89,7 +89,7 @@ class Document:
         *,
         id: str | int = "",
         sentences: Sequence[str] | None = None,
-        summaries: str | Sequence[str] | None = (),
+        summaries: str | Sequence[str] | None = None,
         extract: Sequence[int] | None = None,
         title: str | None = None,
         theme: str | None = None,
@@ -139,6 +139,8 @@ def as_document(given: str | Document) -> Document:
     """The document that a caller of the library means."""
     if isinstance(given, Document):
         return given
+    if isinstance(given, str):
+        return Document(given)
     if isinstance(given, Mapping):
         raise UsageError("a document is a string or a Document; make one with Document(**record)")
     if isinstance(_plain(given), list | tuple):

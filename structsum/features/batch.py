@@ -12,6 +12,7 @@ from structsum.core.derived import derived
 from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
 from structsum.kernels import ragged
 from structsum.kernels.compiled import kernel
+from structsum.kernels.integers import logs_up_to
 from structsum.text.blocks import Blocks
 from structsum.text.tokens import CAPITAL, STOP_WORD
 
@@ -144,6 +145,16 @@ class Batch:
     def sentence_blocks(self) -> np.ndarray:
         """(sentences,) each one's block."""
         return np.arange(len(self.blocks.sizes)).repeat(self.blocks.sizes)
+
+    @derived
+    def sections(self) -> np.ndarray:
+        """(sentences,) the block of the nearest heading above each, or -1."""
+        return self.blocks.headings_above()[self.sentence_blocks]
+
+    @derived
+    def logs(self) -> np.ndarray:
+        """The table for `integers.log_of` of any count of the batch's tokens or sentences."""
+        return logs_up_to(len(self.words.marks) + 2 * len(self.shapes) + 1)
 
     @derived
     def has_speech(self) -> bool:

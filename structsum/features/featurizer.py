@@ -112,7 +112,7 @@ def _sentences(source: SourceText, tokens: Tokens) -> Sentences:
         ragged.sizes_of(tokens.offsets).astype(np.int32),
         *measure(source.characters, starts, ends),
         in_extract,
-        np.zeros_like(in_extract),
+        np.zeros(len(starts), np.bool_),
     )
 
 

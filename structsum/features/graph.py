@@ -11,6 +11,7 @@ import numpy as np
 from structsum.features.ngrams import Bags
 from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
+from structsum.kernels.integers import log_of, logs_up_to
 
 POSTINGS = 32
 DAMPING = 0.85
@@ -43,15 +44,14 @@ def link(bags: Bags, terms: int, weights: np.ndarray, first: np.ndarray, stop: n
         weights: (entries of the bags,) their unit vectors.
         first: (sentences,) as is `stop`.
     """
-    sizes, entries = ragged.sizes_of(bags.offsets), len(bags.terms)
+    size, entries = len(first), len(bags.terms)
     postings = _Postings(
         bags.offsets, np.empty(entries, np.int32), weights, np.empty(entries, np.int32)
     )
     room = _chain(bags.terms, first, stop, ragged.filled(terms, -1, np.int32), postings)
-    offsets, targets = np.zeros(len(sizes) + 1, np.int64), np.empty(room, np.int32)
+    offsets, targets = np.zeros(size + 1, np.int64), np.empty(room, np.int32)
     graph = Graph(offsets, targets, np.empty(room, np.float32), np.empty(room, np.float32))
-    log_sizes = np.log(np.maximum(sizes, 1), dtype=np.float32)
-    _link(postings, first, stop, log_sizes, ragged.filled(len(sizes), -1, np.int64), graph)
+    _link(postings, first, stop, logs_up_to(entries), ragged.filled(size, -1, np.int64), graph)
     return graph
 
 
@@ -90,7 +90,7 @@ def _link(
     postings: _Postings,
     first: np.ndarray,
     stop: np.ndarray,
-    log_sizes: np.ndarray,
+    logs: np.ndarray,
     edge_to: np.ndarray,
     out: Graph,
 ) -> None:
@@ -110,8 +110,11 @@ def _link(
                     )
                     out.overlaps[edge_to[target]] += 1
                 other, met = postings.following[other], met + 1
+        own_size = postings.offsets[source + 1] - postings.offsets[source]
         for edge in range(out.offsets[source], size):
-            out.overlaps[edge] /= max(1, log_sizes[source] + log_sizes[out.targets[edge]])
+            target = out.targets[edge]
+            other_size = postings.offsets[target + 1] - postings.offsets[target]
+            out.overlaps[edge] /= max(1, log_of(logs, own_size) + log_of(logs, other_size))
         out.offsets[source + 1] = size
 
 

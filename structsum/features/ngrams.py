@@ -35,7 +35,8 @@ class Bags(NamedTuple):
 
 def ngrams_of(at: np.ndarray, token_offsets: np.ndarray, offsets: np.ndarray) -> Ngrams:
     """Describe the n-grams that start at the tokens. `token_offsets` divides those by sentence."""
-    ngrams = Ngrams(offsets, at, *np.zeros((len(Ngrams._fields) - 2, offsets[-1]), np.int32))
+    size = int(offsets[-1])
+    ngrams = Ngrams(offsets, at, *[np.zeros(size, np.int32) for _ in Ngrams._fields[2:]])
     _describe(token_offsets, ngrams)
     return ngrams
 

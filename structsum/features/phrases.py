@@ -124,8 +124,10 @@ def _mark_cues(
             for word in range(OPENING_WORDS):
                 matches &= words[word] == _NO_WORD or words[word] == openings[sentence, word]
             out[opening_cues.rows[cue], sentence] |= matches
+        if not len(phrase_cues.rows):
+            continue
         for token in range(start, stop):
-            bits = stems[np.uint64(terms[token])] & _SIEVE
+            bits = stems[np.uint64(terms[np.uint64(token)])] & _SIEVE
             for cue in range(phrase_cues.offsets[bits], phrase_cues.offsets[bits + 1]):
                 matches = _starts_with(phrase_cues.words[cue], stems, terms[token:stop])
                 out[phrase_cues.rows[cue], sentence] |= matches

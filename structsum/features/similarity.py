@@ -40,19 +40,20 @@ class Vectors(NamedTuple):
 
 def unit_vectors(batch: Batch) -> Vectors:
     bags, terms, offsets = batch.bags, batch.unigrams, batch.sentences.offsets
-    sentences = ragged.spread(ragged.sizes_of(offsets), terms.offsets)
-    # Stored models' bins depend on the last bit of numpy's own logarithm.
-    idf = np.log1p(np.divide(sentences, terms.frequency, dtype=np.float32))
-    vectors = Vectors(np.empty(len(bags.terms), np.float32), np.empty((3, len(idf)), np.float32))
+    # A term's idf depends only on how many sentences hold it, and those are fewer than the terms.
+    idf = np.empty(len(batch.shapes), np.float32)
+    _fill_inverse_frequencies(offsets, idf)
+    np.log1p(idf, out=idf)  # stored models' bins depend on the last bit of numpy's own logarithm
+    by_term = np.empty((3, len(terms.count)), np.float32)
+    vectors = Vectors(np.empty(len(bags.terms), np.float32), by_term)
     _weigh(offsets, bags, terms, batch.words.marks, batch.vocabulary.in_title, idf, vectors)
     return vectors
 
 
 def sentence_graph(batch: Batch, vectors: Vectors) -> Graph:
-    offsets = batch.sentences.offsets
-    following = np.arange(1, len(batch.sentences.lengths) + 1)
-    stop = np.minimum(following + WINDOW, ragged.spread(offsets[1:], offsets))
-    return link(batch.bags, len(batch.vocabulary.stems), vectors.sentences, following, stop)
+    first, stop = np.empty(len(batch.shapes), np.int64), np.empty(len(batch.shapes), np.int64)
+    _fill_windows(batch.sentences.offsets, first, stop)
+    return link(batch.bags, len(batch.vocabulary.stems), vectors.sentences, first, stop)
 
 
 def _compute(batch: Batch, source: SourceText) -> Values:
@@ -67,6 +68,23 @@ def _compute(batch: Batch, source: SourceText) -> Values:
 
 
 @kernel
+def _fill_inverse_frequencies(offsets: np.ndarray, out: np.ndarray) -> None:
+    """At a document's k-th sentence, how many sentences it has over k."""
+    for document in range(len(offsets) - 1):
+        own = out[offsets[document] : offsets[document + 1]]
+        for place in range(len(own)):
+            own[place] = np.float32(len(own)) / np.float32(place + 1)
+
+
+@kernel
+def _fill_windows(offsets: np.ndarray, first: np.ndarray, stop: np.ndarray) -> None:
+    for document in range(len(offsets) - 1):
+        end = offsets[document + 1]
+        for sentence in range(offsets[document], end):
+            first[sentence], stop[sentence] = sentence + 1, min(sentence + 1 + WINDOW, end)
+
+
+@kernel
 def _weigh(
     offsets: np.ndarray,
     bags: Bags,
@@ -76,17 +94,18 @@ def _weigh(
     idf: np.ndarray,
     out: Vectors,
 ) -> None:
-    for entry in range(len(bags.terms)):
-        out.sentences[entry] = np.float32(bags.counts[entry]) * idf[bags.terms[entry]]
-    _normalize(out.sentences, bags.offsets)
     for document in range(len(offsets) - 1):
+        first, stop = offsets[document], offsets[document + 1]
+        for entry in range(bags.offsets[first], bags.offsets[stop]):
+            weight = idf[first + terms.frequency[bags.terms[entry]] - 1]
+            out.sentences[entry] = np.float32(bags.counts[entry]) * weight
         for term in range(terms.offsets[document], terms.offsets[document + 1]):
-            weight = idf[term] * np.float32(marks[terms.first_token[term]] & STOP_WORD == 0)
+            is_content = marks[terms.first_token[term]] & STOP_WORD == 0
+            weight = idf[first + terms.frequency[term] - 1] * np.float32(is_content)
             out.documents[_CENTROID, term] = weight * np.float32(terms.count[term])
             out.documents[_TITLE, term] = weight * in_title[term]
-            out.documents[_OPENING, term] = weight * (
-                terms.first_sentence[term] == offsets[document]
-            )
+            out.documents[_OPENING, term] = weight * (terms.first_sentence[term] == first)
+    _normalize(out.sentences, bags.offsets)
     for row in range(len(out.documents)):
         _normalize(out.documents[row], terms.offsets)
 

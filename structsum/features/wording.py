@@ -1,7 +1,5 @@
 """How a sentence's words are used in the rest of its document."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from structsum.features.batch import Batch
@@ -10,6 +8,7 @@ from structsum.features.ngrams import Ngrams
 from structsum.features.phrases import cues_in
 from structsum.kernels import ragged
 from structsum.kernels.compiled import kernel
+from structsum.kernels.integers import log_of
 from structsum.text.tokens import STOP_WORD
 
 THEMATIC_WORDS = 10
@@ -29,14 +28,6 @@ _FEATURES = (
 _RECORD = record_of(_FEATURES)
 
 
-class _Terms(NamedTuple):
-    """Each array has the shape (unigrams,). Stored models' bins depend on numpy's own logs."""
-
-    is_thematic: np.ndarray
-    log_count: np.ndarray
-    log_frequency: np.ndarray
-
-
 def thematic_terms(batch: Batch) -> np.ndarray:
     """Which terms are among their document's most frequent. Ties go to the earlier."""
     thematic = np.zeros(len(batch.vocabulary.stems), np.bool_)
@@ -46,12 +37,11 @@ def thematic_terms(batch: Batch) -> np.ndarray:
 
 def _compute(batch: Batch, source: SourceText) -> Values:
     unigrams, pairs, offsets = batch.unigrams, batch.bigrams, batch.sentences.offsets
-    logs = (np.log(counts, dtype=np.float32) for counts in (unigrams.count, unigrams.frequency))
-    terms, size = _Terms(thematic_terms(batch), *logs), len(batch.sentences.lengths)
+    is_thematic, size = thematic_terms(batch), len(batch.sentences.lengths)
     records, order = np.zeros(size, _RECORD), np.empty(size, np.int32)
     document_words = np.empty(size, np.float32)
     tokens = batch.token_offsets, batch.words.marks, pairs.at, pairs.frequency
-    _describe(offsets, *tokens, unigrams, terms, order, document_words, records)
+    _describe(offsets, *tokens, unigrams, is_thematic, batch.logs, order, document_words, records)
     values = columns_of(records)
     values["log_likelihood"] = values["word_frequency"] - np.log(document_words)
     values["indicator_phrase"][:] = cues_in(batch, phrases=(INDICATOR_PHRASES,))[0]
@@ -66,7 +56,8 @@ def _describe(
     pair_at: np.ndarray,
     pair_frequency: np.ndarray,
     unigrams: Ngrams,
-    terms: _Terms,
+    is_thematic: np.ndarray,
+    logs: np.ndarray,
     order: np.ndarray,
     document_words: np.ndarray,
     out: Records,
@@ -82,11 +73,11 @@ def _describe(
                 term, is_content = np.uint64(unigrams.at[token]), marks[token] & STOP_WORD == 0
                 is_new = is_content & (unigrams.first_token[term] == token)
                 words += is_content
-                thematic += is_content & terms.is_thematic[term]
+                thematic += is_content & is_thematic[term]
                 single_use += is_content & (unigrams.count[term] == 1)
-                log_count += is_content * terms.log_count[term]
+                log_count += is_content * log_of(logs, unigrams.count[term])
                 new += is_new
-                later_frequency += is_new * terms.log_frequency[term]
+                later_frequency += is_new * log_of(logs, unigrams.frequency[term])
             for token in range(start, end - 1):
                 repeated_pairs += pair_frequency[pair_at[token]] > 1
             own, length = out[sentence], max(words, 1)

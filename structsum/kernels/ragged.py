@@ -126,8 +126,8 @@ def find(
 
 
 def _table(offsets: np.ndarray) -> np.ndarray:
-    """A hash table of positions. One from an earlier group counts as empty, so none is cleared."""
-    return filled(4 << int(largest_size(offsets)).bit_length(), -1, np.int32)
+    """A hash table of positions plus one. It is never cleared: an earlier group's are ignored."""
+    return np.zeros(4 << int(largest_size(offsets)).bit_length(), np.int32)
 
 
 def filled(size: int, value: float, dtype: type) -> np.ndarray:
@@ -172,7 +172,7 @@ def _sum(values: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
 def _cell(keys: np.ndarray, start: int, table: np.ndarray, key: int) -> int:
     mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
     cell = np.int64(mixed) & len(table) - 1
-    while table[cell] >= start and keys[table[cell]] != key:
+    while table[cell] > start and keys[table[cell] - 1] != key:
         cell = cell + 1 & len(table) - 1
     return cell  # type: ignore[return-value]
 
@@ -188,10 +188,10 @@ def _number(
                 out[position] = -1
                 continue
             cell = _cell(keys, offsets[group], table, keys[position])
-            if table[cell] >= offsets[group]:
-                out[position] = out[table[cell]]
+            if table[cell] > offsets[group]:
+                out[position] = out[table[cell] - 1]
             else:
-                table[cell], out[position], firsts[count] = position, count, position
+                table[cell], out[position], firsts[count] = position + 1, count, position
                 count += 1
     return count
 
@@ -210,7 +210,7 @@ def _find(
         if wanted_offsets[group] == wanted_offsets[group + 1]:
             continue
         for position in range(start, offsets[group + 1]):
-            table[_cell(keys, start, table, keys[position])] = position
+            table[_cell(keys, start, table, keys[position])] = position + 1
         for query in range(wanted_offsets[group], wanted_offsets[group + 1]):
-            position = table[_cell(keys, start, table, wanted[query])]
+            position = table[_cell(keys, start, table, wanted[query])] - 1
             out[query] = position if position >= start else -1

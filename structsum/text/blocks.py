@@ -36,8 +36,8 @@ class Blocks(NamedTuple):
     def paragraphs(cls, spans: Spans) -> "Blocks":
         """A paragraph for each span."""
         count = len(spans.starts)
-        codes, numbers = np.zeros(count, np.uint8), np.zeros((3, count), np.int32)
-        levels, pages, sizes = numbers
+        codes, sizes = np.zeros(count, np.uint8), np.zeros(count, np.int32)
+        levels, pages = np.zeros(count, np.int32), np.zeros(count, np.int32)
         times = ragged.filled(count, math.nan, np.float64)
         return cls(*spans, codes, levels, pages, np.empty(count, object), times, sizes)
 

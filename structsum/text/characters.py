@@ -1,5 +1,6 @@
 """Strings as flat arrays of code points, and what kind of character each one is."""
 
+import codecs
 import sys
 import unicodedata
 from collections.abc import Sequence
@@ -60,6 +61,7 @@ _SPELLINGS = _LIGATURES | _IDEOGRAPHS | dict.fromkeys(map(ord, _INVISIBLE), "") 
 _kinds = np.zeros(sys.maxunicode + 1, np.uint16)
 _lower = np.zeros(sys.maxunicode + 1, np.uint32)
 _NOWHERE = np.zeros(0, np.int64)
+_UTF_32 = codecs.lookup("utf-32-le")
 
 
 class Characters(NamedTuple):
@@ -75,7 +77,7 @@ class Characters(NamedTuple):
 def encode(texts: Sequence[str]) -> Characters:
     """Lay strings out for the kernels. Positions count code points, as Python's own do."""
     joined = "".join(texts)
-    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = np.frombuffer(_UTF_32.encode(joined, "surrogatepass")[0], np.uint32)
     offsets = np.array([0, *accumulate(map(len, texts))], np.int64)
     variants = _NOWHERE if joined.isascii() else _learn_beyond_ascii(codes)
     return Characters(codes, offsets, _kinds, _lower, variants)
@@ -92,7 +94,7 @@ def _learn_beyond_ascii(codes: np.ndarray) -> np.ndarray:
 
 def decode(codes: np.ndarray) -> str:
     """The string of some code points."""
-    return codes.tobytes().decode("utf-32-le", "surrogatepass")
+    return _UTF_32.decode(codes.tobytes(), "surrogatepass")[0]
 
 
 def normal_form(text: str) -> str:

@@ -56,6 +56,8 @@ def without_datelines(characters: Characters, sentences: Spans) -> Spans:
     starts = sentences.starts.copy()
     _pass_datelines(characters, gazetteer(), sentences, starts)
     kept = starts < sentences.ends
+    if np.count_nonzero(kept) == len(kept):
+        return Spans(sentences.offsets, starts, sentences.ends)
     starts = starts[kept]
     return Spans(starts.searchsorted(characters.offsets), starts, sentences.ends[kept])
 

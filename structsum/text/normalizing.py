@@ -13,6 +13,8 @@ from structsum.kernels.compiled import kernel
 from structsum.text.characters import ATTACHED, Characters, decode, encode, normal_form
 from structsum.text.hashing import EMPTY_HASH, extended
 
+_ONE_STRETCH = np.array([0, 2**62])  # the edges where nothing is rewritten, for any length
+
 
 class Normalized(NamedTuple):
     """Texts in normal form. The rest of each is as it was between the rewritten clusters."""
@@ -38,9 +40,8 @@ class Normalized(NamedTuple):
 
 def normalize(text: Characters) -> Normalized:
     """Apply `normal_form` to every text. Those that are in it already cost next to nothing."""
-    whole = np.array([0, len(text.codes)])
     if not len(text.variants):
-        return Normalized(text, whole, whole)
+        return Normalized(text, _ONE_STRETCH, _ONE_STRETCH)
     clusters = np.empty((len(text.variants), 3), np.int64)
     starts, ends, hashes = clusters[: _find_clusters(text, clusters)].T.copy()
     numbers, firsts = ragged.number_distinct(hashes, np.array([0, len(hashes)]))
@@ -48,9 +49,10 @@ def normalize(text: Characters) -> Normalized:
     forms = [normal_form(cluster) for cluster in distinct]
     changed = np.array([form != old for form, old in zip(forms, distinct, strict=True)])[numbers]
     if not changed.any():
-        return Normalized(text, whole, whole)
+        return Normalized(text, _ONE_STRETCH, _ONE_STRETCH)
 
     spellings, numbers = encode(forms), numbers[changed]
+    whole = np.array([0, len(text.codes)])
     original_edges = np.insert(whole, 1, np.column_stack([starts, ends])[changed].ravel())
     lengths = np.diff(original_edges)
     lengths[1::2] = np.diff(spellings.offsets)[numbers]

@@ -73,7 +73,7 @@ class Splitter:
         return self._pieces(_find_sentences(self._text, self._cuts[1], self._bounds))
 
     def _pieces(self, count: int) -> Spans:
-        starts, ends = self._bounds[:, :count].copy()
+        starts, ends = self._bounds[0, :count].copy(), self._bounds[1, :count].copy()
         return Spans(starts.searchsorted(self._text.offsets), starts, ends)
 
 

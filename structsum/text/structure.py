@@ -52,7 +52,7 @@ def structure_of(characters: Characters, marked: Sequence[Sequence[Block] | None
     blocks = _blocks_in_original(normal, blocks, characters)
     if given is not None:
         blocks = ragged.either(blocks, given, ~is_plain)
-    if turns or not blocks.is_quotable.all():
+    if turns or np.count_nonzero(blocks.is_quotable) < len(blocks.kinds):
         sentences = _quotable(sentences, blocks._replace(**_normal_bounds(normal, blocks)))
     return Structure(blocks, in_original(normal, without_datelines(text, sentences), characters))
 
@@ -73,6 +73,8 @@ def _inferred(text: Characters, pieces: Spans, turns: list[Turn]) -> Blocks:
 
 
 def _blocks_in_original(normal: Normalized, blocks: Blocks, characters: Characters) -> Blocks:
+    if normal.characters is characters:
+        return blocks
     return Blocks(*in_original(normal, Spans(*blocks[:3]), characters), *blocks[3:])
 
 
