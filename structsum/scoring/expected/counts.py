@@ -14,6 +14,7 @@ from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams
 from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
+from structsum.kernels.integers import count_bits
 from structsum.selection.oracle import reference_ngrams
 from structsum.text.hashing import scrambled
 
@@ -23,6 +24,7 @@ MOST_KEPT = 150_000
 HELD, REPEATED, EXPECTED = range(3)  # documents that hold it; whose reference does; would by chance
 _CLASSES = 8 * 8
 _UNIT = 1024  # fixed point
+_RUN = 32  # buckets, whose bits share a row of the index
 _MIX, _SCATTER, _KEYS_A_BUCKET = np.array([0x85EBCA6B, 0x9E3779B1, 2**32 // BUCKETS], np.uint32)
 
 
@@ -49,7 +51,7 @@ class NgramCounts:
     def plus(self, earlier: "NgramCounts") -> "NgramCounts":
         """With a model's n-grams too, and its counts added to every view."""
         buckets = np.union1d(self.buckets, earlier.buckets)
-        own, theirs = (np.append(0, each._rows[buckets]) for each in (self, earlier))
+        own, theirs = (np.append(0, _rows_by_bucket(x.buckets)[buckets]) for x in (self, earlier))
         return NgramCounts(buckets, self.tables[:, own] + earlier.tables[:1, theirs])
 
     def documents(self) -> np.ndarray:
@@ -72,17 +74,26 @@ class NgramCounts:
 
     def look_up(self, batch: Batch) -> list[np.ndarray]:
         """(3, n-grams) for each order: the logs of the count, the rate, and that over chance."""
-        statistics = []
+        first_rows, statistics = np.zeros(len(batch), np.int64), []
+        if len(self.tables) > 1:
+            first_rows = folds(batch) * (len(self.buckets) + 1)
         for ngrams, buckets in buckets_by_order(batch):
-            rows = self._rows.take(buckets)
-            if len(self.tables) > 1:
-                rows = ragged.shifted(rows, folds(batch) * (len(self.buckets) + 1), ngrams.offsets)
-            statistics.append(self._statistics.take(rows, 0).T)
+            found = np.empty((len(buckets), 3), np.float32)
+            _look_up(self._index, self._statistics, first_rows, ngrams.offsets, buckets, found)
+            statistics.append(found.T)
         return statistics
 
     @cached_property
-    def _rows(self) -> np.ndarray:
-        return _rows_by_bucket(self.buckets)
+    def _index(self) -> np.ndarray:
+        """(runs, 2) a bit for each kept bucket of a run, and how many earlier runs have kept.
+
+        A row for every bucket would be simpler, but would not stay in the processor's cache.
+        """
+        index = np.zeros((BUCKETS // _RUN, 2), np.uint32)
+        runs, places = np.divmod(self.buckets.astype(np.uint32), _RUN)
+        np.bitwise_or.at(index[:, 0], runs, 1 << places)
+        index[1:, 1] = np.bitwise_count(index[:-1, 0]).cumsum()
+        return index
 
     @cached_property
     def _statistics(self) -> np.ndarray:
@@ -161,6 +172,30 @@ def _find_buckets(
     for pair in range(len(pairs)):
         left, right = stems[at[first_token[pair]]], stems[at[first_token[pair] + 1]]
         pairs[pair] = _bucket(np.uint32(np.uint32(left >> 24) * _MIX + np.uint32(right >> 24)))
+
+
+@kernel
+def _look_up(
+    index: np.ndarray,
+    statistics: np.ndarray,
+    first_rows: np.ndarray,
+    offsets: np.ndarray,
+    buckets: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Copy each bucket's row of the view that starts at its document's `first_rows`.
+
+    The rows replace the `buckets` first: in two short loops, more reads from memory overlap.
+    """
+    for document, first_row in enumerate(first_rows):
+        for ngram in range(np.uint64(offsets[document]), np.uint64(offsets[document + 1])):
+            run, place = np.uint64(buckets[ngram] // _RUN), buckets[ngram] % _RUN
+            kept, before = np.int64(index[run, 0]), np.int64(index[run, 1])
+            row = (before + count_bits(kept & (2 << place) - 1)) * (kept >> place & 1)
+            buckets[ngram] = first_row + row
+    for ngram in range(len(buckets)):
+        for column in range(3):
+            out[ngram, column] = statistics[np.uint64(buckets[ngram]), column]
 
 
 @inner

@@ -7,6 +7,7 @@ import numpy as np
 from structsum.features.batch import Batch
 from structsum.features.ngrams import Ngrams
 from structsum.kernels.compiled import inner, kernel
+from structsum.kernels.integers import log_of
 from structsum.text import tokens
 
 NEARBY = 4  # tokens to either side
@@ -46,6 +47,17 @@ class _Surroundings(NamedTuple):
     by_sentence: np.ndarray  # (_COLUMNS, sentences)
     by_token: np.ndarray  # (tokens, _CONTEXT) averaged over an n-gram's occurrences
     pair_counts: np.ndarray  # (tokens + 1,) the log count of the bigram that ends there, or 0
+    logs: np.ndarray  # as in `Batch`
+
+
+class _Words(NamedTuple):
+    """What a bigram is told of its words. Each array has a row for each unigram."""
+
+    first_tokens: np.ndarray
+    counts: np.ndarray
+    corpus: np.ndarray
+    expected: np.ndarray
+    log_expected: np.ndarray
 
 
 class Inputs:
@@ -58,22 +70,19 @@ class Inputs:
         # A kernel fills in these two.
         values = batch.values | {"document_tokens": unset, "mean_ratio": unset}
         rows = np.array([values[name] for name in _COLUMNS])
-        self._around = _Surroundings(
-            rows, np.empty((size, _CONTEXT), np.float32), np.zeros(size + 1, np.float32)
-        )
+        by_token = np.empty((size, _CONTEXT), np.float32)
+        self._around = _Surroundings(rows, by_token, np.zeros(size + 1, np.float32), batch.logs)
         self._room = np.empty((2, size), np.float32)
         _fill_surroundings(
             batch.sentences.offsets,
             self._tokens,
-            np.log(batch.unigrams.frequency, dtype=np.float32),
+            batch.unigrams.frequency,
             self._corpus[0],
             batch.bigrams.at,
-            np.log(batch.bigrams.count + 1, dtype=np.float32),
+            batch.bigrams.count,
             self._room,
             self._around,
         )
-        logged = rows[:_LOGGED]
-        np.log(logged, out=logged)
 
     def of_words(self) -> np.ndarray:
         """(WORD_INPUTS, unigrams)."""
@@ -87,22 +96,13 @@ class Inputs:
         """(PAIR_INPUTS, bigrams). `expected` is each word's probability, from the first network."""
         terms, pairs = self._batch.unigrams, self._batch.bigrams
         inputs, expected = self._common(pairs, 2, PAIR_INPUTS), np.ascontiguousarray(expected)
-        out, words = inputs[_COMMON:], (np.log(terms.count + 1, dtype=np.float32), np.log(expected))
-        _fill_halves(pairs, self._tokens, terms.first_token, *words, self._corpus[0], out)
-        lengths = self._around.by_sentence[_CONTENT_LENGTH]
-        _fill_likely_words(pairs, self._tokens, lengths, expected, self._room, out[-2], out[-1])
+        words = _Words(terms.first_token, terms.count, self._corpus[0], expected, np.log(expected))
+        _fill_from_words(pairs, self._tokens, words, self._around, self._room, inputs[_COMMON:])
         return inputs
 
     def _common(self, ngrams: Ngrams, order: int, size: int) -> np.ndarray:
-        count = len(ngrams.count)
-        inputs, totals = (
-            np.empty((size, count), np.float32),
-            np.zeros((count, _CONTEXT), np.float32),
-        )
-        corpus = self._corpus[order - 1]
-        _fill_common(ngrams, order, self._tokens.offsets, corpus, self._around, totals, inputs)
-        own = inputs[:_CORPUS_ROW]
-        np.log(own, out=own)
+        inputs, corpus = np.empty((size, len(ngrams.count)), np.float32), self._corpus[order - 1]
+        _fill_common(ngrams, order, self._tokens.offsets, corpus, self._around, inputs)
         return inputs
 
 
@@ -110,10 +110,10 @@ class Inputs:
 def _fill_surroundings(
     sentence_offsets: np.ndarray,
     text: _Tokens,
-    log_frequencies: np.ndarray,
+    term_frequencies: np.ndarray,
     corpus: np.ndarray,
     pair_at: np.ndarray,
-    log_pair_counts: np.ndarray,
+    pair_counts: np.ndarray,
     room: np.ndarray,
     out: _Surroundings,
 ) -> None:
@@ -124,7 +124,8 @@ def _fill_surroundings(
             start, end, total = text.offsets[sentence], text.offsets[sentence + 1], 0.0
             for token in range(start, end):
                 term, mark = np.uint64(text.terms[token]), text.marks[token]
-                frequencies[token] = log_frequencies[term] * (mark & tokens.STOP_WORD == 0)
+                frequency = log_of(out.logs, term_frequencies[term])
+                frequencies[token] = frequency * (mark & tokens.STOP_WORD == 0)
                 ratios[token] = corpus[term, _RATIO]
                 total += ratios[token]
                 is_first, is_last, own = token == start, token + 1 == end, out.by_token[token]
@@ -135,13 +136,14 @@ def _fill_surroundings(
                 own[4] = is_first | (mark & tokens.AFTER_PUNCTUATION > 0)
                 own[5] = is_last or text.marks[token + 1] & tokens.AFTER_PUNCTUATION > 0
                 if not is_last:
-                    out.pair_counts[token + 1] = log_pair_counts[pair_at[token]]
-            _sum_nearby(frequencies, start, end, out.by_token[:, _NEARBY_FREQUENCY])
-            _sum_nearby(ratios, start, end, out.by_token[:, _NEARBY_RATIO])
+                    out.pair_counts[token + 1] = log_of(out.logs, 1 + pair_counts[pair_at[token]])
+            _sum_nearby(frequencies[start:end], out.by_token[start:end, _NEARBY_FREQUENCY])
+            _sum_nearby(ratios[start:end], out.by_token[start:end, _NEARBY_RATIO])
             out.by_sentence[_MEAN_RATIO, sentence] = np.float32(total) / max(end - start, 1)
             out.by_sentence[_DOCUMENT_TOKENS, sentence] = text.offsets[stop] - text.offsets[first]
             for row in range(_LOGGED):
-                out.by_sentence[row, sentence] += 1
+                count = np.int64(out.by_sentence[row, sentence])
+                out.by_sentence[row, sentence] = log_of(out.logs, 1 + count)
 
 
 @kernel
@@ -151,10 +153,9 @@ def _fill_common(
     token_offsets: np.ndarray,
     corpus: np.ndarray,
     around: _Surroundings,
-    totals: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    _fill_own(ngrams, token_offsets, around.by_sentence, out)
+    _fill_own(ngrams, token_offsets, around, out)
     for column in range(_SENTENCE_ROW - _CORPUS_ROW):
         for ngram in range(len(corpus)):
             out[_CORPUS_ROW + column, ngram] = corpus[ngram, column]
@@ -162,71 +163,72 @@ def _fill_common(
         source, target = around.by_sentence[column], out[_SENTENCE_ROW + column]
         for ngram in range(len(target)):
             target[ngram] = source[np.uint32(ngrams.first_sentence[ngram])]
-    _fill_context(ngrams, order, around, totals, out)
+    _fill_context(ngrams, order, around, out)
 
 
 @inner
 def _fill_own(
-    ngrams: Ngrams, token_offsets: np.ndarray, by_sentence: np.ndarray, out: np.ndarray
+    ngrams: Ngrams, token_offsets: np.ndarray, around: _Surroundings, out: np.ndarray
 ) -> None:
-    """How often an n-gram occurs and where, each plus one."""
-    after = by_sentence[_SENTENCES_AFTER]
+    """How often an n-gram occurs and where, each as the log of one more."""
+    logs, after = around.logs, around.by_sentence[_SENTENCES_AFTER]
     for ngram in range(len(ngrams.count)):
         first, second = np.uint32(ngrams.first_sentence[ngram]), ngrams.second_sentence[ngram]
         within = ngrams.first_token[ngram] - token_offsets[first]
-        never_again = (ngrams.frequency[ngram] == 1) * (after[first] + 1)
-        out[0, ngram] = 1 + ngrams.count[ngram]
-        out[1, ngram] = 1 + ngrams.frequency[ngram]
-        out[2, ngram] = 1 + within
-        out[3, ngram] = 1 + within + by_sentence[_WORDS_BEFORE, first]
-        out[4, ngram] = 1 + by_sentence[_POSITION, np.uint32(second)] + never_again
-        out[5, ngram] = 1 + after[np.uint32(ngrams.last_sentence[ngram])]
+        words_before = np.int64(around.by_sentence[_WORDS_BEFORE, first])
+        never_again = (ngrams.frequency[ngram] == 1) * (np.int64(after[first]) + 1)
+        again = np.int64(around.by_sentence[_POSITION, np.uint32(second)]) + never_again
+        out[0, ngram] = log_of(logs, 1 + ngrams.count[ngram])
+        out[1, ngram] = log_of(logs, 1 + ngrams.frequency[ngram])
+        out[2, ngram] = log_of(logs, 1 + within)
+        out[3, ngram] = log_of(logs, 1 + within + words_before)
+        out[4, ngram] = log_of(logs, 1 + again)
+        out[5, ngram] = log_of(logs, 1 + np.int64(after[np.uint32(ngrams.last_sentence[ngram])]))
 
 
 @inner
-def _fill_context(
-    ngrams: Ngrams, order: int, around: _Surroundings, totals: np.ndarray, out: np.ndarray
-) -> None:
+def _fill_context(ngrams: Ngrams, order: int, around: _Surroundings, out: np.ndarray) -> None:
     """The mean context, and the commonest bigram that extends each n-gram to either side."""
+    for row in range(_CONTEXT_ROW, _COMMON):
+        for ngram in range(len(ngrams.count)):
+            out[row, ngram] = 0
     left, right = out[_EXTENSION_ROW], out[_EXTENSION_ROW + 1]
-    for ngram in range(len(left)):
-        left[ngram] = right[ngram] = 0
     for token in range(len(ngrams.at)):
         if ngrams.at[token] < 0:
             continue
         here = np.uint32(ngrams.at[token])
-        total, own = totals[here], around.by_token[token]
         for column in range(_CONTEXT):
-            total[column] += own[column]
+            out[_CONTEXT_ROW + column, here] += around.by_token[token, column]
         left[here] = max(left[here], around.pair_counts[token])
         right[here] = max(right[here], around.pair_counts[np.uint64(token + order)])
-    for column in range(_CONTEXT):
-        target = out[_CONTEXT_ROW + column]
-        for ngram in range(len(target)):
-            target[ngram] = totals[ngram, column] / np.float32(ngrams.count[ngram])
+    for row in range(_CONTEXT_ROW, _EXTENSION_ROW):
+        totals = out[row]
+        for ngram in range(len(totals)):
+            totals[ngram] /= np.float32(ngrams.count[ngram])
 
 
 @kernel
-def _fill_halves(
+def _fill_from_words(
     pairs: Ngrams,
     text: _Tokens,
-    first_tokens: np.ndarray,
-    log_counts: np.ndarray,
-    log_expected: np.ndarray,
-    corpus: np.ndarray,
+    words: _Words,
+    around: _Surroundings,
+    room: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Four inputs of each bigram's left word, and then of its right one."""
+    """Four inputs of each bigram's left word, four of its right one, and two of those around."""
     for side in range(2):
         rows = out[4 * side :]
         for pair in range(len(pairs.count)):
             word = np.uint32(text.terms[np.uint32(pairs.first_token[pair] + side)])
-            rows[0, pair], rows[1, pair] = log_counts[word], corpus[word, _RATIO]
-            rows[2, pair] = log_expected[word]
-            rows[3, pair] = text.marks[np.uint32(first_tokens[word])] & tokens.STOP_WORD == 0
+            rows[0, pair] = log_of(around.logs, 1 + words.counts[word])
+            rows[1, pair], rows[2, pair] = words.corpus[word, _RATIO], words.log_expected[word]
+            rows[3, pair] = text.marks[np.uint32(words.first_tokens[word])] & tokens.STOP_WORD == 0
+    lengths = around.by_sentence[_CONTENT_LENGTH]
+    _fill_likely_words(pairs, text, lengths, words.expected, room, out[-2], out[-1])
 
 
-@kernel
+@inner
 def _fill_likely_words(
     pairs: Ngrams,
     text: _Tokens,
@@ -242,29 +244,28 @@ def _fill_likely_words(
         in_sentence[pair] = nearby[pair] = 0
     for sentence in range(len(content_lengths)):
         start, end, total = text.offsets[sentence], text.offsets[sentence + 1], 0.0
-        for token in range(start, end):
-            likely[token] = expected[text.terms[token]] * (
-                text.marks[token] & tokens.STOP_WORD == 0
-            )
+        for token in range(np.uint64(start), np.uint64(end)):
+            is_content = text.marks[token] & tokens.STOP_WORD == 0
+            likely[token] = expected[np.uint32(text.terms[token])] * is_content
             total += likely[token]
         density = np.float32(total) / np.float32(1 + content_lengths[sentence])
-        _sum_nearby(likely, start, end, sums)
-        for token in range(start, end - 1):
-            in_sentence[pairs.at[token]] += density
-            nearby[pairs.at[token]] += sums[token]
+        _sum_nearby(likely[start:end], sums[start:end])
+        for token in range(np.uint64(start), np.uint64(max(end - 1, start))):
+            in_sentence[np.uint32(pairs.at[token])] += density
+            nearby[np.uint32(pairs.at[token])] += sums[token]
     for pair in range(len(nearby)):
         in_sentence[pair] /= np.float32(pairs.count[pair])
         nearby[pair] /= np.float32(pairs.count[pair])
 
 
 @inner
-def _sum_nearby(values: np.ndarray, start: int, stop: int, out: np.ndarray) -> None:
-    """For each token of a sentence, the sum over its neighbours there."""
+def _sum_nearby(values: np.ndarray, out: np.ndarray) -> None:
+    """For each token of one sentence, the sum over its neighbours."""
     window = np.float32(0)
-    for token in range(start, min(stop, start + NEARBY)):
+    for token in range(min(len(values), NEARBY)):
         window += values[token]
-    for token in range(start, stop):
-        entering = values[token + NEARBY] if token + NEARBY < stop else np.float32(0)
-        leaving = values[token - NEARBY - 1] if token - NEARBY > start else np.float32(0)
+    for token in range(len(values)):
+        entering = values[token + NEARBY] if token + NEARBY < len(values) else np.float32(0)
+        leaving = values[token - NEARBY - 1] if token > NEARBY else np.float32(0)
         window += entering - leaving
         out[token] = window - values[token]

@@ -18,6 +18,7 @@ _PENALTY = 30.0
 _FINE_RATES = (0.003, 0.001, 0.0003)  # from another model's weights
 _FEWEST_UPDATES = 400  # in a pass
 _BLOCK = 96  # items; their inputs stay in the first-level cache
+_CACHE_LINE = 64  # bytes
 _ONE, _LARGEST_LOGIT = np.float32(1), np.float32(30)
 
 
@@ -47,7 +48,7 @@ class _Room(NamedTuple):
     """One block of each layer's values. A layer's inputs are followed by a row of ones, for the
     bias, and by rows of zeros up to a multiple of four."""
 
-    inputs: np.ndarray  # (rows, _BLOCK)
+    inputs: np.ndarray  # (rows * _BLOCK,) flat, so that the compiler knows how far apart rows are
     units: np.ndarray
     logits: np.ndarray
 
@@ -60,10 +61,16 @@ class _Rooms(threading.local):
 
 
 def _new_room(inputs: int) -> _Room:
-    sizes = inputs, HIDDEN, OCCURRENCES
-    room = _Room(*(np.zeros((size // 4 * 4 + 4, _BLOCK), np.float32) for size in sizes))
-    room.inputs[inputs] = room.units[HIDDEN] = 1
-    return room
+    return _Room(*map(_new_block, (inputs, HIDDEN, OCCURRENCES)))
+
+
+def _new_block(rows: int) -> np.ndarray:
+    """It starts where a cache line does, since a vector that lies across two is slower."""
+    size = (rows // 4 * 4 + 4) * _BLOCK
+    spare = np.zeros(size + _CACHE_LINE, np.float32)
+    block = spare[-spare.ctypes.data % _CACHE_LINE // spare.itemsize :][:size]
+    block.reshape(-1, _BLOCK)[rows] = 1
+    return block
 
 
 _rooms = _Rooms()
@@ -145,7 +152,7 @@ def _forward(
     for start in range(0, inputs.shape[1], _BLOCK):
         size = min(_BLOCK, inputs.shape[1] - start)
         for row in range(len(inputs)):
-            source, target = inputs[row, start:], room.inputs[row]
+            source, target = inputs[row, start:], room.inputs[row * _BLOCK :]
             for item in range(size):
                 target[item] = source[item]
         _layer(hidden, room.inputs, np.float32(0), room.units)
@@ -153,7 +160,7 @@ def _forward(
         targets = out[start:]
         for item in range(size):
             for times in range(OCCURRENCES):
-                targets[item, times] = -min(room.logits[times, item], _LARGEST_LOGIT)
+                targets[item, times] = -min(room.logits[times * _BLOCK + item], _LARGEST_LOGIT)
 
 
 @fused_kernel
@@ -161,17 +168,17 @@ def _layer(weights: np.ndarray, inputs: np.ndarray, floor: np.float32, out: np.n
     """Whole blocks only, so that every item meets the very same instructions."""
     last = weights.shape[1] - 1  # past it the inputs are 0, so any weight will do
     for unit in range(0, len(weights), 2):  # two units by four inputs fill the registers
-        one, other, u, v = out[unit], out[unit + 1], weights[unit], weights[unit + 1]
-        for item in range(_BLOCK):
-            one[item] = other[item] = 0
-        for row in range(0, len(inputs), 4):
+        sums, u, v = out[unit * _BLOCK :], weights[unit], weights[unit + 1]
+        for item in range(2 * _BLOCK):
+            sums[item] = 0
+        for row in range(0, len(inputs) // _BLOCK, 4):
             second, third, fourth = min(row + 1, last), min(row + 2, last), min(row + 3, last)
             u0, u1, u2, u3 = u[row], u[second], u[third], u[fourth]
             v0, v1, v2, v3 = v[row], v[second], v[third], v[fourth]
-            x0, x1, x2, x3 = inputs[row], inputs[row + 1], inputs[row + 2], inputs[row + 3]
+            x = inputs[row * _BLOCK :]
             for item in range(_BLOCK):
-                a, b, c, d = x0[item], x1[item], x2[item], x3[item]
-                one[item] = one[item] + u0 * a + u1 * b + u2 * c + u3 * d
-                other[item] = other[item] + v0 * a + v1 * b + v2 * c + v3 * d
-        for item in range(_BLOCK):
-            one[item], other[item] = max(one[item], floor), max(other[item], floor)
+                a, b, c, d = x[item], x[_BLOCK + item], x[2 * _BLOCK + item], x[3 * _BLOCK + item]
+                sums[item] = sums[item] + u0 * a + u1 * b + u2 * c + u3 * d
+                sums[_BLOCK + item] = sums[_BLOCK + item] + v0 * a + v1 * b + v2 * c + v3 * d
+        for item in range(2 * _BLOCK):
+            sums[item] = max(sums[item], floor)
