@@ -1,6 +1,7 @@
 """From a featurized batch to its summaries: the one path of the library and of the pipelines."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 from operator import attrgetter
@@ -10,7 +11,6 @@ import numpy as np
 
 from structsum.content.document import Document
 from structsum.content.summary import Sentence, Summary, status_of
-from structsum.core.blocks import Block
 from structsum.core.folding import folded
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
@@ -30,6 +30,7 @@ from structsum.selection.pooled import pooled_candidates
 from structsum.selection.rules import Rules
 from structsum.selection.search import Picks, search
 from structsum.selection.selector import select, select_among
+from structsum.text.blocks import Blocks
 
 
 class Choice(NamedTuple):
@@ -92,7 +93,8 @@ def summarize_batch(
     """One summary for each of the documents, which `batch` was featurized from."""
     choice = choose(model.scorer, model.rules, batch, budget, model.query_weight)
     objective, gains = choice.objective, choice.gains()
-    matched = choice.query_matches(document.query is not None for document in documents)
+    asked = [document.query is not None for document in documents]
+    matched = choice.query_matches(asked) if any(asked) else []
     scores = gains.scores(objective)
     summaries = _summaries(documents, batch, gains.picks, scores, matched, choice.risks())
     if not explain:
@@ -140,15 +142,13 @@ def sentences_of(
 ) -> list[Sentence]:
     """The picks with their text, in order of choice. `scores` has the shape (picks,)."""
     chosen, (offsets, starts, ends, *_) = picks.sentences, batch.sentences
+    blocks, own = batch.blocks, batch.sentence_blocks[chosen]
     columns = (
-        chosen,
-        offsets[1:].searchsorted(chosen, "right"),
-        starts[chosen],
-        ends[chosen],
-        scores,
+        *(chosen, offsets[1:].searchsorted(chosen, "right"), starts[chosen], ends[chosen], scores),
+        *(batch.sections[chosen], blocks.pages[own], blocks.speakers[own], blocks.times[own]),
     )
-    ranks = (rank for size in ragged.sizes_of(picks.offsets).tolist() for rank in range(size))
-    firsts = offsets.tolist()
+    bounds, firsts = pairwise(picks.offsets.tolist()), offsets.tolist()
+    ranks = [rank for first, stop in bounds for rank in range(1, stop - first + 1)]
     return [
         Sentence(
             sentence - firsts[row],
@@ -156,28 +156,21 @@ def sentences_of(
             end,
             documents[row].text[start:end],
             score,
-            rank + 1,
+            rank,
             None,
-            folded(documents[row].text[heading]) or None,
-            block.page,
-            block.speaker,
-            block.time,
+            None if heading < 0 else _text_of(documents[row], blocks, heading),
+            page or None,
+            speaker,
+            None if math.isnan(time) else time,
         )
-        for sentence, row, start, end, score, rank, (block, heading) in zip(
-            *(column.tolist() for column in columns), ranks, _places(batch, chosen), strict=True
+        for rank, sentence, row, start, end, score, heading, page, speaker, time in zip(
+            ranks, *[column.tolist() for column in columns], strict=True
         )
     ]
 
 
-def _places(batch: Batch, sentences: np.ndarray) -> Iterator[tuple[Block, slice]]:
-    """Each sentence's block, and where the heading above that is in its document's text."""
-    blocks, own = batch.blocks, batch.sentence_blocks[sentences]
-    headings = blocks.headings_above()[own].tolist()
-    for block, heading in zip(blocks.rows(own), headings, strict=True):
-        yield (
-            block,
-            slice(0) if heading < 0 else slice(blocks.starts[heading], blocks.ends[heading]),
-        )
+def _text_of(document: Document, blocks: Blocks, block: int) -> str | None:
+    return folded(document.text[blocks.starts[block] : blocks.ends[block]]) or None
 
 
 def _summaries(

@@ -1,16 +1,17 @@
 """What a document's blocks say about which sentences to choose: its sections, and its turns."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
 
 from structsum.features.batch import Batch
 from structsum.features.shapes import ENDING, FORM_FIELD, MACHINE_TEXT
-from structsum.features.word_classes import WordList, classes_of
+from structsum.features.word_classes import WordList, classes_in, table_of
 from structsum.kernels import ragged
-from structsum.selection.coverage import Coverage, SentenceSets
+from structsum.kernels.compiled import kernel
+from structsum.selection.coverage import Coverage, like_sets
 from structsum.selection.objective import TermName
 from structsum.text.blocks import CONTENTS, HEADING
 from structsum.text.endings import QUESTION
@@ -47,55 +48,55 @@ class BlockRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def is_not_prose(self, batch: Batch) -> np.ndarray:
         """(sentences,) headings, machines' text, the fields of forms, and greetings."""
-        blocks = batch.sentence_blocks
-        found = (batch.blocks.kinds[blocks] == HEADING) | (batch.shapes & MACHINE_TEXT > 0)
-        if np.count_nonzero(in_form := batch.shapes & FORM_FIELD):
-            found |= np.bincount(blocks, in_form)[blocks] > 0  # the question goes with its boxes
+        found = np.empty(len(batch.shapes), np.bool_)
+        _mark_not_prose(batch.blocks.kinds, batch.blocks.sizes, batch.shapes, found)
         if batch.has_speech:
             found |= batch.is_spoken & (self._words_beyond_small_talk(batch) == 0)
         return found
 
     def gains(self, batch: Batch, sizes: np.ndarray) -> Iterator[tuple[TermName, Coverage]]:
-        """What a summary earns by where its sentences stand.
+        """What a summary earns by where its sentences stand. Terms that would be 0 are left out.
 
         Args:
             batch: The documents.
             sizes: (documents,) about how many sentences each summary will have.
         """
         if np.count_nonzero(batch.blocks.kinds == HEADING):
-            sections = batch.blocks.headings_above()[batch.sentence_blocks]
-            yield TermName.key_section, self._key_sections(batch, sections)
-            spreads = batch.by_sentence(sizes > _LARGER_BUDGET) & (sections >= 0)
-            yield TermName.new_section, _first_of_each(sections, spreads, self.new_section)
+            is_key = self._is_key_heading(batch)
+            if np.count_nonzero(is_key) or np.count_nonzero(batch.blocks.kinds == CONTENTS):
+                yield TermName.key_section, self._key_sections(batch, is_key)
+            if np.count_nonzero(is_larger := sizes > _LARGER_BUDGET):
+                sections = batch.sections
+                spreads = batch.by_sentence(is_larger) & (sections >= 0)
+                yield TermName.new_section, _first_of_each(sections, spreads, self.new_section)
         if batch.has_speech:
             is_last = self._in_last_turn(batch) & batch.by_sentence(sizes > 1)
             yield TermName.ending, _first_of_each(batch.sentence_documents, is_last, self.ending)
 
     def _words_beyond_small_talk(self, batch: Batch) -> np.ndarray:
-        """(sentences,) how many content words each has, but for small talk and whom it greets."""
-        is_small = batch.unigrams.by_token(classes_of(batch, (self.small_talk,))) > 0
-        is_greeted = (batch.words.marks & CAPITAL > 0) & np.roll(is_small, 1)
-        is_greeted[batch.token_offsets[:-1][batch.sentences.lengths > 0]] = False
-        return batch.sentence_sums(batch.is_content & ~is_small & ~is_greeted)
+        """(sentences,) each spoken one's content words, but for small talk and whom it greets."""
+        counts = np.zeros(len(batch.shapes), np.int64)
+        _count_beyond(table_of((self.small_talk,)), _Tokens.of(batch), batch.is_spoken, counts)
+        return counts
 
-    def _key_sections(self, batch: Batch, sections: np.ndarray) -> Coverage:
-        blocks, own = batch.blocks, batch.sentence_blocks
-        is_key_word = batch.unigrams.by_token(classes_of(batch, (self.key_headings,))) > 0
-        words, key_words = (
-            np.bincount(own, batch.sentence_sums(each), len(blocks.kinds) + 1)
-            for each in (batch.words.marks & (STOP_WORD | NUMBER) == 0, is_key_word)
-        )
-        is_key = (key_words > 0) & (words <= np.minimum(2 * key_words + 1, _LONGEST_KEY_HEADING))
+    def _is_key_heading(self, batch: Batch) -> np.ndarray:
+        """(blocks + 1,) which open a section that sums up. The last is for sentences under none."""
+        blocks, table = batch.blocks, table_of((self.key_headings,))
+        is_key = np.zeros(len(blocks.kinds) + 1, np.bool_)
+        _mark_key_headings(table, _Tokens.of(batch), blocks.kinds, blocks.sizes, is_key)
+        return is_key
+
+    def _key_sections(self, batch: Batch, is_key: np.ndarray) -> Coverage:
+        blocks, own, sections = batch.blocks, batch.sentence_blocks, batch.sections
         is_long = batch.by_sentence(np.diff(batch.sentences.offsets) >= _LONG_DOCUMENT)
         in_key_section = is_key[sections] & is_long
         # A cover is known by the contents after it. An encyclopedia's lead has those too.
         is_report = batch.by_sentence(ragged.sums(in_key_section, batch.sentences.offsets) > 0)
         is_report |= is_long & (blocks.pages[own] > 0)
         on_cover = _is_before_contents(batch)[own] & is_report & ~in_key_section
-        members = np.flatnonzero(in_key_section)
-        gain = self.key_section
-        sets = SentenceSets.of(sections[members], members, len(blocks.kinds), gain, gain / 2)
-        return sets.coverage((-gain * on_cover).astype(np.float32))
+        members, gain = np.flatnonzero(in_key_section), self.key_section
+        by_cover = (-gain * on_cover).astype(np.float32)
+        return like_sets(sections[members], members, (gain, gain / 2), by_cover)
 
     def _in_last_turn(self, batch: Batch) -> np.ndarray:
         """(sentences,) the statements of the last turn that makes any, if it is not the first."""
@@ -122,5 +123,59 @@ def _is_before_contents(batch: Batch) -> np.ndarray:
 def _first_of_each(groups: np.ndarray, counts: np.ndarray, gain: float) -> Coverage:
     """A gain for the first pick of each group. Both arrays have the shape (sentences,)."""
     [members] = counts.nonzero()
-    sets = SentenceSets.of(groups[members], members, groups.max(initial=0) + 1, gain, 0)
-    return sets.coverage(np.zeros(len(groups), np.float32))
+    return like_sets(groups[members], members, (gain, 0), np.zeros(len(groups), np.float32))
+
+
+class _Tokens(NamedTuple):
+    offsets: np.ndarray  # (sentences + 1,)
+    terms: np.ndarray  # (tokens,) each one's unigram
+    marks: np.ndarray  # (tokens,)
+    stems: np.ndarray  # (unigrams,)
+
+    @classmethod
+    def of(cls, batch: Batch) -> "_Tokens":
+        words = batch.unigrams.at, batch.words.marks
+        return cls(batch.token_offsets, *words, batch.vocabulary.stems)
+
+
+@kernel
+def _mark_not_prose(
+    kinds: np.ndarray, sizes: np.ndarray, shapes: np.ndarray, out: np.ndarray
+) -> None:
+    stop = 0
+    for block in range(len(kinds)):
+        first, stop, is_left_out = stop, stop + sizes[block], kinds[block] == HEADING
+        for sentence in range(first, stop):
+            is_left_out |= shapes[sentence] & FORM_FIELD > 0  # the question goes with its boxes
+        for sentence in range(first, stop):
+            out[sentence] = is_left_out or shapes[sentence] & MACHINE_TEXT > 0
+
+
+@kernel
+def _count_beyond(
+    small_talk: np.ndarray, tokens: _Tokens, is_spoken: np.ndarray, out: np.ndarray
+) -> None:
+    for sentence in range(len(out)):
+        if not is_spoken[sentence]:
+            continue
+        is_small = False
+        for token in range(tokens.offsets[sentence], tokens.offsets[sentence + 1]):
+            is_greeted = is_small and tokens.marks[token] & CAPITAL > 0
+            is_small = classes_in(small_talk, tokens.stems[tokens.terms[token]]) > 0
+            out[sentence] += not (tokens.marks[token] & STOP_WORD > 0 or is_small or is_greeted)
+
+
+@kernel
+def _mark_key_headings(
+    key_words: np.ndarray, tokens: _Tokens, kinds: np.ndarray, sizes: np.ndarray, out: np.ndarray
+) -> None:
+    stop = 0
+    for block in range(len(kinds)):
+        first, stop = stop, stop + sizes[block]
+        if kinds[block] != HEADING:
+            continue
+        words = keys = 0
+        for token in range(tokens.offsets[first], tokens.offsets[stop]):
+            words += tokens.marks[token] & (STOP_WORD | NUMBER) == 0
+            keys += classes_in(key_words, tokens.stems[tokens.terms[token]]) > 0
+        out[block] = keys > 0 and words <= min(2 * keys + 1, _LONGEST_KEY_HEADING)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
 
 _HIGHEST_ORDINAL = 255  # an ordinal is one byte
@@ -64,18 +63,6 @@ class SentenceSets(NamedTuple):
         gains = np.empty((2, sets), np.float32)
         return cls(np.zeros(sets + 1, np.int64), np.empty(members, np.int32), gains[0], gains[1])
 
-    @classmethod
-    def of(
-        cls, sets: np.ndarray, members: np.ndarray, count: int, first_gain: float, later_gain: float
-    ) -> "SentenceSets":
-        """`count` sets with the same gains. `sets` says which of them each of `members` is in."""
-        return cls(
-            ragged.offsets_of(np.bincount(sets, minlength=count)),
-            members[sets.argsort(kind="stable")].astype(np.int32, copy=False),
-            ragged.filled(count, first_gain, np.float32),
-            ragged.filled(count, later_gain, np.float32),
-        )
-
     def first(self, count: int) -> "SentenceSets":
         """The first few sets."""
         gains = self.first_gains[:count], self.later_gains[:count]
@@ -88,7 +75,7 @@ class SentenceSets(NamedTuple):
         found = Occurrences(offsets, np.empty(size, np.int32), np.zeros(size, np.uint8))
         gains = np.empty(size, np.float32)
         _sort_members(self, found, gains)
-        return Coverage(found._replace(offsets=offsets[:-1]), gains, own)
+        return Coverage(Occurrences(offsets[:-1], found.items, found.ordinals), gains, own)
 
 
 @kernel
@@ -103,6 +90,46 @@ def _sort_members(sets: SentenceSets, out: Occurrences, gains: np.ndarray) -> No
             gains[place] = sets.first_gains[item] if place == start else sets.later_gains[item]
             out.items[out.offsets[sets.members[place] + 1]] = start
             out.offsets[sets.members[place] + 1] += 1
+
+
+def like_sets(
+    sets: np.ndarray, members: np.ndarray, gains: tuple[float, float], own: np.ndarray
+) -> Coverage:
+    """The coverage of sets of sentences that all have the same gains.
+
+    Args:
+        sets: (members,) the number of the set that each is in, from 0.
+        members: Sentences in ascending order, each once in a set.
+        gains: What the first pick from a set earns, and each pick after it.
+        own: (sentences,) what each adds by itself.
+    """
+    size, (first_gain, later_gain) = len(members), map(float, gains)
+    offsets, items = np.zeros(len(own) + 1, np.int64), sets.astype(np.int32)
+    found, out = Occurrences(offsets, items, np.zeros(size, np.uint8)), np.empty(size, np.float32)
+    _place_sets(members, np.bincount(sets), first_gain, later_gain, found, out)
+    return Coverage(found, out, own)
+
+
+@kernel
+def _place_sets(
+    members: np.ndarray,
+    places: np.ndarray,
+    first_gain: float,
+    later_gain: float,
+    out: Occurrences,
+    gains: np.ndarray,
+) -> None:
+    """Each set's size in `places`, and its number in `out.items`, become where its gains start."""
+    start = 0
+    for number, size in enumerate(places):
+        for place in range(start, start + size):
+            gains[place] = first_gain if place == start else later_gain
+        places[number], start = start, start + size
+    for occurrence, sentence in enumerate(members):
+        out.items[occurrence] = places[out.items[occurrence]]
+        out.offsets[sentence + 1] += 1
+    for sentence in range(1, len(out.offsets)):
+        out.offsets[sentence] += out.offsets[sentence - 1]
 
 
 _LAST_SENTENCE, _ORDINAL, _ROOM = range(3)  # the room is first a count, and then where gains start

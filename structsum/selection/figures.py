@@ -8,7 +8,7 @@ from structsum.features.batch import Batch
 from structsum.features.word_classes import classes_of
 from structsum.kernels import ragged
 from structsum.kernels.compiled import kernel
-from structsum.selection.coverage import Coverage, SentenceSets
+from structsum.selection.coverage import Coverage, like_sets
 from structsum.text.hashing import EMPTY_HASH, extended
 from structsum.text.tokens import NUMBER, STOP_WORD
 
@@ -48,20 +48,21 @@ def templates_of(batch: Batch) -> Templates:
     return templates
 
 
-def repeated_figures(batch: Batch) -> Coverage:
-    """Minus the number of times that a summary gives a figure again. A year is no figure."""
+def repeated_figures(batch: Batch) -> Coverage | None:
+    """Minus how often a summary repeats a figure, or None if none can. A year is no figure."""
     size = len(batch.words.marks)
     keys, sentences, offsets = (
         np.empty(size, np.int64),
-        np.empty(size, np.int32),
+        np.empty(size, np.int64),
         np.zeros(len(batch) + 1, np.int64),
     )
     tokens = batch.token_offsets, batch.unigrams.at, batch.words.marks
     classes = classes_of(batch, _LISTS)
     count = _find_figures(batch.sentences.offsets, *tokens, classes, keys, sentences, offsets)
     figures, firsts = ragged.number_distinct(keys[:count], offsets)
-    sets = SentenceSets.of(figures, sentences[:count], len(firsts), first_gain=0, later_gain=-1)
-    return sets.coverage(np.zeros(len(batch.shapes), np.float32))
+    if len(firsts) == count:
+        return None
+    return like_sets(figures, sentences[:count], (0, -1), np.zeros(len(batch.shapes), np.float32))
 
 
 @kernel

@@ -58,7 +58,8 @@ def _priced(
         yield TermName.unmet_needs, needs.coverage(), rules.needs.price
     if rules.repeated_figure:
         figures = repeated_figures(scored.joined if isinstance(scored, Pool) else scored)
-        yield TermName.repeated_figure, figures, rules.repeated_figure
+        if figures is not None:
+            yield TermName.repeated_figure, figures, rules.repeated_figure
     if isinstance(scored, Pool):
         documents = scored.documents.sentence_documents
         is_variant = candidates.graph.templates.variants(candidates.offsets, documents)

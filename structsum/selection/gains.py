@@ -36,10 +36,7 @@ class Gains(NamedTuple):
     def scores(self, objective: Objective, without: Sequence[TermName] = ()) -> np.ndarray:
         """(picks,) what each adds to the objective, but for the terms of some names."""
         scores = objective.scores[self.picks.sentences]
-        terms = objective.names.tolist(), objective.weights, self.by_term
-        for name, weight, gains in zip(*terms, strict=True):
-            if name not in without:
-                scores += weight * gains
+        _add_terms(objective.weights, objective.is_named(*without), self.by_term, scores)
         return scores
 
     def totals(self, by_pick: np.ndarray) -> np.ndarray:
@@ -61,6 +58,16 @@ def values_alone(objective: Objective, candidates: Candidates) -> np.ndarray:
     values = np.empty(len(candidates.lengths))
     _values_alone(objective, candidates, new_progress(objective), values)
     return values
+
+
+@kernel
+def _add_terms(
+    weights: np.ndarray, is_left_out: np.ndarray, by_term: np.ndarray, scores: np.ndarray
+) -> None:
+    for term, weight in enumerate(weights):
+        if not is_left_out[term]:
+            for pick in range(len(scores)):
+                scores[pick] += weight * by_term[term, pick]
 
 
 @kernel

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from structsum.kernels import ragged
-from structsum.kernels.compiled import inner
+from structsum.kernels.compiled import inner, kernel
 from structsum.selection.budget import Allowance
 from structsum.selection.coverage import Coverage, Occurrences
 from structsum.selection.independence import Independence
@@ -112,8 +112,7 @@ def build_objective(
     occurrences, gains, own = zip(*coverages, strict=True)
     offsets, items, ordinals = zip(*occurrences, strict=True)
     stacked = np.array(offsets, np.int64)
-    for row in range(1, len(offsets)):
-        stacked[row] += stacked[row - 1, -1]
+    _continue_rows(stacked)
     return Objective(
         scores.astype(np.float64, copy=False),
         np.array([term.name for term in terms], np.uint8),
@@ -127,6 +126,14 @@ def build_objective(
         np.concatenate(gains),
         subtopics,
     )
+
+
+@kernel
+def _continue_rows(offsets: np.ndarray) -> None:
+    """Let each row of offsets go on from the end of the one above."""
+    for row in range(1, len(offsets)):
+        for place in range(offsets.shape[1]):
+            offsets[row, place] += offsets[row - 1, -1]
 
 
 def new_progress(objective: Objective) -> Progress:

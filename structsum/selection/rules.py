@@ -12,6 +12,8 @@ from structsum.kernels.compiled import kernel
 from structsum.selection.block_rules import BlockRules, Gain
 from structsum.selection.budget import Allowance, Budget
 from structsum.selection.independence import GRAPHS, UNRESTRICTED, Independence, independence
+from structsum.selection.needs.clues import MISSING_LEAD_IN
+from structsum.selection.needs.found import Needs
 from structsum.selection.needs.model import CostedNeeds, NeedsModel
 from structsum.selection.objective import ELIGIBLE, NEVER, Candidates
 from structsum.selection.search import Effort
@@ -81,8 +83,7 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.stand_alone:
             _stand_alone(sentences.offsets, self.stand_alone.cues(batch), eligibility, leans_on)
         if self.needs and needs:  # without its lead-in, an item may say the opposite
-            items, lead_ins = needs.lead_ins()
-            leans_on[items], eligibility[lead_ins] = lead_ins, ELIGIBLE
+            _lean_on_lead_ins(needs.needs, eligibility, leans_on)
         if self.no_repeats:
             copies, firsts = ragged.number_distinct(sentences.fingerprints, sentences.offsets)
             if len(firsts) < len(copies):
@@ -117,6 +118,15 @@ def _leave_out(offsets: np.ndarray, is_unwanted: np.ndarray, eligibility: np.nda
         for sentence in range(offsets[document], offsets[document + 1]):
             if has_others and is_unwanted[sentence]:
                 eligibility[sentence] = NEVER
+
+
+@kernel
+def _lean_on_lead_ins(needs: Needs, eligibility: np.ndarray, leans_on: np.ndarray) -> None:
+    for sentence in range(len(leans_on)):
+        for need in range(needs.offsets[sentence], needs.offsets[sentence + 1]):
+            if needs.kinds[need] == MISSING_LEAD_IN:
+                lead_in = needs.supports[need, 0]
+                leans_on[sentence], eligibility[lead_in] = lead_in, ELIGIBLE
 
 
 @kernel

@@ -76,7 +76,7 @@ def find_needs(batch: Batch, words: Words) -> Needs:
     classes = classes_of(batch, words.lists)
     tokens = Tokens(batch.token_offsets, batch.unigrams.at, batch.words.marks, classes)
     by_term = np.zeros((len(classes), HISTORY_COLUMNS), np.int64)
-    history = History(by_term, *np.empty((2, len(tokens.terms)), np.int32))
+    history = History(by_term, np.empty_like(tokens.terms), np.empty_like(tokens.terms))
     room = MOST_NEEDS * size + 1
     out = Needs(
         np.zeros(size + 1, np.int64),
@@ -145,10 +145,9 @@ def _fragment_clues(
         return bit(Clue.machine_text, True)
     start, end = tokens.offsets[sentence], tokens.offsets[sentence + 1]
     stop_words = capitals = 0
-    for token in range(start, end):
-        stop_words += tokens.marks[token] & STOP_WORD > 0
-        mark = tokens.marks[token]
-        capitals += mark & (CAPITAL | NUMBER) > 0 and not mark & STOP_WORD
+    for mark in tokens.marks[start:end]:
+        stop_words += mark & STOP_WORD > 0
+        capitals += (mark & (CAPITAL | NUMBER) > 0) & (mark & STOP_WORD == 0)
     opens_block = sentence == first or sentences.blocks[sentence - 1] != block
     ends_block = sentence + 1 == stop or sentences.blocks[sentence + 1] != block
     before_credit = not ends_block and end < tokens.offsets[sentence + 2]

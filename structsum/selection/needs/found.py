@@ -30,7 +30,7 @@ class Tokens(NamedTuple):
 
 @inner
 def class_at(tokens: Tokens, token: int) -> int:
-    return tokens.classes[tokens.terms[token]]
+    return tokens.classes[np.uint32(tokens.terms[np.uint64(token)])]  # unsigned is quicker
 
 
 @inner

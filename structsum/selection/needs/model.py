@@ -1,6 +1,7 @@
 """The model of needs: their costs, their term of the objective, and a summary's risk."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -8,8 +9,9 @@ import numpy as np
 
 from structsum.features.batch import Batch
 from structsum.kernels.compiled import inner, kernel
+from structsum.kernels.integers import count_bits
 from structsum.selection.coverage import Coverage, SentenceSets
-from structsum.selection.needs.clues import FLAWS, MISSING_LEAD_IN, UNSEEN, Clue, Words
+from structsum.selection.needs.clues import FLAWS, UNSEEN, Clue, Words
 from structsum.selection.needs.finding import find_needs
 from structsum.selection.needs.found import MOST_SUPPORTS, Needs
 
@@ -68,20 +70,14 @@ class CostedNeeds(NamedTuple):
         own = np.zeros(size, np.float32)
         return sets.first(_as_sets(self.needs, self.costs, sets, own)).coverage(own)
 
-    def lead_ins(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sentences of lists' items that have a lead-in, and each one's."""
-        [listed] = (self.needs.kinds == MISSING_LEAD_IN).nonzero()
-        return self.needs.offsets.searchsorted(listed, "right") - 1, self.needs.supports[listed, 0]
-
     def risks(self, offsets: np.ndarray, picks: np.ndarray) -> list[Risk]:
         """The risk of each summary. `offsets`, of the shape (summaries + 1,), are into `picks`."""
         is_picked = np.zeros(len(self.needs.offsets), np.bool_)  # with one to spare, for -1
         chances = np.zeros((len(offsets) - 1, UNSEEN + 2))
         _fill_chances(self.needs, self.costs, offsets, picks, is_picked, chances)
-        sizes = (offsets[1:] - offsets[:-1]).tolist()
         return [
-            _risk(row) if size else Risk(1.0, (NO_SENTENCE,))
-            for row, size in zip(chances.tolist(), sizes, strict=True)
+            _risk(row) if stop > first else Risk(1.0, (NO_SENTENCE,))
+            for row, (first, stop) in zip(chances.tolist(), pairwise(offsets.tolist()), strict=True)
         ]
 
 
@@ -100,9 +96,10 @@ def _by_clue(weights: tuple[tuple[str, float], ...]) -> np.ndarray:
 @kernel
 def _fill_costs(clues: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
     for need in range(len(clues)):
-        log_odds = 0.0
-        for clue in range(len(weights)):
-            log_odds += weights[clue] * (clues[need] >> clue & 1)
+        log_odds, rest = 0.0, clues[need]
+        while rest:
+            lowest = rest & -rest
+            log_odds, rest = log_odds + weights[count_bits(lowest - 1)], rest - lowest
         out[need] = np.log1p(np.exp(min(log_odds, 30.0)))
 
 
