@@ -1,4 +1,4 @@
-"""The packaged summarizers, each as a function from sentences to the text of a summary."""
+"""The packaged summarizers, each as a function that gives the text of a summary."""
 
 import re
 from collections.abc import Callable
@@ -45,3 +45,10 @@ def summa(sentences: list[str], count: int) -> str:
     scored = summarize("\n".join(sentences), ratio=1, scores=True)
     best = sorted(range(len(scored)), key=lambda index: -scored[index][1])[:count]
     return "\n".join(scored[index][0] for index in sorted(best))
+
+
+def lede(text: str, characters: int) -> str:
+    """It splits the text itself, and takes only a budget of characters."""
+    from lede import summarize
+
+    return summarize(text, max_length=characters).summary

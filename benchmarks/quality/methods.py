@@ -60,7 +60,7 @@ def logistic(corpora: Corpora) -> None:
 
 
 def packaged(corpora: Corpora) -> None:
-    header("Test set", "Documents", "structsum over LEAD", "sumy's best", "summa")
+    header("Test set", "Documents", "structsum over LEAD", "sumy's best", "summa", "lede")
     for corpus, size in PEER_DOCUMENTS.items():
         documents, count = corpora.test(corpus)[:size], SENTENCES[corpus]
         split = [[" ".join(each.text.split()) for each in LEAD.score(d)] for d in documents]
@@ -72,8 +72,18 @@ def packaged(corpora: Corpora) -> None:
                 for name, tool in tools.items()
             }
         best = max(peers.SUMY, key=lambda name: theirs[name][:, :2].mean())
-        ours = gain(scores(corpora.model(corpus), documents), lead)
-        row(corpus, size, ours, f"{best}: {gain(theirs[best], lead)}", gain(theirs["summa"], lead))
+        model = structsum.load(corpora.model(corpus))
+        ours = [each.text for each in model.summarize_many(documents)]
+        # lede cannot count sentences, so it gets as many characters as our summary has.
+        ledes = [peers.lede(d.text, len(own)) for d, own in zip(documents, ours, strict=True)]
+        row(
+            corpus,
+            size,
+            gain(scores(model, documents), lead),
+            f"{best}: {gain(theirs[best], lead)}",
+            gain(theirs["summa"], lead),
+            gain(rouge(ledes, documents), lead),
+        )
 
 
 def bundled(corpora: Corpora) -> None:

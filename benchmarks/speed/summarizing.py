@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import structsum
+from benchmarks import peers
 from benchmarks.commands import header, python, row
 from benchmarks.speed.timing import best_of
 
@@ -21,7 +22,7 @@ from benchmarks.peers import sumy
 print(sumy("LexRank")(open(sys.argv[1]).read().split(". "), 3))
 """
 STAGES = {  # each as functions of which none calls another
-    "Splitting": ["sentences.py:sentence_spans"],
+    "Splitting": ["structure.py:structure_of"],
     "Tokenizing and stemming": ["tokens.py:tokenize", "characters.py:encode", "spans.py:measure"],
     "Sentence features": [f"{name}.py:_compute" for name in ("layout", "wording", "similarity")],
     "The networks' inputs": [
@@ -30,6 +31,7 @@ STAGES = {  # each as functions of which none calls another
     ],
     "The networks": ["network.py:probabilities"],
     "Laying out the objective": ["coverage.py:arrange", "coverage.py:coverage"],
+    "What sentences need": ["model.py:needs_of"],
     "The search": ["search.py:search", "rules.py:candidates"],
 }
 
@@ -44,8 +46,8 @@ def summarize_all(
     return [each.text for each in structsum.load(model).summarize_many(documents, **budget)]
 
 
-def summarize_each(documents: Iterable[str]) -> list[str]:
-    return [structsum.summarize(text, model="news").text for text in documents]
+def summarize_each(documents: Iterable[str], model: str = "news") -> list[str]:
+    return [structsum.summarize(text, model=model).text for text in documents]
 
 
 def in_threads(work: Callable[[list[str]], object], documents: list[str], count: int = 1) -> None:
@@ -73,6 +75,24 @@ def library(corpora: Path, scratch: Path) -> None:
         row(name, f"{len(unseen) / own:,.0f}", f"{against:.1f}x", f"{batch:.2f}x")
 
 
+def lede(corpora: Path, scratch: Path) -> None:
+    """lede gets as many characters for each document as our summary of it has."""
+    warm, unseen = texts(corpora, "validation")[:10], texts(corpora, "test")
+    every = warm + unseen
+    lengths = dict(zip(every, map(len, summarize_all(every, "general")), strict=True))
+    rivals: dict[str, Callable[[list[str]], object]] = {
+        "lede": lambda documents: [peers.lede(text, lengths[text]) for text in documents],
+        "summarize_many, general": partial(summarize_all, model="general"),
+        "summarize, general": partial(summarize_each, model="general"),
+    }
+    for work in rivals.values():
+        work(warm)
+    took = best_of(5, {name: partial(in_threads, work, unseen) for name, work in rivals.items()})
+    header("At the same length, one core", "Documents a second", "Against lede")
+    for name, own in took.items():
+        row(name, f"{len(unseen) / own:,.0f}", f"{took['lede'] / own:.2f}x")
+
+
 def threads(corpora: Path, scratch: Path) -> None:
     unseen = texts(corpora, "train")[:2000]
     summarize_all(unseen[:10])
@@ -97,7 +117,9 @@ def _shares(work: Callable[[list[str]], object], documents: list[str]) -> dict[s
     profiler = cProfile.Profile()
     profiler.runcall(work, documents)
     stats: Any = pstats.Stats(profiler).strip_dirs()
-    took = {f"{file}:{name}": each[3] for (file, _, name), each in stats.stats.items()}
+    took: dict[str, float] = {}
+    for (file, _, name), each in stats.stats.items():  # two classes may have a method of one name
+        took[f"{file}:{name}"] = took.get(f"{file}:{name}", 0) + each[3]
     shares = {name: sum(took[x] for x in parts) / stats.total_tt for name, parts in STAGES.items()}
     return shares | {"The rest": 1 - sum(shares.values())}
 
