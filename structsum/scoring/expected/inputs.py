@@ -142,7 +142,7 @@ def _fill_surroundings(
             out.by_sentence[_MEAN_RATIO, sentence] = np.float32(total) / max(end - start, 1)
             out.by_sentence[_DOCUMENT_TOKENS, sentence] = text.offsets[stop] - text.offsets[first]
             for row in range(_LOGGED):
-                count = np.int64(out.by_sentence[row, sentence])
+                count = int(out.by_sentence[row, sentence])
                 out.by_sentence[row, sentence] = log_of(out.logs, 1 + count)
 
 
@@ -175,15 +175,15 @@ def _fill_own(
     for ngram in range(len(ngrams.count)):
         first, second = np.uint32(ngrams.first_sentence[ngram]), ngrams.second_sentence[ngram]
         within = ngrams.first_token[ngram] - token_offsets[first]
-        words_before = np.int64(around.by_sentence[_WORDS_BEFORE, first])
-        never_again = (ngrams.frequency[ngram] == 1) * (np.int64(after[first]) + 1)
-        again = np.int64(around.by_sentence[_POSITION, np.uint32(second)]) + never_again
+        words_before = int(around.by_sentence[_WORDS_BEFORE, first])
+        never_again = (ngrams.frequency[ngram] == 1) * (int(after[first]) + 1)
+        again = int(around.by_sentence[_POSITION, np.uint32(second)]) + never_again
         out[0, ngram] = log_of(logs, 1 + ngrams.count[ngram])
         out[1, ngram] = log_of(logs, 1 + ngrams.frequency[ngram])
         out[2, ngram] = log_of(logs, 1 + within)
         out[3, ngram] = log_of(logs, 1 + within + words_before)
         out[4, ngram] = log_of(logs, 1 + again)
-        out[5, ngram] = log_of(logs, 1 + np.int64(after[np.uint32(ngrams.last_sentence[ngram])]))
+        out[5, ngram] = log_of(logs, 1 + int(after[np.uint32(ngrams.last_sentence[ngram])]))
 
 
 @inner
