@@ -1,4 +1,4 @@
-"""Featurize, train and predict on 250 research papers, and print the scores."""
+"""Teach a model to pick what a paper found, on 250 research papers, and print the scores."""
 
 import logging
 import shlex
@@ -25,13 +25,13 @@ def _demo(argv: Sequence[str]) -> int:
         "--output", default=featurize.DEMO_FOLDER, metavar="DIR", help="default: %(default)s"
     )
     folder = parser.parse_args(argv).output
-    corpus = write_demo_corpus(path_in(folder, "corpus"))
+    corpus = write_demo_corpus(path_in(folder, "corpus"), aspect="outcome")
     features, model, results = (path_in(folder, n) for n in ("features", "demo.model", "results"))
     stages = {
         featurize: ["--input", corpus["train"], "--output", features, "--overwrite"],
         train: [
             *("--features", features, "--validation", corpus["validation"]),
-            *("--labels", "summaries", "--sentences", "3", "--output", model),
+            *("--sentences", "3", "--output", model),
         ],
         predict: ["--input", corpus["test"], "--model", model, "--output", results, "--overwrite"],
     }

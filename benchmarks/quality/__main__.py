@@ -10,7 +10,7 @@ import argparse
 import logging
 import tempfile
 
-from benchmarks.quality import languages, methods, queries, readability, training
+from benchmarks.quality import languages, methods, queries, readability, tastes, training
 from benchmarks.quality.scoring import Corpora
 
 SECTIONS = (
@@ -28,7 +28,8 @@ SECTIONS = (
     training.unseen_fields,
     languages.languages,
     languages.trained_in_language,
-    methods.extracts,
+    tastes.extracts,
+    tastes.few_extracts,
     methods.baselines,
     methods.learning_curve,
     methods.packaged,

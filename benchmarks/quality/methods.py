@@ -18,9 +18,6 @@ from benchmarks.quality.scoring import (
     rouge,
     scores,
 )
-from structsum import Model
-from structsum.evaluation.extracts import extract_scores
-from structsum.evaluation.significance import estimate
 
 WRITTEN = ("cnn", "cnndm", "scisummnet")
 PEER_DOCUMENTS = {"cnn": 300, "cnndm": 300, "scisummnet": 25}  # the peers are slow
@@ -92,26 +89,6 @@ def bundled(corpora: Corpora) -> None:
     for name, tests in ({"news": TESTS} | fields | {"general": TESTS}).items():
         for corpus in tests:
             row(name, corpus, *over_lead(name, corpora.test(corpus), sentences=SENTENCES[corpus]))
-
-
-def extracts(corpora: Corpora) -> None:
-    documents = corpora.test("aclsum")
-
-    def f1(model: Model) -> np.ndarray:
-        summaries = model.summarize_many(documents, sentences="gold")
-        chosen = [[each.index for each in summary.sentences] for summary in summaries]
-        return extract_scores(chosen, [document.extract for document in documents])[:, 2]
-
-    header("aclsum, at the gold length", "Extract F1", "Gain over LEAD")
-    li = "indstr-svm:graph=off,slack=shared,features=li-basic"
-    for method in ("structsum", "lr:features=rich", li, "svm-map"):
-        ours = f1(structsum.load(corpora.model("aclsum", method, "extract")))
-        ahead = estimate(ours - f1(LEAD))
-        row(
-            f"`{method}`",
-            f"{ours.mean():.3f}",
-            f"{ahead.mean:+.3f} ± {ahead.high - ahead.mean:.3f}",
-        )
 
 
 def baselines(corpora: Corpora) -> None:

@@ -9,7 +9,8 @@ from benchmarks import bundle
 from benchmarks.commands import header, row
 from benchmarks.quality.scoring import BUDGETS, LEAD, SENTENCES, Corpora, gain, loaded, scores
 from structsum import Model
-from structsum.methods import DEFAULT_METHOD, parse_method
+from structsum.methods.structsum import PRIOR_WEIGHTS
+from structsum.scoring.space import EXPECTED
 
 FIELDS = ("scisummnet", "meetings", "dewiki")
 FEW, DRAWS = 15, 3
@@ -17,7 +18,8 @@ FEW, DRAWS = 15, 3
 
 def expected_reference_alone(model: Model) -> Model:
     scorer = model.parts.scorer
-    [prior] = parse_method(DEFAULT_METHOD).priors(scorer.encoder, None)
+    prior = np.zeros_like(scorer.scores_by_feature)
+    prior[EXPECTED] = PRIOR_WEIGHTS
     return Model(replace(model.parts, scorer=replace(scorer, scores_by_feature=prior)))
 
 

@@ -1,6 +1,7 @@
 """The demo corpus: ACLSum's 250 papers, which the `aclsum` package carries (MIT licence)."""
 
 import json
+from typing import Any
 
 from structsum.storage.files import AnyPath, exists, read_bytes, write_bytes
 
@@ -8,23 +9,33 @@ _PARTS = {"train": "train", "validation": "val", "test": "test"}
 _ASPECTS = ("challenge", "approach", "outcome")
 
 
-def write_demo_corpus(folder: AnyPath) -> dict[str, str]:
-    """Write train.jsonl, validation.jsonl and test.jsonl, and return their paths by part."""
+def write_demo_corpus(folder: AnyPath, aspect: str | None = None) -> dict[str, str]:
+    """Write train.jsonl, validation.jsonl and test.jsonl, and return their paths by part.
+
+    Args:
+        folder: Where to write them.
+        aspect: `challenge`, `approach` or `outcome`, for that one's summary and the sentences that
+            ACLSum's annotators picked for it. By default a summary has all three, with no extract.
+    """
     from aclsum import ACLSum
 
     paths = {part: f"{folder}/{part}.jsonl" for part in _PARTS}
     for part, name in _PARTS.items():
-        records = (
-            {
-                "id": paper.id,
-                "title": paper.title,
-                "sentences": paper.get_all_sentences(),
-                "summaries": ["\n".join(paper.summaries[aspect].strip() for aspect in _ASPECTS)],
-            }
-            for paper in ACLSum(name)
-        )
+        records = (_record(paper, aspect) for paper in ACLSum(name))
         data = "".join(json.dumps(record) + "\n" for record in records).encode()
         # Left alone when it is right, so that running the demo again sees unchanged input.
         if not exists(paths[part]) or read_bytes(paths[part]) != data:
             write_bytes(paths[part], data)
     return paths
+
+
+def _record(paper: Any, aspect: str | None) -> dict[str, Any]:
+    sentences = paper.get_all_sentences()
+    summary = "\n".join(
+        paper.summaries[each].strip() for each in _ASPECTS if aspect in (None, each)
+    )
+    record = {"id": paper.id, "title": paper.title, "sentences": sentences, "summaries": [summary]}
+    if aspect:
+        picked = paper.get_all_highlighted_sentences(aspect)
+        record["extract"] = [index for index, each in enumerate(sentences) if each in picked]
+    return record

@@ -38,6 +38,7 @@ FEATURE_SETS = {
     "rich": FeatureSet((*LAYOUT.features, *WORDING.features, *SIMILARITY.features), words=True),
     "li-basic": FeatureSet(("content_length",), (WORD_LEVELS,)),
     "li-all": FeatureSet(("content_length", "pagerank"), (WORD_LEVELS, PHRASES)),
+    "li-position": FeatureSet(("content_length", "pagerank", "position"), (WORD_LEVELS, PHRASES)),
     "li-themes": FeatureSet(
         ("content_length", "pagerank", "theme_pagerank"), (WORD_LEVELS, PHRASES)
     ),

@@ -45,7 +45,7 @@ class State:
 class Identity(msgspec.Struct, frozen=True):
     """What is trained, and on what. A checkpoint serves only a run of the same."""
 
-    data: str
+    data: str  # the digests of the corpus and of the held-out documents, joined by "-"
     settings: str
     init: str | None = None
     language: str = ENGLISH
@@ -127,6 +127,14 @@ class Checkpoint:
         with _explained(self.path):
             return self._read(method, oldest_version)
 
+    def has_held_out(self) -> bool:
+        """Whether the run to resume held documents out, as earlier releases did even of few."""
+        if not (self._resume and files.exists(self.path)):
+            return False
+        with _explained(self.path):
+            header, _ = archive.unpack(files.read_bytes(self.path), KIND, _HEADERS, _LARGEST)
+        return not header.run.data.endswith("-0")
+
     def of_stage(self, documents: int) -> StageCheckpoint:
         """That of the first stage of a fit on this many documents."""
         return StageCheckpoint(self._stage_path, _StageHeader(self._run, documents), self._resume)
@@ -155,7 +163,7 @@ class Checkpoint:
             method.expects_reference,
             method.reads_context,
         )
-        size = encoder.space.basis().shape[1]
+        size = np.size(arrays.get("start", ()))
         if not isinstance(header, _HEADERS[oldest_version]):
             log.warning(
                 "%s is from a release that learned in another way, so its rounds are done again",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from structsum.core.errors import StructsumError
+from structsum.core.errors import CollapseError
 from structsum.features.batch import Batch
 from structsum.kernels import ragged
 from structsum.scoring.encoder import Encoder
@@ -55,7 +55,7 @@ def examples_of(labelled: Iterable[tuple[Batch, np.ndarray]], encoder: Encoder) 
         sizes.append(np.diff(batch.sentences.offsets))
     chosen = np.concatenate(targets)
     if chosen.all() or not chosen.any():
-        raise StructsumError(
+        raise CollapseError(
             "the summaries would hold every sentence or none, so there is nothing to tell apart:"
             " train with another budget, or on longer documents"
         )

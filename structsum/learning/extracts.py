@@ -11,7 +11,7 @@ from structsum.learning.method import TrainingTask
 from structsum.learning.plane import ONE, Plane, Point
 from structsum.selection.budget import AUTO, Allowance, Budget
 from structsum.selection.gains import Gains, marginal_gains
-from structsum.selection.objective import Objective, build_objective
+from structsum.selection.objective import Objective, Term, build_objective
 from structsum.selection.oracle import oracle_picks
 from structsum.selection.search import Picks, search
 
@@ -66,10 +66,13 @@ class ExtractProblem:
 
     def add_to(self, plane: Plane, point: Point) -> None:
         scores = point.scores_by_feature
-        objective = build_objective(self.encoded.scores(scores), self.encoded.terms(scores))
+        objective = build_objective(self.encoded.scores(scores), self.terms(scores))
         targets = marginal_gains(objective, self.candidates, self.targets)
         self.add_violations(plane, objective, targets, scores)
         plane.documents += len(self.candidates.offsets) - 1
+
+    def terms(self, scores_by_feature: np.ndarray) -> list[Term]:
+        return self.encoded.terms(scores_by_feature)
 
     def add_violations(
         self, plane: Plane, objective: Objective, targets: Gains, scores_by_feature: np.ndarray

@@ -6,7 +6,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,15 @@ from structsum.features.sets import FEATURE_SETS, families_of
 from structsum.learning.examples import Examples, Fitted
 from structsum.learning.expected.stage import ExpectedReferenceStage
 from structsum.learning.plane import Problem
-from structsum.model.parts import MethodSpec
+from structsum.model.parts import MethodSpec, System
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.scorers import LinearScorer, Scorer
 from structsum.selection.budget import Budget
 from structsum.selection.rules import Rules
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Setting(NamedTuple):
@@ -99,8 +102,8 @@ class Method:
         """The c to try first, on this many training documents."""
         return self.FIRST_C
 
-    def priors(self, encoder: Encoder, init: LinearScorer | None) -> list[np.ndarray]:
-        """Scores by feature that are of use before any are learned. Training takes the best."""
+    def priors(self, task: "TrainingTask") -> list[System]:
+        """What is of use before any weights are learned. Training takes the best."""
         return []
 
     @property
@@ -150,6 +153,21 @@ class StructuralMethod(Method):
         """Make a batch of training documents ready for loss-augmented search."""
         raise NotImplementedError
 
+    def basis(self, task: "TrainingTask") -> "csr_array":
+        """(features, weights) what turns the solver's weights into scores by feature."""
+        return task.encoder.space.basis()
+
+    def centre(self, task: "TrainingTask", prior: System | None) -> np.ndarray | None:
+        """(weights,) what the weights are regularized towards, or None for zeros."""
+        if prior is None:
+            return None
+        assert isinstance(prior.scorer, LinearScorer)
+        return task.encoder.space.weights_behind(prior.scorer.scores_by_feature)
+
+    def system(self, task: "TrainingTask", scores_by_feature: np.ndarray) -> System:
+        """What a model keeps of a solution."""
+        return System(task.scorer(scores_by_feature), self.rules)
+
     def oldest_checkpoint(self, labels: str, budget: Budget) -> int:
         """The first format version whose rounds are those of today's problem."""
         return 1 if budget.counts_sentences else 2  # version 1 trained wrongly under a length
@@ -175,6 +193,8 @@ class TrainingTask:
     budget: Budget
     labels: str
     frozen: np.ndarray  # (features,) those of rare words, whose scores stay at the prior's
+    init: System | None = None  # the model to fine-tune, if the encoder goes on from its own
+    neighbour_correlation: float = 0.0  # of being in the extract, between adjacent sentences
 
     def problem(self, batch: Batch) -> Problem:
         assert isinstance(self.method, StructuralMethod)

@@ -11,7 +11,7 @@ from structsum.features.batch import Batch
 from structsum.kernels import ragged
 from structsum.learning.shard import Corpus, Shard, Subset, lowest_rows
 
-HELD_OUT_SHARE = 0.1
+HELD_OUT_FRACTION = 0.1
 MOST_HELD_OUT = 1000, 2_000_000  # documents, tokens
 MOST_SAMPLED = 4000, 3_000_000
 _BATCH_TOKENS = 150_000
@@ -35,7 +35,7 @@ class DataSplit(NamedTuple):
 def split_data(corpus: Corpus, labelled: Subset, size: int, validation: Corpus | None) -> DataSplit:
     """Hold out the validation documents if there are any, or else a tenth of the corpus."""
     if validation is None:
-        count = min(int(size * HELD_OUT_SHARE), MOST_HELD_OUT[0])
+        count = min(int(size * HELD_OUT_FRACTION), MOST_HELD_OUT[0])
         held_out, line = _lowest(corpus, labelled, count, MOST_HELD_OUT[1])
         training, size = labelled._replace(low=line), size - sum(map(len, held_out))
     else:

@@ -7,14 +7,14 @@ from operator import add
 
 import numpy as np
 
-from structsum.core.errors import CollapseError
+from structsum.core.errors import CollapseError, StructsumError
 from structsum.learning.checkpoint import State
 from structsum.learning.method import StructuralMethod, TrainingTask
 from structsum.learning.plane import ONE, Point
 from structsum.learning.sampling import DataSplit
 from structsum.learning.shard import Corpus, LocalCorpus, Shard
 from structsum.learning.solver import TOLERANCE, Cut, Round, solve
-from structsum.scoring.scorers import LinearScorer
+from structsum.model.parts import System
 
 log = logging.getLogger(__name__)
 
@@ -24,22 +24,23 @@ class Coordinator:
 
     Args:
         task: What is being learned.
-        prior: (features,) the scores that the weights are regularized towards, or None for zeros.
+        prior: What is of use before any weights are learned, if anything.
     """
 
-    def __init__(self, task: TrainingTask, prior: np.ndarray | None) -> None:
+    def __init__(self, task: TrainingTask, prior: System | None) -> None:
         assert isinstance(task.method, StructuralMethod)
-        self.task, self._method, self._basis = task, task.method, task.encoder.space.basis()
-        self._prior = None if prior is None else task.encoder.space.weights_behind(prior)
-        self._frozen_scores = np.zeros(len(task.frozen)) if prior is None else prior * task.frozen
-        self._is_frozen = self._basis.T @ task.frozen > 0  # (weights,)
+        self.task, self._method, self._basis = task, task.method, task.method.basis(task)
+        self._centre = task.method.centre(task, prior)
+        is_free = np.ones(self._basis.shape[0])
+        is_free[: len(task.frozen)] = ~task.frozen
+        self._is_frozen = abs(self._basis).T @ is_free == 0  # (weights,)
         self.solves = task.method.solves(task.labels)
 
     def first_state(self, c: float) -> State:
         return State(self.task.encoder, c, np.zeros(self._basis.shape[1]))
 
-    def scorer(self, state: State) -> LinearScorer:
-        return self.task.scorer(self._scores(state.start))
+    def system(self, state: State) -> System:
+        return self._method.system(self.task, self._scores(state.start))
 
     def solve_all(self, corpus: Corpus, state: State, save: Callable[[State], None]) -> None:
         """Advance `state` to the end of training, on a corpus that is prepared for the task."""
@@ -49,6 +50,10 @@ class Coordinator:
             place = len(state.solves) + 1, len(state.cuts)
             log.info("pass %d, round %d: %.1f%% left to gain", *place, 100 * last.gap)
 
+        if not (state.solves or state.cuts):  # a checkpoint of another problem has no weights
+            state.start = self.first_state(state.c).start
+        if len(state.start) != self._basis.shape[1]:
+            raise StructsumError("the checkpoint is damaged: leave out --resume to start afresh")
         while len(state.solves) < self.solves:
             self.solve_next(corpus, state, after_round)
         for number, rounds in enumerate(state.solves, 1):
@@ -73,9 +78,9 @@ class Coordinator:
             return self._without_frozen(Cut(weights, direction, plane.loss / scale))
 
         state.cuts = list(map(self._without_frozen, state.cuts))  # an earlier release froze none
-        start = state.start if state.solves or self._prior is None else self._prior
+        start = state.start if state.solves or self._centre is None else self._centre
         curve = []
-        rounds = solve(cut_at, state.c, start, self._prior, tuple(state.cuts))
+        rounds = solve(cut_at, state.c, start, self._centre, tuple(state.cuts))
         for number, last in enumerate(rounds, 1):
             curve.append((last.objective, last.gap))
             if number > len(state.cuts):
@@ -88,12 +93,13 @@ class Coordinator:
 
     def _scores(self, weights: np.ndarray) -> np.ndarray:
         """(features,) the scores of some weights, whose frozen ones do not count."""
-        return np.where(self.task.frozen, self._frozen_scores, self._basis @ weights)
+        frozen = 0.0 if self._centre is None else self._centre
+        return self._basis @ np.where(self._is_frozen, frozen, weights)
 
     def _without_frozen(self, cut: Cut) -> Cut:
         """The same plane over the other weights alone."""
         frozen = cut.direction * self._is_frozen
-        constant = 0.0 if self._prior is None else float(frozen @ self._prior)
+        constant = 0.0 if self._centre is None else float(frozen @ self._centre)
         return Cut(cut.weights, cut.direction - frozen, cut.loss - constant)
 
     def _why_collapsed(self, state: State, last: Round) -> str:
@@ -117,7 +123,7 @@ class Trials:
     """Quick fits for any c: each is one solve, on the sample and in this process."""
 
     def __init__(self, coordinator: Coordinator, split: DataSplit) -> None:
-        self._coordinator, self._drawn = coordinator, split
+        self._coordinator, self._split = coordinator, split
         self._states: dict[float, State] = {}
 
     def state(self, c: float) -> State:
@@ -127,11 +133,11 @@ class Trials:
             self._states[c] = state
         return self._states[c]
 
-    def scorer(self, c: float) -> LinearScorer:
-        return self._coordinator.scorer(self.state(c))
+    def system(self, c: float) -> System:
+        return self._coordinator.system(self.state(c))
 
     @cached_property
     def _corpus(self) -> Corpus:
-        corpus = LocalCorpus(self._drawn.sample)
-        corpus.prepare(self._drawn.training, self._coordinator.task, is_last=True)
+        corpus = LocalCorpus(self._split.sample)
+        corpus.prepare(self._split.training, self._coordinator.task, is_last=True)
         return corpus

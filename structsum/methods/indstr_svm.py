@@ -1,7 +1,11 @@
 """`indstr-svm`: Li et al.'s structural SVM, corrected; and `indstr-svm-paper`, as it is printed.
 
 It is their Optimization Problem 2: Problem 1 with constraints for diversity, coverage and balance.
+Under noisy extracts its optimum is w = 0, so the corrected form adds Wu's ranking constraint. It
+also sees a sentence's position, without which it trails LEAD on news.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +21,9 @@ from structsum.learning.method import (
     one_of,
 )
 from structsum.learning.plane import ONE, Plane, Problem
+from structsum.learning.ranking import RankingConstraints, RankingWeights
 from structsum.selection import subtopics
+from structsum.selection.budget import Budget
 from structsum.selection.gains import Gains
 from structsum.selection.objective import Objective
 from structsum.selection.rules import Rules
@@ -42,7 +48,7 @@ class IndstrSvm(StructuralMethod):
     name = "indstr-svm"
     SETTINGS = {
         "c": C,
-        "features": features("li-all"),
+        "features": features("li-position"),
         "constraints": Setting("+".join(CONSTRAINTS), _parse_constraints),
         "losses": one_of("corrected", "printed", default="corrected"),
         "slack": one_of("separate", "shared", default="shared"),
@@ -50,9 +56,11 @@ class IndstrSvm(StructuralMethod):
         "mu": number(0.5),
         "eta": number(0.4),
         **{f"{name}_weight": number(1.0) for name in CONSTRAINTS},
+        "ranking_weight": number(None),  # None is RANKING_WEIGHT
     }
     FIRST_C = 2.0
-    COLLAPSE_ADVICE = "try the default method, slack=separate, or extracts chosen by people"
+    RANKING_WEIGHT = 10.0  # set on validation data
+    COLLAPSE_ADVICE = "try the default method, or indstr-svm with its default settings"
 
     counts_concepts_once = True
 
@@ -60,23 +68,37 @@ class IndstrSvm(StructuralMethod):
     def rules(self) -> Rules:
         return Rules(per_cost=True, graph=self.settings["graph"], threshold=self.settings["eta"])
 
+    @property
+    def ranking_weight(self) -> float:
+        given = self.settings["ranking_weight"]
+        return self.RANKING_WEIGHT if given is None else given
+
     def problem(self, batch: Batch, task: TrainingTask) -> Problem:
-        return IndstrProblem(batch, task)
+        return IndstrProblem(batch, task, self.ranking_weight)
+
+    def oldest_checkpoint(self, labels: str, budget: Budget) -> int:
+        return 3 if self.ranking_weight else super().oldest_checkpoint(labels, budget)
 
 
 class IndstrSvmAsPrinted(IndstrSvm):
     name = "indstr-svm-paper"
     SETTINGS = IndstrSvm.SETTINGS | {
         key: IndstrSvm.SETTINGS[key]._replace(default=printed)
-        for key, printed in (("losses", "printed"), ("graph", "path"))
+        for key, printed in (("features", "li-all"), ("losses", "printed"), ("graph", "path"))
     }
+    RANKING_WEIGHT = 0.0
 
 
 class IndstrProblem(ExtractProblem):
-    def __init__(self, batch: Batch, task: TrainingTask) -> None:
+    def __init__(self, batch: Batch, task: TrainingTask, ranking_weight: float) -> None:
         super().__init__(batch, task)
         self.settings = task.method.settings
         self.subtopics = subtopics.subtopics_of(batch, self.in_target)
+        self.ranking = None
+        if ranking_weight:
+            by_sentence = replace(task.encoder, as_sets=False).encode(batch)
+            weights = RankingWeights(precision=ranking_weight)
+            self.ranking = RankingConstraints(by_sentence, self.in_target, weights)
 
     def add_violations(
         self, plane: Plane, objective: Objective, targets: Gains, scores_by_feature: np.ndarray
@@ -95,6 +117,8 @@ class IndstrProblem(ExtractProblem):
                 self.add_diversity(plane, targets, violated)
             else:
                 self.add(plane, targets, searched[name], violated)
+        if self.ranking:
+            self.ranking.add_to(plane, scores_by_feature)
 
     def slacks(self, amounts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         """By kind of violation, (documents,) how much each adds to the plane, in units of ONE."""

@@ -4,9 +4,11 @@ On written summaries its loss is ROUGE, against a target that the model helps to
 
     Δ(y) = max(0, R(target) - R(y)),  target = argmax F(y) + R(y)
 
-R is a weighted sum of ROUGE-1 F and ROUGE-2 F. On extracts it is Li's Problem 1, with no expected
-reference and so no penalties, unless it fine-tunes a model that has them.
+R is a weighted sum of ROUGE-1 F and ROUGE-2 F. `structsum_extracts.py` has its problem on extracts.
 """
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -14,20 +16,25 @@ import numpy as np
 from structsum.features.batch import Batch
 from structsum.features.sets import families_of
 from structsum.learning.expected.stage import ExpectedReferenceStage
-from structsum.learning.extracts import ExtractProblem, training_allowance
+from structsum.learning.extracts import training_allowance
 from structsum.learning.method import C, StructuralMethod, TrainingTask, features, one_of
 from structsum.learning.plane import ONE, Plane, Point, Problem
+from structsum.methods import structsum_extracts as extracts
 from structsum.methods.structsum_cues import BLOCKS, STAND_ALONE
-from structsum.scoring.encoder import Encoder
+from structsum.model.parts import System
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import EXPECTED
+from structsum.selection.budget import Budget
 from structsum.selection.gains import Gains, marginal_gains
 from structsum.selection.needs.bundled import NEEDS
 from structsum.selection.objective import REAL_ROUGE, Objective, build_objective
 from structsum.selection.oracle import ORACLE_RULES, rouge_terms
 from structsum.selection.rules import Rules
 from structsum.selection.search import Effort, search
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # All were set on validation data.
 ROUGE_WEIGHTS = (1.4, 1.6)  # of ROUGE-1 and ROUGE-2
@@ -65,7 +72,6 @@ class Structsum(StructuralMethod):
         "stand_alone": one_of("on", "off", default="on")._replace(affects_weights=False),
         "context": one_of("on", "off", default=None),  # None is off, unless `init` has it on
     }
-    FIRST_C = 0.5
 
     counts_concepts_once = True
 
@@ -101,25 +107,47 @@ class Structsum(StructuralMethod):
         """Under `stand_alone`, the needs and the cues take their place."""
         return PENALTIES if self.settings["stand_alone"] == "off" else None
 
-    def priors(self, encoder: Encoder, init: LinearScorer | None) -> list[np.ndarray]:
-        """The weights of `init` if its bins were kept, and the expected reference alone."""
-        is_continued = init and np.array_equal(init.encoder.edges, encoder.edges)
-        priors = [init.scores_by_feature] if init and is_continued else []
-        if encoder.expected:
-            priors.append(np.zeros(encoder.space.size))
-            priors[-1][EXPECTED] = PRIOR_WEIGHTS
+    def priors(self, task: TrainingTask) -> list[System]:
+        """`init` as it is, and on written summaries the expected reference alone."""
+        priors = [self._as_it_is(task.init, task)] if task.init else []
+        if task.labels == "summaries":
+            scores_by_feature = np.zeros(task.encoder.space.size)
+            scores_by_feature[EXPECTED] = PRIOR_WEIGHTS
+            priors.append(System(task.scorer(scores_by_feature), self.rules))
         return priors
+
+    def _as_it_is(self, init: System, task: TrainingTask) -> System:
+        assert isinstance(init.scorer, LinearScorer)
+        scorer = task.scorer(init.scorer.scores_by_feature)
+        if not init.scorer.taste:
+            return System(scorer, self.rules)
+        rules = extracts.rules_of_taste(self.rules, (init.rules.needs or NEEDS).price)
+        return System(replace(scorer, penalties=None, taste=init.scorer.taste), rules)
 
     def first_c(self, documents: int, labels: str) -> float:
         if labels == "extract":
-            return self.FIRST_C
+            return extracts.first_c(documents)
         return min(documents / DOCUMENTS_PER_C, LARGEST_FIRST_C)
 
     def solves(self, labels: str) -> int:
         return 1 if labels == "extract" else SOLVES
 
     def problem(self, batch: Batch, task: TrainingTask) -> Problem:
-        return (ExtractProblem if task.labels == "extract" else RougeProblem)(batch, task)
+        return (extracts.TasteProblem if task.labels == "extract" else RougeProblem)(batch, task)
+
+    def basis(self, task: TrainingTask) -> "csr_array":
+        return extracts.basis(task) if task.labels == "extract" else super().basis(task)
+
+    def centre(self, task: TrainingTask, prior: System | None) -> np.ndarray | None:
+        return None if task.labels == "extract" else super().centre(task, prior)
+
+    def system(self, task: TrainingTask, scores_by_feature: np.ndarray) -> System:
+        if task.labels == "extract":
+            return extracts.learned_system(task, scores_by_feature)
+        return super().system(task, scores_by_feature)
+
+    def oldest_checkpoint(self, labels: str, budget: Budget) -> int:
+        return 3 if labels == "extract" else super().oldest_checkpoint(labels, budget)
 
 
 class RougeProblem:

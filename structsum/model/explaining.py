@@ -87,7 +87,7 @@ def _contributions(
         objective.names, objective.weights, gains.by_term, strict=True
     ):
         contributions[TermName(name).name] += weight * of_term
-    if scorer.chain is not None:
+    if scorer.chain is not None or scorer.taste:
         contributions["neighbours"] += (objective.scores - encoded.scores(scores_by_feature))[
             chosen
         ]

@@ -14,7 +14,7 @@ from structsum.model.parts import FORMAT_VERSION, MethodSpec, Parts, TrainingRec
 from structsum.scoring.chain import CHAIN_SHAPE
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.query import QUERY_WEIGHT
-from structsum.scoring.scorers import LinearScorer
+from structsum.scoring.scorers import LinearScorer, Taste
 from structsum.scoring.stored import checked, encoder_arrays, encoder_from
 from structsum.selection.budget import Budget
 from structsum.selection.rules import Rules
@@ -43,6 +43,8 @@ class _Header2(_Header1, omit_defaults=True):
 
 class _Header3(_Header2):
     """Its rules may have `blocks`, `needs` and `repeated_figure`."""
+
+    taste: Taste | None = None
 
 
 _HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2, 3: _Header3}
@@ -83,16 +85,16 @@ def _content(parts: Parts) -> tuple[_Header1, Arrays]:
     method, scorer, budget = parts.method, parts.scorer, (parts.budget.unit, parts.budget.amount)
     text = _text_settings(parts.language)
     common = (method.in_full, text, method.families, budget, parts.labels, parts.record)
-    arrays, penalties = {}, None
+    arrays, penalties, taste = {}, None, None
     if isinstance(scorer, LinearScorer):
         arrays = encoder_arrays(scorer.encoder) | {"weights": scorer.scores_by_feature}
         arrays |= {} if scorer.chain is None else {"chain": scorer.chain}
-        penalties = scorer.penalties
+        penalties, taste = scorer.penalties, scorer.taste
     if parts.format_version == 1:
         return _Header1(*common), arrays
     # Compared by value: msgspec would leave out only the very object that is the default.
     query_weight = None if parts.query_weight == QUERY_WEIGHT else parts.query_weight
-    return _Header2(*common, parts.rules, penalties, query_weight), arrays
+    return _Header3(*common, parts.rules, penalties, query_weight, taste), arrays
 
 
 def _text_settings(language: str) -> dict[str, str]:
@@ -114,13 +116,16 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
         version, penalties = 1, version_1.PENALTIES
     if (rules.shortest_unfinished or rules.stand_alone) and "layout_v1" not in method.families:
         raise DamagedArchive("its rules need features that it lacks")
-    scorer = method.fixed_scorer or _linear_scorer(arrays, method, penalties)
+    taste = header.taste if isinstance(header, _Header3) else None
+    scorer = method.fixed_scorer or _linear_scorer(arrays, method, penalties, taste)
     budget = Budget(*header.budget)
     parts = Parts(method, scorer, rules, budget, header.labels, header.record, version, language)
     return replace(parts, query_weight=getattr(header, "query_weight", None) or QUERY_WEIGHT)
 
 
-def _linear_scorer(arrays: Arrays, method: MethodSpec, penalties: Penalties | None) -> LinearScorer:
+def _linear_scorer(
+    arrays: Arrays, method: MethodSpec, penalties: Penalties | None, taste: Taste | None
+) -> LinearScorer:
     encoder = encoder_from(
         arrays,
         method.space,
@@ -130,4 +135,4 @@ def _linear_scorer(arrays: Arrays, method: MethodSpec, penalties: Penalties | No
     )
     chain = checked(arrays, "chain", CHAIN_SHAPE, np.float64) if "chain" in arrays else None
     scores = checked(arrays, "weights", (encoder.space.size,), np.float64)
-    return LinearScorer(encoder, scores, chain, penalties)
+    return LinearScorer(encoder, scores, chain, penalties, taste)

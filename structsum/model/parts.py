@@ -1,7 +1,7 @@
 """What a model consists of. All of it is plain data, and none of it says how to train."""
 
 from dataclasses import dataclass, field
-from typing import NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from structsum.features.sets import FEATURE_SETS
 from structsum.scoring.query import QUERY_WEIGHT
@@ -49,6 +49,7 @@ class HeldOut(TypedDict):
     best_other: NotRequired[str]  # one of those, or `lead`
     gain: NotRequired[tuple[float, float | None, float | None]]  # over it, with the 95% interval
     query_weight: NotRequired[float]  # if enough of them had queries to choose it on
+    folds: NotRequired[int]  # if they were cross-validated
 
 
 class TrainingRecord(TypedDict, total=False):
@@ -60,6 +61,14 @@ class TrainingRecord(TypedDict, total=False):
     solves: list[list[tuple[float, float]]]  # each round's objective and gap
     held_out: HeldOut
     init: str  # the id of the model that was fine-tuned
+
+
+class System(NamedTuple):
+    """What turns a batch into picks."""
+
+    scorer: Scorer
+    rules: Rules
+    query_weight: float = QUERY_WEIGHT
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,10 @@ class Parts:
     format_version: int = FORMAT_VERSION  # a model is saved as it was read, to keep its id
     language: str = ENGLISH  # of the stems and stop words in the batches that it is given
     query_weight: float = QUERY_WEIGHT
+
+    @property
+    def system(self) -> System:
+        return System(self.scorer, self.rules, self.query_weight)
 
     @property
     def expects_reference(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from structsum.learning.validation import advice
+from structsum.learning.verdict import advice
 from structsum.model.model import Model
 from structsum.model.parts import Scores, TrainingRecord
 from structsum.reports.grids import TITLES
@@ -35,6 +35,8 @@ def model_lines(model: Model) -> Iterator[str]:
             yield f"c         {c:g}"
         if model.parts.query_weight != QUERY_WEIGHT or "query_weight" in record.get("held_out", {}):
             yield f"queries   have the weight {model.parts.query_weight:g}"
+        if scorer.taste and (needs := model.parts.rules.needs):
+            yield f"needs     have the learned price {needs.price:.3f}"
         yield from _solve_lines(record)
         yield ""
         yield from held_out_lines(record)
@@ -48,7 +50,8 @@ def held_out_lines(record: TrainingRecord) -> Iterator[str]:
     held_out = record.get("held_out")
     if held_out:
         at = f", at {held_out['budget']}" if "budget" in held_out else ""
-        yield f"on {held_out['documents']:,} held-out documents{at}:"
+        how = f", in {held_out['folds']} folds" if "folds" in held_out else ""
+        yield f"on {held_out['documents']:,} held-out documents{how}{at}:"
         rows = _held_out_rows(record)
         width = max(map(len, rows))
         titles = (TITLES.get(measure, measure) for measure in held_out["model"])

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Annotated, Protocol
 
+import msgspec
 import numpy as np
 
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
+from structsum.kernels import ragged
 from structsum.scoring.chain import posterior_log_odds
 from structsum.scoring.encoded import Encoded
 from structsum.scoring.encoder import Encoder
@@ -29,6 +31,29 @@ class Scorer(Protocol):
     def pooled_objective(self, pool: Pool, more: Sequence[Term] = ()) -> Objective: ...
 
 
+class Taste(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a scorer has more if it learned from picked sentences.
+
+    Attributes:
+        rouge_unit: As for any scorer. Here no expected reference tells it.
+        neighbours: How much of the scores on either side a sentence takes on. People pick runs
+            of sentences, so a good neighbour is evidence.
+    """
+
+    rouge_unit: Annotated[float, msgspec.Meta(ge=0, le=1000)]
+    neighbours: Annotated[float, msgspec.Meta(ge=-1, le=1)]
+
+    def smoothed(self, scores: np.ndarray, batch: Batch) -> np.ndarray:
+        """(sentences,) with how far its neighbours are above their document's mean."""
+        offsets = batch.sentences.offsets
+        means = ragged.sums(scores, offsets) / np.maximum(np.diff(offsets), 1)
+        lent = self.neighbours * (scores - ragged.spread(means, offsets))
+        follows, smoothed = batch.positions[1:] > 0, scores.copy()
+        smoothed[1:] += follows * lent[:-1]
+        smoothed[:-1] += follows * lent[1:]
+        return smoothed
+
+
 @dataclass(frozen=True)
 class LinearScorer:
     """The scorer of every trained method."""
@@ -37,6 +62,7 @@ class LinearScorer:
     scores_by_feature: np.ndarray  # (features,)
     chain: np.ndarray | None = None  # of a sequence model, over neighbouring sentences
     penalties: Penalties | None = None
+    taste: Taste | None = None
 
     def objective(self, batch: Batch, more: Sequence[Term] = ()) -> Objective:
         return self._objective(batch, self.encoder.encode(batch), more)
@@ -54,12 +80,16 @@ class LinearScorer:
         scores = encoded.scores(self.scores_by_feature)
         if self.chain is not None:
             scores = posterior_log_odds(scores, batch.sentences.offsets, self.chain)
+        if self.taste:
+            scores = self.taste.smoothed(scores, batch)
         terms = [*encoded.terms(self.scores_by_feature), *more]
         return build_objective(scores - self.penalty_scores(batch), terms)
 
     @property
     def rouge_unit(self) -> float:
         """The weights of the expected reference say what ROUGE is worth to the model."""
+        if self.taste:
+            return self.taste.rouge_unit
         return max(0.0, sum(self.scores_by_feature[EXPECTED])) if self.encoder.expected else 0.0
 
     def penalty_scores(self, batch: Batch) -> np.ndarray:

@@ -39,12 +39,16 @@ def terms_for_readers(
     if not rouge_unit:
         return []
     sizes = _sizes(candidates, budget)
-    # In a longer summary each sentence adds less ROUGE, so a flaw must cost less too.
-    norms = np.maximum((sizes + USUAL_SIZE) / (2 * USUAL_SIZE), 1)
+    norms = price_norms(sizes)
     return [
         Term(name, coverage, price * rouge_unit, norms, 0.0)
         for name, coverage, price in _priced(rules, scored, needs, candidates, sizes)
     ]
+
+
+def price_norms(sizes: np.ndarray) -> np.ndarray:
+    """(documents,) what prices are divided by: in a longer summary each sentence adds less."""
+    return np.maximum((sizes + USUAL_SIZE) / (2 * USUAL_SIZE), 1)
 
 
 def _priced(

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import structsum
 from tests.support.runs import json_in
 
 STRACE = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,sendto,sendmsg,sendmmsg"]
@@ -22,11 +23,16 @@ def demo(tmp_path_factory):
     return folder, subprocess.check_output(command, cwd=folder, text=True, timeout=600)
 
 
+def test_the_demo_ends_with_learned_weights_that_its_table_recommends(demo):
+    assert "use this model: it beats the next best" in demo[1]
+    assert structsum.load(demo[0] / "structsum-demo/demo.model").record["solves"]
+
+
 def test_the_demo_beats_lead_and_says_where_its_report_is(demo):
     folder, printed = demo
     gains = json_in(folder / "structsum-demo/results", "report")["evaluation"]["gain_over_lead"]
-    assert gains["rouge1"]["mean"] >= 0.025
-    assert gains["rouge2"]["mean"] >= 0.02
+    assert gains["rouge1"]["mean"] >= 0.1
+    assert gains["rouge2"]["mean"] >= 0.1
     assert f"{100 * gains['rouge1']['mean']:+.2f}" in printed
     assert (folder / printed.splitlines()[-1].removeprefix("report: ")).is_file()
 

@@ -35,7 +35,7 @@ def test_it_reaches_the_optimum_of_the_full_qp(c, prior_size):
     documents = tiny_documents(0, count=5, sentences=(4, 6))
     batch = batch_of(documents)
     # With no concepts the objective is a sum over sentences, for which greedy search is exact.
-    task = task_of("indstr-svm:features=wu,constraints=none", batch)
+    task = task_of("indstr-svm:features=wu,constraints=none,ranking_weight=0", batch)
     features = np.split(sentence_features(task, batch), batch.sentences.offsets[1:-1])
     weights, slacks = cvxpy.Variable(features[0].shape[1]), cvxpy.Variable(len(documents))
     constraints = [

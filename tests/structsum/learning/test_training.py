@@ -10,7 +10,7 @@ import structsum
 from structsum import Document, StructsumError
 from structsum.api import COMPARED, training_config
 from structsum.core.errors import CollapseError
-from structsum.learning import sampling, solver
+from structsum.learning import sampling, solver, training
 from structsum.learning.checkpoint import Checkpoint
 from structsum.learning.shard import LocalCorpus, Shard
 from structsum.learning.structural import Coordinator
@@ -18,14 +18,22 @@ from structsum.learning.training import train_corpus
 from structsum.learning.validation import choose_factor
 from structsum.reports.model_text import held_out_lines
 from structsum.scoring.space import EXPECTED
-from tests.support.tiny import articles
+from tests.support.tiny import articles, tiny_documents
 
 METHOD = "structsum:c=0.5"
 
 
 @pytest.fixture(scope="module")
 def model():
-    return structsum.train(articles(60), METHOD)
+    """It holds a tenth out, as a larger corpus would."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(training, "FEWEST_TO_SPLIT", 10)
+        return structsum.train(articles(60), METHOD)
+
+
+@pytest.fixture
+def tenth_held_out(monkeypatch):
+    monkeypatch.setattr(training, "FEWEST_TO_SPLIT", 10)
 
 
 def test_it_learns_what_the_references_prefer(model):
@@ -66,7 +74,7 @@ def test_the_held_out_score_is_the_public_rouge():
             assert mean == pytest.approx(np.mean([each[measure].fmeasure for each in scores]))
 
 
-def test_the_order_of_the_documents_does_not_matter_but_the_seed_does(model):
+def test_the_order_of_the_documents_does_not_matter_but_the_seed_does(model, tenth_held_out):
     shuffled = random.Random(0).sample(articles(60), 60)
     assert structsum.train(shuffled, METHOD).model_id == model.model_id
     assert structsum.train(shuffled, METHOD, seed=1).model_id != model.model_id
@@ -74,7 +82,7 @@ def test_the_order_of_the_documents_does_not_matter_but_the_seed_does(model):
 
 @pytest.mark.parametrize("budget", [{"words": 30}, {"characters": 170}, {"ratio": 0.25}])
 def test_it_trains_under_a_budget_of_length_and_keeps_it(budget):
-    model = structsum.train(articles(30), METHOD, **budget)
+    model = structsum.train(articles(30), METHOD, validation=articles(4, start=200), **budget)
     [document] = articles(1, start=100)
     assert model.summarize(document) == model.summarize(document, **budget)
     assert model.summarize(document).text.count("Officials") == 2
@@ -85,17 +93,36 @@ def test_the_tenth_that_was_held_out_is_trained_on_in_the_end(model):
     assert model.parts.scorer.encoder.expected.counts.tables.max() == pytest.approx(0.8 * 60)
 
 
-def test_ten_references_give_the_expected_reference_alone_and_a_warning(verdict):
-    scores = structsum.train(articles(10)).parts.scorer.scores_by_feature
+def test_one_reference_gives_the_expected_reference_alone_and_a_warning(verdict):
+    scores = structsum.train(articles(1)).parts.scorer.scores_by_feature
     assert np.flatnonzero(scores).tolist() == list(range(EXPECTED.start, EXPECTED.stop))
-    assert "too few documents are held out (1)" in verdict.text
+    assert "too few documents are held out (0)" in verdict.text
+
+
+def test_twenty_references_get_a_verdict_by_cross_validation():
+    documents = articles(20, with_extract=True)
+    model = structsum.train(documents)
+    held_out, lines = model.record["held_out"], list(held_out_lines(model.record))
+    assert (model.record["documents"], held_out["documents"], held_out["folds"]) == (20, 20, 5)
+    assert lines[0].startswith("on 20 held-out documents, in 5 folds")
+    assert lines[-1].startswith("use ")
+    assert structsum.train(documents[::-1]).model_id == model.model_id
+
+
+def test_cross_validation_scores_no_document_by_a_model_that_saw_it_or_its_copy():
+    """Random extracts can be learned by heart, and foretold no better than by chance."""
+    documents = tiny_documents(0, count=12, sentences=(10, 10))
+    model = structsum.train(documents * 3, "lr:c=1000,features=rich")
+    picked = [[s.index for s in each.sentences] for each in model.summarize_many(documents)]
+    assert np.mean([a == sorted(d.extract) for a, d in zip(picked, documents, strict=True)]) > 0.9
+    assert model.record["held_out"]["model"]["extract_f1"] < 0.5
 
 
 def test_learned_weights_that_do_worse_than_the_prior_are_not_kept(monkeypatch):
     """A training whose solver is made to return the opposite of what it learned."""
-    scorer = Coordinator.scorer
+    system = Coordinator.system
     monkeypatch.setattr(
-        Coordinator, "scorer", lambda self, state: scorer(self, replace(state, start=-state.start))
+        Coordinator, "system", lambda self, state: system(self, replace(state, start=-state.start))
     )
     model = structsum.train(articles(12), METHOD, validation=articles(12, start=100))
     held_out = model.record["held_out"]
@@ -117,7 +144,7 @@ def test_a_solve_that_runs_out_of_rounds_is_a_warning(verdict, monkeypatch):
 
 @pytest.mark.parametrize(
     ("extracts", "cause"),
-    [([[0], [1], [2]], "features li-all cannot tell"), ([[0, 1, 2]], "takes every sentence")],
+    [([[0], [1], [2]], "features li-position cannot tell"), ([[0, 1, 2]], "takes every sentence")],
 )
 def test_a_collapse_is_an_error_that_names_its_cause(extracts, cause):
     lines = ["ant bee", "cow dog", "elk fox"]
@@ -151,7 +178,7 @@ def test_a_model_no_better_than_lead_is_a_warning(verdict):
 
 def test_a_budget_that_no_sentence_fits_is_a_warning(verdict):
     structsum.train(articles(20, with_extract=True), "lr:c=1", words=2)
-    assert "no sentence fits in 2 words in 2 of the 2 held-out documents" in verdict.text
+    assert "no sentence fits in 2 words in 20 of the 20 held-out documents" in verdict.text
 
 
 def test_c_leaves_its_start_only_on_clear_evidence_or_a_collapse():
@@ -186,7 +213,9 @@ class Fatal(Checkpoint):
 
 
 @pytest.mark.parametrize("in_second_fit", [False, True])
-def test_resuming_ends_in_the_same_model_and_refuses_other_data(model, tmp_path, in_second_fit):
+def test_resuming_ends_in_the_same_model_and_refuses_other_data(
+    model, tmp_path, in_second_fit, tenth_held_out
+):
     path, config = str(tmp_path / "checkpoint"), training_config(METHOD, None, None, 0, None)
     fatal = Fatal(path, resume=False)
     fatal.in_second_fit = in_second_fit

@@ -5,6 +5,7 @@ import pytest
 
 import structsum
 from structsum import Document
+from structsum.core.errors import CollapseError
 from structsum.learning.plane import ONE, Plane, Point
 from tests.support.tiny import batch_of, task_of, tiny_documents
 
@@ -14,7 +15,8 @@ def words(name, count):
 
 
 def trained(document, settings):
-    return structsum.train([document], f"indstr-svm:features=li-basic,{settings}", sentences="gold")
+    method = f"indstr-svm:features=li-basic,ranking_weight=0,{settings}"
+    return structsum.train([document], method, sentences="gold")
 
 
 def value(model, document, summary):
@@ -83,7 +85,7 @@ def test_balance_demands_a_full_margin_over_a_lopsided_rival():
 def test_a_plane_touches_the_risk_at_its_own_point(settings):
     """The plane is built from counts of features, and the violations from the search's own sums."""
     batch = batch_of(tiny_documents(0, count=30, sentences=(4, 7)))
-    task = task_of(f"indstr-svm:{settings}", batch)
+    task = task_of(f"indstr-svm:ranking_weight=0,{settings}", batch)
     basis, problem = task.encoder.space.basis(), task.problem(batch)
     scores_by_feature, plane = (
         basis @ np.random.default_rng(0).normal(0, 0.1, basis.shape[1]),
@@ -100,3 +102,17 @@ def test_a_plane_touches_the_risk_at_its_own_point(settings):
     problem.add_to(plane, Point(scores_by_feature, scores_by_feature))
     assert plane.loss - plane.direction @ scores_by_feature == pytest.approx(risks[0], rel=1e-5)
     assert risks[0] > ONE
+
+
+def test_noisy_extracts_collapse_it_only_without_the_ranking_constraint():
+    """Early sentences are picked twice as often as late ones, so any one extract is mostly luck."""
+    chance, documents = np.random.default_rng(0), []
+    for document in tiny_documents(0, count=60, sentences=(12, 12)):
+        extract = chance.choice(12, 2, replace=False, p=np.repeat([2, 1], 6) / 18).tolist()
+        documents.append(Document(sentences=document.sentences, extract=extract))
+    with pytest.raises(CollapseError):
+        structsum.train(documents, "indstr-svm:c=1,ranking_weight=0", validation=documents[:2])
+    model = structsum.train(documents, "indstr-svm:c=1", validation=documents[:2])
+    assert (
+        np.mean([s.index < 6 for x in model.summarize_many(documents) for s in x.sentences]) > 0.7
+    )

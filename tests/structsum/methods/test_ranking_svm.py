@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from structsum.methods.ranking_svm import most_violated
+from structsum.learning.ranking import most_violated
 
 
 def violation(order, scores, positive, by_precision):
