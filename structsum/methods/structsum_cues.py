@@ -41,7 +41,11 @@ STAND_ALONE = StandAlone(
         our free newsletter, our weekly newsletter, contributed to this report,
         contributed to this story, contributed to this article, contributed reporting,
         additional reporting by, may not be published, follow us on, scroll down for,
-        pictured here, pictured above, seen here, shown here
+        pictured here, pictured above, seen here, shown here,
+        below we, as we shall explain, as we shall see, as we will see,
+        shown below, listed below, the table below, the chart below, in the next section,
+        in the following section, in the previous section, rest of this paper, rest of the paper,
+        remainder of this paper, organized as follows, organised as follows, structured as follows
     """),
     byline_openings=folded("""
         by, written by, words by, story by, posted by, reporting by, edited by, editing by,
@@ -74,6 +78,7 @@ BLOCKS = BlockRules(
         zusammenfassung fazit résumé synthèse resumen conclusión conclusiones аннотация заключение
         выводы
     """),
+    summary_headings="summary abstract tldr zusammenfassung résumé resumen аннотация",
     # No corpus with references has sections or threads, so these were set by reading summaries.
     key_section=0.06,
     new_section=0.01,

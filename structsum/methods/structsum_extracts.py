@@ -73,7 +73,9 @@ def rules_of_taste(rules: Rules, price: float) -> Rules:
     """The rules at a learned price, and without the guesses at what a reader wants."""
     changed = msgspec.structs.replace
     if rules.blocks:
-        rules = changed(rules, blocks=changed(rules.blocks, key_section=0, new_section=0, ending=0))
+        rules = changed(
+            rules, blocks=changed(rules.blocks, key_section=0.0, new_section=0.0, ending=0.0)
+        )
     if rules.stand_alone and rules.needs:
         stand_alone = changed(rules.stand_alone, points_back="")
         rules = changed(rules, stand_alone=stand_alone, needs=changed(rules.needs, price=price))

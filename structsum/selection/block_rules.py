@@ -14,7 +14,7 @@ from structsum.kernels.compiled import kernel
 from structsum.selection.coverage import Coverage, like_sets
 from structsum.selection.objective import TermName
 from structsum.text.blocks import CONTENTS, HEADING
-from structsum.text.endings import QUESTION
+from structsum.text.endings import QUESTION, UNFINISHED
 from structsum.text.tokens import CAPITAL, NUMBER, STOP_WORD
 
 Gain = Annotated[float, msgspec.Meta(ge=0, le=10)]
@@ -25,6 +25,7 @@ _LONGEST_KEY_HEADING = 4  # content words; "Summary of changes to the fees" is a
 _COVER_WITHIN = 0.25  # of a document's blocks
 _LARGER_BUDGET = 4.5  # sentences
 _MOST_TURNS = 40  # of a thread; a meeting has hundreds, and does not end with its result
+_ASKING_TURNS = 0.25  # the fraction of an interview's turns that end in a question, at least
 _FEWEST_WORDS_OF_AN_ENDING = 3  # content words
 
 
@@ -34,6 +35,8 @@ class BlockRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     Attributes:
         small_talk: A spoken sentence with no other content words, names aside, is left out.
         key_headings: A short heading with one of these opens a section that sums a document up.
+        summary_headings: Those of them that say it all. Where there is one, only such a section
+            counts, since a conclusion would repeat it.
         key_section: What the first pick from such a section of a long document gains. Later ones
             gain half, and a pick from the cover loses as much.
         new_section: What the first pick from any section gains, under a larger budget.
@@ -42,6 +45,7 @@ class BlockRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     small_talk: WordList
     key_headings: WordList
+    summary_headings: WordList
     key_section: Gain
     new_section: Gain
     ending: Gain
@@ -71,7 +75,10 @@ class BlockRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 yield TermName.new_section, _first_of_each(sections, spreads, self.new_section)
         if batch.has_speech:
             is_last = self._in_last_turn(batch) & batch.by_sentence(sizes > 1)
-            yield TermName.ending, _first_of_each(batch.sentence_documents, is_last, self.ending)
+            yield (
+                TermName.thread_ending,
+                _first_of_each(batch.sentence_documents, is_last, self.ending),
+            )
 
     def _words_beyond_small_talk(self, batch: Batch) -> np.ndarray:
         """(sentences,) each spoken one's content words, but for small talk and whom it greets."""
@@ -81,9 +88,11 @@ class BlockRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def _is_key_heading(self, batch: Batch) -> np.ndarray:
         """(blocks + 1,) which open a section that sums up. The last is for sentences under none."""
-        blocks, table = batch.blocks, table_of((self.key_headings,))
-        is_key = np.zeros(len(blocks.kinds) + 1, np.bool_)
-        _mark_key_headings(table, _Tokens.of(batch), blocks.kinds, blocks.sizes, is_key)
+        is_key = _headings_with(self.key_headings, batch)
+        if np.count_nonzero(is_key):
+            is_summary, offsets = _headings_with(self.summary_headings, batch), batch.blocks.offsets
+            has_summary = ragged.spread(ragged.sums(is_summary[:-1], offsets) > 0, offsets)
+            is_key[:-1] &= is_summary[:-1] | ~has_summary
         return is_key
 
     def _key_sections(self, batch: Batch, is_key: np.ndarray) -> Coverage:
@@ -105,9 +114,31 @@ class BlockRules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         states &= batch.is_spoken & (batch.shapes & ENDING != QUESTION)
         last = np.zeros(len(batch), np.int64)
         np.maximum.at(last, batch.sentence_documents, turns * states)
-        is_thread = batch.by_sentence(ragged.sums(batch.opens_turn, offsets) <= _MOST_TURNS)
+        is_thread = batch.by_sentence(~is_meeting(batch) & ~_is_interview(batch))
         is_later = turns > turns[batch.by_sentence(offsets[:-1])]
         return states & (turns == batch.by_sentence(last)) & is_thread & is_later
+
+
+def is_meeting(batch: Batch) -> np.ndarray:
+    """(documents,) which have too many turns for a thread."""
+    return ragged.sums(batch.opens_turn, batch.sentences.offsets) > _MOST_TURNS
+
+
+def _is_interview(batch: Batch) -> np.ndarray:
+    """(documents,) which are articles with questions and answers. Those end on no result."""
+    endings, offsets = batch.shapes & ENDING, batch.sentences.offsets
+    narrated = ragged.sums(~batch.is_spoken & (endings != UNFINISHED), offsets)
+    ends_turn = np.append(batch.opens_turn[1:], False)
+    asked = ragged.sums(batch.is_spoken & ends_turn & (endings == QUESTION), offsets)
+    return (narrated > 0) & (asked >= _ASKING_TURNS * ragged.sums(batch.opens_turn, offsets))
+
+
+def _headings_with(words: WordList, batch: Batch) -> np.ndarray:
+    """(blocks + 1,) the short headings that have one of these words."""
+    blocks = batch.blocks
+    found = np.zeros(len(blocks.kinds) + 1, np.bool_)
+    _mark_key_headings(table_of((words,)), _Tokens.of(batch), blocks.kinds, blocks.sizes, found)
+    return found
 
 
 def _is_before_contents(batch: Batch) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
 from structsum.kernels import ragged
+from structsum.selection.block_rules import is_meeting
 from structsum.selection.budget import AUTO, Budget
 from structsum.selection.coverage import Coverage, SentenceSets
 from structsum.selection.figures import repeated_figures
@@ -15,6 +16,7 @@ from structsum.selection.objective import Candidates, Term, TermName
 from structsum.selection.rules import Rules
 
 USUAL_SIZE = 3  # sentences; the prices were set for summaries of this size
+MEETING_NORM = 3  # nearly all that is said there has needs, so the full price picks what says least
 VARIANT_GAIN = 0.2  # ROUGE; more than any sentence that the reports have in common is worth
 
 
@@ -40,6 +42,8 @@ def terms_for_readers(
         return []
     sizes = _sizes(candidates, budget)
     norms = price_norms(sizes)
+    if isinstance(scored, Batch) and scored.has_speech:
+        norms *= np.where(is_meeting(scored), MEETING_NORM, 1)
     return [
         Term(name, coverage, price * rouge_unit, norms, 0.0)
         for name, coverage, price in _priced(rules, scored, needs, candidates, sizes)

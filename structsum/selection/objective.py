@@ -36,7 +36,7 @@ class TermName(IntEnum):
     differing_figure = auto()
     key_section = auto()
     new_section = auto()
-    ending = auto()
+    thread_ending = auto()
 
 
 EXPECTED_ROUGE = (TermName.expected_words, TermName.expected_word_pairs)

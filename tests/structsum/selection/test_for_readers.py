@@ -87,6 +87,41 @@ def test_a_section_that_sums_up_a_long_document_counts(heading):
     assert verdict not in structsum.summarize(text.replace(heading, "Board")).text
 
 
+@pytest.mark.parametrize("heading", ["Abstract", "Executive summary", "Zusammenfassung"])
+def test_a_conclusion_does_not_count_beside_a_summary_that_it_would_repeat(heading):
+    verdict = "We advise the board to rebuild the badly worn harbour at Denby next winter."
+    body = [f"The {a}\n\n{about(a, b)}" for a, b in zip(TOPICS[:4], TOPICS[4:8], strict=True)]
+    text = "\n\n".join([f"{heading}\n\n{about(TOPICS[8])}", *body, f"Conclusion\n\n{verdict}"])
+    assert verdict not in structsum.summarize(text).text
+    assert verdict in structsum.summarize(text.replace(heading, "Board")).text
+
+
+@pytest.mark.parametrize(
+    "signpost",
+    [
+        "Below, we set out what dredging the harbour in May means for the ferry.",
+        "As we shall explain, the harbour cannot be dredged while the ferry sails.",
+        "The ferry's last sailings before the harbour is dredged are in the table below.",
+        "The rest of this paper on dredging the harbour is about the ferry.",
+    ],
+)
+def test_a_signpost_to_the_rest_of_the_document_is_not_chosen(signpost):
+    assert structsum.summarize(f"{signpost} {PROSE}", sentences=2).text == PROSE
+
+
+def terms_of(text):
+    summary = structsum.summarize(text, ratio=1, explain=True)
+    return {each.name for reasons in summary.explanation for each in reasons.contributions}
+
+
+@pytest.mark.parametrize("asker", ["Gazette", "Q", "Ada Quill"])
+def test_the_last_answer_of_an_interview_is_no_ending(asker):
+    turns = "\n\n".join(f"{asker}: What of the {x}?\n\nBo: {about(x)}" for x in TOPICS[:3])
+    assert "thread_ending" in terms_of(turns)
+    assert "thread_ending" not in terms_of(f"{PROSE}\n\n{turns}")
+    assert "thread_ending" in terms_of(f"{PROSE}\n\n{turns}".replace("?", "."))
+
+
 def test_a_cover_does_not_count():
     cover = "This survey of the harbour was printed for the harbour board by a yard in Denby."
     body = f"Summary\n\n{about(*TOPICS[:2])}\n\nThe rest\n\n{about(*TOPICS[2:8])}"
