@@ -18,7 +18,7 @@ class ContextLoss:
     """What workers are sent once, before the first step.
 
     It keeps nothing of a document between passes. Its inputs are six times its size, and take
-    only a tenth of the time.
+    under a tenth of the time.
     """
 
     expected: ExpectedReference  # with its counts by fold

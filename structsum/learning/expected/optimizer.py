@@ -16,7 +16,6 @@ import numpy as np
 from structsum.scoring.expected.context.layers import WIDTH, Tensors, weight_shapes
 
 MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.99
-AHEAD = 1.0
 DECAY = 0.05  # of the weights, for each unit of the rate
 _MUON_SCALE = 0.2 * WIDTH**0.5  # gives its steps about the size of Adam's
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Jordan's coefficients, for five iterations
@@ -68,7 +67,7 @@ class Descent(NamedTuple):
         adam = unbiasing * momenta[cut:] / (np.sqrt(squares) + 1e-6)
         move = -rate * (np.concatenate([muon.ravel(), adam]) + DECAY * self.weights)
         weights = self.weights + move
-        return Descent(steps, weights, self.next_point, weights + AHEAD * move, momenta, squares)
+        return Descent(steps, weights, self.next_point, weights + move, momenta, squares)
 
 
 def orthogonalized(matrices: np.ndarray) -> np.ndarray:

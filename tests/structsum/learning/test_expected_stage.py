@@ -1,5 +1,6 @@
 """The stage of the expected reference gives one result, wherever it runs and however often."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from structsum.learning.shard import Shard, Subset
 from structsum.scoring.stored import expected_arrays
 from tests.support.tiny import articles, batch_of
 
+STORED = Path(__file__).parents[2] / "stored"
 EVERYTHING = Subset("summaries", 0)
 ARTICLES = articles(9)
 DOCUMENTS = [
@@ -122,11 +124,23 @@ def test_it_resumes_to_the_same_result(unbroken, steps, saved, tmp_path, monkeyp
 
 def test_fine_tuning_resumes_to_the_same_result(tmp_path, monkeypatch):
     monkeypatch.setattr(stage, "_suits", lambda *arguments: True)
-    init = structsum.load(Path(__file__).parents[2] / "stored/version-2/context.model")
+    init = structsum.load(STORED / "version-2/context.model")
     init = init.parts.scorer.encoder.expected
     unbroken = fit(Shards(DOCUMENTS), init=init)
     interrupted(tmp_path / "checkpoint", monkeypatch, 3, init)
     np.testing.assert_equal(fit(Shards(DOCUMENTS), tmp_path / "checkpoint", init), unbroken)
+
+
+def test_it_goes_on_from_a_stored_checkpoint(tmp_path, monkeypatch):
+    """The file is of step 4, with its numbers rounded and compressed to keep it small."""
+    shutil.copy(STORED / "version-3/checkpoint-stage", tmp_path)
+    monkeypatch.setattr(stage, "_fit_expected", None)
+    saved = Checkpoint(str(tmp_path / "checkpoint"), resume=True).of_stage(len(DOCUMENTS) - 1)
+    stored = saved.open(lambda arrays: Progress.from_arrays(arrays, steps=100))
+    assert stored.descent.steps == 4
+    result = fit(Shards(DOCUMENTS), tmp_path / "checkpoint")
+    moved = result["context_token_1_from_1"] - stored.expected.context.weights["token_1_from_1"]
+    assert 0 < np.abs(moved).max() < 0.02
 
 
 def test_without_context_it_resumes_past_the_networks(tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from structsum.kernels.compiled import inner, kernel
 intrinsic: Any = extending.intrinsic  # its annotations count the typing context as an argument
 
 _TILE_ROWS, _TILE_COLUMNS = 6, 16  # a tile of sums fills 12 of AVX2's 16 registers
-_ONE = 2.0**20  # sums are exact up to 2**33; the largest gradients of a step are about 2**12
+_ONE = 2.0**20  # sums are exact up to 2**33, far above any gradient of a step
 
 
 class Links(NamedTuple):
