@@ -21,7 +21,7 @@ from pipelines.sources import (
     Source,
 )
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.preflight import mixed_parts_warning
+from structsum.corpus.preflight import held_out_warning
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.features.sets import THEME_FAMILY
@@ -98,5 +98,5 @@ def _chunks(
 
 
 def _warn_of_mixing(names: Sequence[str]) -> None:
-    if warning := mixed_parts_warning(names):
+    if warning := held_out_warning(names):
         log.warning("%s", warning)

@@ -5,12 +5,12 @@ from typing import Any
 
 from structsum.storage.files import AnyPath, exists, read_bytes, write_bytes
 
-_PARTS = {"train": "train", "validation": "val", "test": "test"}
+_SUBSETS = {"train": "train", "validation": "val", "test": "test"}
 _ASPECTS = ("challenge", "approach", "outcome")
 
 
 def write_demo_corpus(folder: AnyPath, aspect: str | None = None) -> dict[str, str]:
-    """Write train.jsonl, validation.jsonl and test.jsonl, and return their paths by part.
+    """Write train.jsonl, validation.jsonl and test.jsonl, and return their paths by subset.
 
     Args:
         folder: Where to write them.
@@ -19,13 +19,13 @@ def write_demo_corpus(folder: AnyPath, aspect: str | None = None) -> dict[str, s
     """
     from aclsum import ACLSum
 
-    paths = {part: f"{folder}/{part}.jsonl" for part in _PARTS}
-    for part, name in _PARTS.items():
+    paths = {subset: f"{folder}/{subset}.jsonl" for subset in _SUBSETS}
+    for subset, name in _SUBSETS.items():
         records = (_record(paper, aspect) for paper in ACLSum(name))
         data = "".join(json.dumps(record) + "\n" for record in records).encode()
         # Left alone when it is right, so that running the demo again sees unchanged input.
-        if not exists(paths[part]) or read_bytes(paths[part]) != data:
-            write_bytes(paths[part], data)
+        if not exists(paths[subset]) or read_bytes(paths[subset]) != data:
+            write_bytes(paths[subset], data)
     return paths
 
 

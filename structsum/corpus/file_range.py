@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from structsum.core.errors import InputError
 from structsum.corpus.parsed import Parsed
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 
 Record = dict[str, Any]  # values by the names that the file gives them
 

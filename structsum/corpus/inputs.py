@@ -21,7 +21,8 @@ from structsum.corpus.unsupported import unsupported_format, unsupported_kind
 from structsum.corpus.zip_folder import is_zip, members
 from structsum.storage.files import StorageError
 from structsum.storage.given import given_file, name_of
-from structsum.storage.listing import InputFile, list_files
+from structsum.storage.input_file import InputFile
+from structsum.storage.listing import list_files
 from structsum.storage.names import without_excluded
 from structsum.storage.output import refuse_unpublished
 

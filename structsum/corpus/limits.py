@@ -31,6 +31,12 @@ def too_deep(options: ReadOptions) -> InputError:
     )
 
 
+def check_size(characters: int, options: ReadOptions) -> None:
+    """Refuse a record that has too many characters."""
+    if characters > options.max_record_size:
+        raise too_large(options)
+
+
 def check_expansion(expanded: int, stored: int, options: ReadOptions) -> None:
     """Refuse a file whose `stored` bytes have grown to too many."""
     if expanded > max(FREE_EXPANSION, stored * options.max_expansion):
@@ -54,8 +60,7 @@ def check_record(record: dict, options: ReadOptions) -> None:
                     size += len(value)
                 elif kind is list or kind is dict:
                     below.append(value)
-        if size > options.max_record_size:
-            raise too_large(options)
+        check_size(size, options)
         if not below:
             return
         level = below

@@ -31,10 +31,10 @@ class _Match(NamedTuple):
 
 
 def check_references(
-    parts: list[tuple[FileRange, ...]],
+    splits: list[tuple[FileRange, ...]],
     references: tuple[FileRange, ...],
     options: ReadOptions,
-    map_parts: Map = map,
+    map_splits: Map = map,
 ) -> None:
     """Count the references that find no document.
 
@@ -45,7 +45,7 @@ def check_references(
     unmatched = dict.fromkeys(known)
     owners: dict[str, _Match] = {}
     example = None
-    for first_id, matches in map_parts(partial(_matches, references, options), parts):
+    for first_id, matches in map_splits(partial(_matches, references, options), splits):
         example = example or first_id
         for match in matches:
             unmatched.pop(match.id, None)
@@ -72,12 +72,12 @@ def check_references(
 
 
 def _matches(
-    references: tuple[FileRange, ...], options: ReadOptions, part: tuple[FileRange, ...]
+    references: tuple[FileRange, ...], options: ReadOptions, split: tuple[FileRange, ...]
 ) -> tuple[str | None, list[_Match]]:
-    """The first id in a part of the input, and its documents that have a reference."""
+    """The first id in a split of the input, and its documents that have a reference."""
     known = load_references(references, options)
     first, matches = None, []
-    for identity, entry in (each for file_range in part for each in _ids(file_range, options)):
+    for identity, entry in (each for file_range in split for each in _ids(file_range, options)):
         first = first or identity
         if identity in known:
             digest = _digest(entry, known) if entry else None

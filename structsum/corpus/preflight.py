@@ -68,7 +68,7 @@ def training_and_held_out(names: Iterable[str]) -> tuple[list[str], list[str]]:
     return training, held_out
 
 
-def mixed_parts_warning(names: Sequence[str]) -> str | None:
+def held_out_warning(names: Sequence[str]) -> str | None:
     """What to tell someone who trains on files named `train` along with held-out ones."""
     training, held_out = training_and_held_out(names)
     if not (training and held_out):

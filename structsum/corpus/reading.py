@@ -22,7 +22,8 @@ from structsum.corpus.references import References, load_references
 from structsum.corpus.splits import Split
 from structsum.corpus.unread import warn_of_unread
 from structsum.storage.files import AnyPath
-from structsum.storage.listing import InputFile, list_files
+from structsum.storage.input_file import InputFile
+from structsum.storage.listing import list_files
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from structsum.corpus.preflight import check_fields
 from structsum.corpus.readers import READERS
 from structsum.corpus.zip_folder import is_zip
 from structsum.storage.files import StorageError
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 
 SMALLEST_SPLIT = 1 << 20  # bytes of text
 LARGEST_SPLIT = 64 << 20
@@ -64,8 +64,8 @@ def plan_splits(
     if ranges:
         splits.append(Split(tuple(ranges), references, held))
     if references:
-        map_parts = map_in_workers if total > _MOST_TO_CHECK_ALONE else map
-        check_references([split.ranges for split in splits], references, options, map_parts)
+        map_splits = map_in_workers if total > _MOST_TO_CHECK_ALONE else map
+        check_references([split.ranges for split in splits], references, options, map_splits)
     return splits
 
 

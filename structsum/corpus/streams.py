@@ -13,7 +13,7 @@ import webencodings
 from structsum.core.errors import InputError
 from structsum.corpus.compression import DECOMPRESSORS, Expanding, split_compression
 from structsum.corpus.file_range import FileRange
-from structsum.corpus.limits import FREE_EXPANSION, too_large
+from structsum.corpus.limits import FREE_EXPANSION, check_size
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.zip_folder import end_of, open_member
 from structsum.storage.files import open_raw
@@ -124,8 +124,7 @@ def whole_bytes(file: IO[bytes], options: ReadOptions) -> bytes:
 
 def checked(text: str, options: ReadOptions, first_line: int = 1) -> str:
     """The text of one record, if it is within the size limit and all of it decoded."""
-    if len(text) > options.max_record_size:
-        raise too_large(options)
+    check_size(len(text), options)
     # UTF-16 with no byte-order mark does decode, full of NULs. Real text has a stray one at most.
     is_binary = "\0" in text and text.count("\0") > 2 + len(text) // 50
     if is_binary or _UNDECODED in text:

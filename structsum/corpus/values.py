@@ -11,7 +11,7 @@ from structsum.content.document import checked_summaries
 from structsum.core.errors import InputError
 from structsum.corpus.fields import Fields, Path, find, value_at
 from structsum.corpus.file_range import Record
-from structsum.corpus.limits import too_large
+from structsum.corpus.limits import check_size
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.parsed import Parsed
 from structsum.corpus.readers import READERS
@@ -60,8 +60,7 @@ def values_of(
 
 def content_of(parsed: Parsed, options: ReadOptions) -> dict[str, Any]:
     """The keywords of a Document that hold what a reader found, but for the title."""
-    if parsed.size > options.max_record_size:
-        raise too_large(options)
+    check_size(parsed.size, options)
     text, blocks = parsed.laid_out()
     return {"text": text, "marked_blocks": blocks, "notes": parsed.notes}
 

@@ -8,7 +8,7 @@ from structsum.core.errors import InputError
 from structsum.corpus.file_range import ZipMember
 from structsum.corpus.limits import check_expansion, damaged, needs_password
 from structsum.corpus.options import ReadOptions
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 from structsum.storage.names import is_passed_over
 from structsum.storage.tables import DELTA, layout_among
 

@@ -12,7 +12,7 @@ from typing import IO, Any
 from structsum.core.errors import UsageError
 from structsum.core.printable import printable
 from structsum.storage.files import StorageError, guarded, readable
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 from structsum.storage.raw_files import Window
 
 NAMELESS = "<stream>"

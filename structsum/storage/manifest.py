@@ -14,7 +14,7 @@ import msgspec
 from structsum.core.errors import StructsumError, UsageError
 from structsum.storage.files import AnyPath, exists, read_bytes
 from structsum.storage.folders import sizes_in
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 from structsum.version import __version__
 
 FORMAT_VERSION = 1

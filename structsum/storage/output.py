@@ -35,7 +35,8 @@ from structsum.storage.folders import (
     remove_matching,
     sizes_in,
 )
-from structsum.storage.listing import InputFile, would_list
+from structsum.storage.input_file import InputFile
+from structsum.storage.listing import would_list
 from structsum.storage.lock import FolderLock
 from structsum.storage.manifest import (
     MANIFEST,

@@ -55,10 +55,7 @@ def delta_tables_of(paths: Iterable[str]) -> dict[str, str]:
         for folder, layout in filter(found.__contains__, of_path):
             if layout is DELTA:
                 tables[path] = folder
-            elif (
-                folder,
-                DELTA,
-            ) not in found:  # Delta can keep Iceberg's or Hudi's log beside its own
+            elif (folder, DELTA) not in found:  # Delta can keep another's log beside its own
                 raise StructsumError(
                     printable(
                         f"cannot read {folder}: it is {layout.name}, whose files hold deleted and "

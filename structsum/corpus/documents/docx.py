@@ -14,7 +14,7 @@ from structsum.corpus.documents.ooxml.word_body import Body, Paragraph
 from structsum.corpus.documents.ooxml.word_kinds import labelled
 from structsum.corpus.documents.web.passages import html_passages
 from structsum.corpus.isolation import parse_in_child
-from structsum.corpus.limits import too_large
+from structsum.corpus.limits import check_size
 from structsum.corpus.office import check_package
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.parsed import Parsed, Passage
@@ -32,8 +32,7 @@ def parse(file: io.BufferedReader, options: ReadOptions) -> Parsed:
 
 def _parse(content: bytes, options: ReadOptions) -> Parsed:
     parsed = labelled(list(_paragraphs(Package(content, options))))
-    if parsed.size > options.max_record_size:
-        raise too_large(options)
+    check_size(parsed.size, options)
     return parsed
 
 

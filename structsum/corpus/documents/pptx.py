@@ -11,7 +11,7 @@ from structsum.corpus.documents.ooxml.reading_order import Box
 from structsum.corpus.documents.ooxml.slide_shapes import SUBTITLE, TITLE, Shape, Slide
 from structsum.corpus.documents.prose import reads_as_prose
 from structsum.corpus.isolation import parse_in_child
-from structsum.corpus.limits import too_large
+from structsum.corpus.limits import check_size
 from structsum.corpus.office import check_package
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.parsed import Parsed, Passage
@@ -46,8 +46,7 @@ def _parse(content: bytes, options: ReadOptions) -> Parsed:
     ]
     has_title = passages and passages[0].kind == HEADING and passages[0].page == min(slides)
     parsed = Parsed(passages, passages[0].text if has_title else None)
-    if parsed.size > options.max_record_size:
-        raise too_large(options)
+    check_size(parsed.size, options)
     return parsed
 
 

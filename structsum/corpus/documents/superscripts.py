@@ -11,6 +11,7 @@ _LOWERED = str.maketrans("0123456789+-−–=()aehijklmnoprstuvx", "₀₁₂₃
 _ORDINAL = re.compile("st|nd|rd|th|ST|ND|RD|TH|ers?|res?|ères?|[eè]mes?|nde")
 _MARK = re.compile(r"(?:\[[^\[\]]*\][,–\s-]*)+|[*∗†‡§¶®©™℠°ºª′″'’#$€£.,;:\s]+")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_ONE_TERM = re.compile(r"\w+(?:\.\d+)?|\([^()]*\)")
 _FEWEST_WORDS_OF_SMALL_PRINT = 3  # whole sentences are raised only to make them small
 
 
@@ -41,6 +42,12 @@ def subscript(text: str) -> str:
         ('H₂O', 'T_(eff)')
     """
     return _shifted(text, _LOWERED, "_")
+
+
+def grouped(text: str) -> str:
+    """What stands over or under a bar or a root's sign, in brackets unless it is one term."""
+    text = text.strip()
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
 
 
 def _shifted(text: str, forms: dict[int, int], sign: str) -> str:

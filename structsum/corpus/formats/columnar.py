@@ -15,7 +15,7 @@ from structsum.corpus.file_range import FileRange, Record
 from structsum.corpus.limits import check_expansion, damaged
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import open_bytes
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 
 BATCH_ROWS = 16  # few, since each may be as large as the limit allows
 _BYTES_PER_ROW = 64  # even a row of nulls, which takes no room, costs time

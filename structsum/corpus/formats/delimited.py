@@ -21,7 +21,7 @@ from structsum.corpus.formats.cells import (
     with_lists,
 )
 from structsum.corpus.formats.tsv_quoting import Quoting, sampled
-from structsum.corpus.limits import too_large
+from structsum.corpus.limits import check_size
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import checked, lines, open_text
 
@@ -53,8 +53,7 @@ class _LineSource:
         line = next(self._lines)
         self.taken.append(line)
         self._size += len(line)
-        if self._size > self._options.max_record_size:
-            raise too_large(self._options)
+        check_size(self._size, self._options)
         return line
 
     @property

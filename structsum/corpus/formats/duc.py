@@ -3,7 +3,6 @@
 The files are not well-formed XML, so they are read with patterns.
 """
 
-import html
 import re
 import textwrap
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from structsum.corpus.fields import Fields
 from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.formats import unknown_format
 from structsum.corpus.limits import damaged
+from structsum.corpus.markup import unescaped
 from structsum.corpus.streams import open_text, whole_text
 from structsum.storage.files import readable
 
@@ -24,7 +24,6 @@ _TAG = re.compile(r"<!--[^<>]*>|</?[A-Za-z][^<>]*>")
 _INDENT_OR_BLANK_LINE = re.compile(r"\n[ \t\n]")
 _PARAGRAPH_TAG = re.compile(r"</?P>", re.IGNORECASE)
 _DOCREF = re.compile(r'DOCREF\s*=\s*"([^"]*)"', re.IGNORECASE)
-_ENTITY = re.compile(r"&#?\w{1,8};")
 
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
@@ -84,7 +83,7 @@ def _paragraphs(body: str) -> list[str]:
 
 
 def _plain(sgml: str) -> str:
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", sgml))
+    text = unescaped(_TAG.sub(" ", sgml))
     return folded(text.replace("``", '"').replace("''", '"'))
 
 

@@ -14,7 +14,7 @@ from structsum.corpus.file_range import FileRange, Record, Row
 from structsum.corpus.limits import too_deep
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.streams import checked, encoding_of, line_breaks, lines, open_text
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 
 _BLOCK = 1 << 18
 _STRING_OR_NON_FINITE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')

@@ -17,7 +17,7 @@ from structsum.corpus.formats.columnar import (
 )
 from structsum.corpus.limits import check_expansion
 from structsum.corpus.options import ReadOptions
-from structsum.storage.listing import InputFile
+from structsum.storage.input_file import InputFile
 
 _BUFFER = 1 << 20  # bytes of a column that are read at a time
 

@@ -31,11 +31,11 @@ class Quoting(NamedTuple):
             return cls(everywhere=True)
         columns = [list(filter(None, column)) for column in zip_longest(*rows)]
         quoted = (len(each) > 1 and all(map(_PLAINLY_QUOTED.fullmatch, each)) for each in columns)
-        bare = (cell for cell in cells if not _PLAINLY_QUOTED.fullmatch(cell))
+        unquoted = (cell for cell in cells if not _PLAINLY_QUOTED.fullmatch(cell))
         return cls(
             everywhere=False,
             columns=frozenset(place for place, is_quoted in enumerate(quoted) if is_quoted),
-            with_commas=not any("," in cell or '"' in cell for cell in bare),
+            with_commas=not any("," in cell or '"' in cell for cell in unquoted),
         )
 
     def with_own_marks(self, parsed: list[str], lines: Sequence[str]) -> list[str]:

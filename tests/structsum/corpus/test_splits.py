@@ -11,7 +11,7 @@ from structsum.content.document import Reject
 from structsum.corpus import splits
 from structsum.corpus.file_range import FileRange
 from structsum.corpus.options import ReadOptions
-from structsum.corpus.preflight import mixed_parts_warning
+from structsum.corpus.preflight import held_out_warning
 from structsum.corpus.reading import read_split
 from structsum.corpus.splits import Split, plan_splits
 from structsum.storage.listing import list_files
@@ -119,7 +119,7 @@ def test_small_files_are_batched(tmp_path):
 def test_mixing_training_and_held_out_files_gets_a_warning(tmp_path, names, warns):
     for name in names:
         save(tmp_path / name, b"")
-    assert (mixed_parts_warning([file.name for file in list_files(tmp_path)]) is not None) == warns
+    assert (held_out_warning([file.name for file in list_files(tmp_path)]) is not None) == warns
 
 
 def test_web_archives_divide_among_the_workers(tmp_path):

@@ -31,7 +31,7 @@ from structsum.corpus.documents.mail.lines import (
 )
 from structsum.corpus.documents.plain import passages_of
 from structsum.corpus.isolation import parse_in_child
-from structsum.corpus.limits import damaged, too_deep, too_large
+from structsum.corpus.limits import check_size, damaged, too_deep
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.parsed import Parsed, Passage
 from structsum.corpus.streams import wrong_format
@@ -55,8 +55,7 @@ class _Content(NamedTuple):
 def read_message(content: bytes, options: ReadOptions) -> Parsed:
     """One message, with any that it forwards."""
     parsed = parse_in_child(_parse, content, options)
-    if parsed.size > options.max_record_size:
-        raise too_large(options)
+    check_size(parsed.size, options)
     # Not in the child, which would compile the splitter within its limit on time.
     found = [
         block._replace(speaker=each.speaker)
@@ -178,8 +177,7 @@ def _lines(part: Message, options: ReadOptions, is_cut: bool) -> list[Line]:
     is_html = part.get_content_subtype() == "html"
     in_page = html_body_declared_encoding(content) if is_html else None
     text = decoded(content, [part.get_content_charset(), in_page], options)
-    if len(text) > options.max_record_size:
-        raise too_large(options)
+    check_size(len(text), options)
     if re.match(r"\s*-----BEGIN PGP MESSAGE-----", text):
         raise _encrypted()
     if is_html:

@@ -9,9 +9,9 @@ from structsum.corpus.documents.ooxml.equations import equation
 from structsum.corpus.documents.ooxml.package import Element, Part, integer, is_on
 from structsum.corpus.documents.ooxml.runs import Run, joined, paragraphs_in
 from structsum.corpus.documents.ooxml.slide_colours import CLEAR, WHITE, Ground
-from structsum.corpus.documents.ooxml.symbols import BAR, as_drawn, is_private
 from structsum.corpus.documents.ooxml.tables import table_passages
 from structsum.corpus.documents.superscripts import subscript, superscript
+from structsum.corpus.documents.symbols import BAR, as_drawn, is_private
 from structsum.corpus.parsed import Passage
 
 _BULLETS = ("buNone", "buChar", "buAutoNum", "buBlip")
@@ -69,8 +69,8 @@ def _run(run: Element, defaults: Sequence[Element] = (), ground: Ground = _ANY_G
     settings = [*run.iterfind("rPr"), *defaults]
     if _first(settings, "strike") in ("sngStrike", "dblStrike"):
         return Run("")
-    if (cover := _cover(run, settings, ground)) is not None:
-        return Run(cover)
+    if (stand_in := _stand_in(run, settings, ground)) is not None:
+        return Run(stand_in)
     latin, symbol = (
         _first([font for each in settings for font in each.iterfind(tag)], "typeface")
         for tag in ("latin", "sym")
@@ -84,7 +84,7 @@ def _run(run: Element, defaults: Sequence[Element] = (), ground: Ground = _ANY_G
     return Run(text, shift if baseline.strip("-0.%") else None)
 
 
-def _cover(run: Element, settings: list[Element], ground: Ground) -> str | None:
+def _stand_in(run: Element, settings: list[Element], ground: Ground) -> str | None:
     """What is seen of text with no colour, or that of its background; None if it can be read."""
     ink, paper = ground.palette.fill(settings), ground.paper
     if ink is None or any(each.xpath("ln/solidFill | effectLst/*") for each in settings):

@@ -1,12 +1,10 @@
 """Write an Office equation on one line, so that ½ does not become 12."""
 
-import re
 from collections.abc import Callable
 
 from structsum.corpus.documents.ooxml.package import Element, is_on, setting
-from structsum.corpus.documents.superscripts import subscript, superscript
+from structsum.corpus.documents.superscripts import grouped, subscript, superscript
 
-_ONE_TERM = re.compile(r"\w+(?:\.\d+)?|\([^()]*\)")
 _BEFORE = "(preceding-sibling::*[1] | parent::oMath/preceding-sibling::*[1])[last()]"
 _CHARACTER_BEFORE = f"substring({_BEFORE}, string-length({_BEFORE}))"
 _CIRCUMFLEX, _OVERLINE, _UNDERLINE = "\u0302", "\u0305", "\u0332"
@@ -42,7 +40,7 @@ def _linear(element: Element, texts: dict[Element, str]) -> str:
             return f"{part('num')}; {part('den')}"
         case "f":
             is_mixed = element.xpath(_CHARACTER_BEFORE).isdigit()  # 2 1/2
-            return f"{' ' * is_mixed}{_grouped(part('num'))}/{_grouped(part('den'))}"
+            return f"{' ' * is_mixed}{grouped(part('num'))}/{grouped(part('den'))}"
         case "sSub" | "sSup" | "sSubSup":
             return part("e") + scripts()
         case "sPre":
@@ -52,7 +50,7 @@ def _linear(element: Element, texts: dict[Element, str]) -> str:
         case "limUpp":
             return part("e") + superscript(part("lim"))
         case "rad":
-            return f"{superscript(part('deg'))}√{_grouped(part('e'))}"
+            return f"{superscript(part('deg'))}√{grouped(part('e'))}"
         case "nary":
             return f"{setting(element, 'naryPr/chr', '∫')}{scripts()} {part('e')}"
         case "func":
@@ -77,8 +75,3 @@ def _linear(element: Element, texts: dict[Element, str]) -> str:
         case "oMathPara":
             return "; ".join(each("oMath"))
     return part("*")
-
-
-def _grouped(text: str) -> str:
-    text = text.strip()
-    return text if _ONE_TERM.fullmatch(text) else f"({text})"

@@ -6,9 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from structsum.core.folding import folded
-from structsum.corpus.documents.ooxml.symbols import BAR
+from structsum.corpus.documents.symbols import BAR, INVISIBLE
 
-_INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")  # places where a word may be broken
 _BARS = re.compile(f"{BAR}+")
 _BLANK_LINES = re.compile(r"\n{2,}")
 
@@ -28,7 +27,7 @@ def joined(runs: Iterable[Run]) -> str:
     for shift, alike in groupby(runs, lambda run: run.shift):
         text = "".join(run.text for run in alike)
         pieces.append("\n".join(map(shift, text.split("\n"))) if shift else text)
-    lines = _BARS.sub(BAR, _INVISIBLE.sub("", "".join(pieces))).split("\n")
+    lines = _BARS.sub(BAR, INVISIBLE.sub("", "".join(pieces))).split("\n")
     return "\n".join(map(folded, lines)).strip()
 
 

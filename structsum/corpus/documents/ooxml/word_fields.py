@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from structsum.core.blocks import BIBLIOGRAPHY, CONTENTS
 from structsum.corpus.documents.ooxml.package import Element, attribute, integer, is_on, setting
-from structsum.corpus.documents.ooxml.symbols import as_drawn
+from structsum.corpus.documents.symbols import as_drawn
 
 _KINDS = {
     CONTENTS: re.compile(r"\s*(?:TOC|TOA|INDEX)\b", re.IGNORECASE),

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from structsum.corpus.documents.ooxml.equations import equation
 from structsum.corpus.documents.ooxml.package import Element, attribute, integer, is_on, setting
 from structsum.corpus.documents.ooxml.runs import Run
-from structsum.corpus.documents.ooxml.symbols import BAR, UNKNOWN, as_drawn
 from structsum.corpus.documents.ooxml.word_fields import Fields
 from structsum.corpus.documents.ooxml.word_styles import Format, Styles
 from structsum.corpus.documents.superscripts import subscript, superscript
+from structsum.corpus.documents.symbols import BAR, UNKNOWN, as_drawn
 
 DRAWINGS = ("drawing", "pict", "object")
 NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
@@ -81,11 +81,11 @@ class ParagraphText:
         shown = self._styles.format(
             settings[-1] if settings else None, self._style, self._table_style
         )
-        cover = "" if is_left_out(shown) else self._cover(shown)
+        stand_in = "" if is_left_out(shown) else self._stand_in(shown)
         shift = self._shift(shown)
         is_own_mark = False  # the text after the mark of a note may be that mark
         for child in run:
-            if child.tag == "ruby" and cover is None:
+            if child.tag == "ruby" and stand_in is None:
                 yield from (
                     each for base in child.iterfind("rubyBase") for each in self._runs(base)
                 )
@@ -95,7 +95,7 @@ class ParagraphText:
                 if child.xpath(_OLD_EQUATION):
                     yield Run(self._fields.shown(UNKNOWN))
             elif text := self._fields.shown(self._text(child, shown)):
-                text = text if cover is None else cover
+                text = text if stand_in is None else stand_in
                 if not is_own_mark:
                     yield Run(text, shift, is_on(shown.get("b")), integer(shown.get("sz")))
                 is_own_mark = False
@@ -124,7 +124,7 @@ class ParagraphText:
                 self._fields.instruct(child.text or "")
         return _CHARACTERS.get(child.tag, "")
 
-    def _cover(self, shown: Format) -> str | None:
+    def _stand_in(self, shown: Format) -> str | None:
         """What is seen of text that is tiny or the colour of its background; None if it is read."""
         if 0 < integer(shown.get("sz")) <= _SPECK:
             return " "

@@ -11,8 +11,7 @@ from pypdfium2 import raw
 
 from structsum.corpus.documents.pdf import calls
 from structsum.corpus.documents.pdf.scripts import RIGHT_TO_LEFT, UNSPACED
-
-UNKNOWN = "\ufffd"  # a glyph whose font does not say which character it draws
+from structsum.corpus.documents.symbols import UNKNOWN
 
 _LINE_END_HYPHEN = "\ufffe"  # as PDFium marks one in a page's text; as a character it is \x02
 _SPECIAL = re.compile(

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from pypdfium2 import raw
 
 from structsum.core.folding import folded
-from structsum.corpus.documents.ooxml.symbols import as_drawn
 from structsum.corpus.documents.pdf import calls
-from structsum.corpus.documents.pdf.characters import UNKNOWN
+from structsum.corpus.documents.symbols import UNKNOWN, as_drawn
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?:ital)?$|(?:cm|sf|ec)(?:ss)?bx|cmb\d", re.I)
 _FIXED_WIDTH = re.compile(r"courier|mono(?!type)|consol|menlo|(?:cm|sf|ec|tx)tt|nimbusmon", re.I)

@@ -10,7 +10,7 @@ from structsum.core.blocks import Notes
 from structsum.core.errors import InputError
 from structsum.corpus.documents.pdf import calls, furniture
 from structsum.corpus.documents.pdf.accents import join_marks
-from structsum.corpus.documents.pdf.characters import UNKNOWN, Characters
+from structsum.corpus.documents.pdf.characters import Characters
 from structsum.corpus.documents.pdf.drawing import Drawing, printed_page
 from structsum.corpus.documents.pdf.flow import passages_of
 from structsum.corpus.documents.pdf.hyphens import Spelling, joined
@@ -21,7 +21,8 @@ from structsum.corpus.documents.pdf.paragraphs import lines_below, paragraphs_of
 from structsum.corpus.documents.pdf.runs import Run, blanks_for, runs_of, set_walls
 from structsum.corpus.documents.pdf.scripts import is_right_to_left
 from structsum.corpus.documents.pdf.visibility import unseen
-from structsum.corpus.limits import check_expansion, damaged, needs_password, too_large
+from structsum.corpus.documents.symbols import UNKNOWN
+from structsum.corpus.limits import check_expansion, check_size, damaged, needs_password
 from structsum.corpus.options import ReadOptions
 from structsum.corpus.parsed import Parsed
 
@@ -100,8 +101,7 @@ def _pages(document: pdfium.PdfDocument, stored: int, options: ReadOptions) -> I
         text_page = page.get_textpage()
         count = text_page.count_chars()
         total += count
-        if total > options.max_record_size:
-            raise too_large(options)
+        check_size(total, options)
         check_expansion(total, stored, options)
         yield _Page(page, Characters(text_page.raw, count))
         page.close()

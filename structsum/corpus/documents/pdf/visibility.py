@@ -49,10 +49,10 @@ def _without_ink(
     """OCR is as visible as the picture of its words, unless it was saved without its scan."""
     if len(recognized) == len(drawing.ranks) and not drawing.has_pictures:
         return []
-    bare = {each for each in recognized if each not in shapes or shapes[each][-1].is_path}
-    rooms = {index: text.room(index) for index in text.drawn_by(bare)}
-    picture = Picture(page, drawing.box, list(rooms.values())) if rooms else None
-    return [index for index, room in rooms.items() if picture and picture.is_blank(room)]
+    unscanned = {each for each in recognized if each not in shapes or shapes[each][-1].is_path}
+    bands = {index: text.band(index) for index in text.drawn_by(unscanned)}
+    picture = Picture(page, drawing.box, list(bands.values())) if bands else None
+    return [index for index, band in bands.items() if picture and picture.is_blank(band)]
 
 
 def _changing_nothing(
@@ -167,7 +167,7 @@ class _Text:
     def has_glyph(self, index: int) -> bool:
         return self._characters.has_glyph(index)
 
-    def room(self, index: int) -> calls.Box:
+    def band(self, index: int) -> calls.Box:
         """The middle of a character's line, about it. OCR does not place a letter exactly."""
         at = bisect_left(self._characters.inked, index)
         left, bottom, right, top = self._characters.sides[:, at].tolist()

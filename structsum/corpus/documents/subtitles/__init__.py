@@ -19,5 +19,5 @@ def parse(file: BufferedReader, options: ReadOptions) -> Parsed:
     return parse_in_child(partial(_transcript, NO_SPEAKER), text, options)
 
 
-def _transcript(signposts: frozenset[str], text: str, options: ReadOptions) -> Parsed:
-    return Parsed(list(passages(list(utterances(read_cues(text), signposts)))))
+def _transcript(not_names: frozenset[str], text: str, options: ReadOptions) -> Parsed:
+    return Parsed(list(passages(list(utterances(read_cues(text), not_names)))))

@@ -1,6 +1,5 @@
 """A file's cues, without their markup, and with each word once."""
 
-import html
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,6 +11,7 @@ from webvtt.models import Timestamp
 from structsum.core.folding import folded
 from structsum.corpus.documents.superscripts import subscript, superscript
 from structsum.corpus.limits import damaged
+from structsum.corpus.markup import unescaped
 from structsum.corpus.streams import wrong_format
 
 _TIME = r"(?:\d{1,6}:)?[0-5]?\d:[0-5]?\d[.,]\d{1,3}"
@@ -29,7 +29,6 @@ _SHIFTED = re.compile(r"<(su[bp])>([^<]+)</su[bp]>", re.I)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>")
 _WORD_TIME = re.compile(rf"<({_TIME})>")
 _LINE_BREAK = re.compile(r"<br */?>|\\N(?=\S)", re.I)
-_ENTITY = re.compile(r"&#?\w{1,8};")
 _DIRECTION_MARKS = "\u200e\u200f\ufeff"
 _AT_ONCE = 0.5  # seconds within which a cue takes over from the one before
 _ROLLING_FRACTION = 0.3  # of the cues; in YouTube's, nearly all repeat a line
@@ -111,22 +110,18 @@ def _lines(payload: str, time: float) -> Iterator[Line]:
     payload = _SHIFTED.sub(_shifted, payload).replace("\\h", " ")
     first, *voiced = _VOICE.split(payload)
     for voice, said in zip([None, *voiced[::2]], [first, *voiced[1::2]], strict=True):
-        name = folded(_unescaped(voice or "")) or None
+        name = folded(unescaped(voice or "")) or None
         for line in said.split("\n"):
             words = []
             for token in re.split(r"\s+", line):
                 before, *timed = _WORD_TIME.split(token)
                 if timed and not before:
                     time = _seconds(timed[0])
-                visible = _unescaped(before + "".join(timed[1::2])).strip(_DIRECTION_MARKS)
+                visible = unescaped(before + "".join(timed[1::2])).strip(_DIRECTION_MARKS)
                 words += [Word(word, time) for word in visible.split()]
                 if timed:
                     time = _seconds(timed[-2])
             yield Line(words, name)
-
-
-def _unescaped(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _without_repeats(cues: list[Cue]) -> list[Cue]:

@@ -37,12 +37,12 @@ class _Opening(NamedTuple):
     length: int
 
 
-def utterances(cues: list[Cue], signposts: frozenset[str]) -> Iterator[Utterance]:
+def utterances(cues: list[Cue], not_names: frozenset[str]) -> Iterator[Utterance]:
     """Each line with its speaker. In doubt it has none, and keeps all its words.
 
-    A label that opens with one of `signposts`, such as "myth" or "step", is part of what is said.
+    A label that opens with one of `not_names`, such as "myth" or "step", is part of what is said.
     """
-    openings = [[_opening(line, signposts) for line in cue.lines] for cue in cues]
+    openings = [[_opening(line, not_names) for line in cue.lines] for cue in cues]
     names, labels_every_cue = _names(cues, openings)
     speaker, last, last_end = None, "", 0.0
     for cue, of_cue in zip(cues, openings, strict=True):
@@ -67,13 +67,13 @@ def utterances(cues: list[Cue], signposts: frozenset[str]) -> Iterator[Utterance
         last_end = cue.end
 
 
-def _opening(line: Line, signposts: frozenset[str]) -> _Opening:
+def _opening(line: Line, not_names: frozenset[str]) -> _Opening:
     text = _text(line.words)
     mark = _TURN_MARK.match(text)
     start = mark.end() + text.startswith(" ", mark.end()) if mark else 0
     if found := _NUMBERED_SPEAKER.match(text, start) or _LABEL.match(text, start):
         label = found[found.lastindex or 0].strip()
-        if label.lower().replace("’", "'").partition(" ")[0] not in signposts:
+        if label.lower().replace("’", "'").partition(" ")[0] not in not_names:
             return _Opening(start, label, found.end())
     return _Opening(start, None, start)
 

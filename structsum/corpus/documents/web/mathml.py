@@ -1,15 +1,12 @@
 """Write a MathML formula on one line, so that ½ does not become 12."""
 
-import re
-
 from selectolax.lexbor import LexborNode
 
-from structsum.corpus.documents.superscripts import subscript, superscript
+from structsum.corpus.documents.superscripts import grouped, subscript, superscript
 
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "none", "mprescripts")
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
 _RELATIONS = frozenset("=<>≤≥≠≈≡∼∈→")
-_ONE_TERM = re.compile(r"\w+(?:\.\d+)?|\([^()]*\)")
 
 
 def formula(node: LexborNode) -> str:
@@ -39,14 +36,14 @@ def formula(node: LexborNode) -> str:
         case "mmultiscripts", [base, *scripts]:
             return _with_scripts(base, scripts, [child.tag for child in children[1:]])
         case "mfrac", [above, below]:
-            fraction = f"{_grouped(above)}/{_grouped(below)}"
+            fraction = f"{grouped(above)}/{grouped(below)}"
             if _neighbour(node, "next") not in (None, "mo", "mtext", "mspace", "annotation"):
                 return f"({fraction})"
             return f" {fraction}" if _neighbour(node, "prev") == "mn" else fraction  # 2 1/2
         case "msqrt", _:
-            return f"√{_grouped(''.join(parts))}"
+            return f"√{grouped(''.join(parts))}"
         case "mroot", [base, degree]:
-            return f"{superscript(degree)}√{_grouped(base)}"
+            return f"{superscript(degree)}√{grouped(base)}"
         case "mfenced", _:
             return node.attrs.sget("open", "(") + ", ".join(parts) + node.attrs.sget("close", ")")
         case "mtr", _:
@@ -61,11 +58,6 @@ def _neighbour(node: LexborNode, side: str) -> str | None:
     while (node := getattr(node, side)) is not None and not node.is_element_node:
         pass
     return None if node is None else node.tag
-
-
-def _grouped(text: str) -> str:
-    text = text.strip()
-    return text if _ONE_TERM.fullmatch(text) else f"({text})"
 
 
 def _with_scripts(base: str, scripts: list[str], tags: list[str | None]) -> str:

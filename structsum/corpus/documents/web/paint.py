@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from structsum.corpus.documents.ooxml.symbols import BAR, as_drawn
+from structsum.corpus.documents.symbols import BAR, as_drawn
 
 WHITE, _CLEAR = "ffffff", "clear"
 

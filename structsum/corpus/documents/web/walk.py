@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from structsum.core.folding import folded
 from structsum.corpus.documents.superscripts import subscript, superscript
+from structsum.corpus.documents.symbols import INVISIBLE
 from structsum.corpus.documents.web.elements import Element, PageBlock, renumber
 from structsum.corpus.documents.web.mathml import formula
 from structsum.corpus.documents.web.styles import (
@@ -22,7 +23,6 @@ from structsum.corpus.documents.web.styles import (
 
 _BREAK = "\0"  # stands for <br>; the parser leaves none in a page's text
 _BLANK_LINE = re.compile(r"\n{2,}")
-_INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")  # places where a word may be broken
 _SHOWING_VALUES = ("input", "select", "svg")  # after other words, theirs are part of the sentence
 _TYPED = ("", "text", "number", "date", "time", "email", "tel", "url")
 _CONTROLS = ("button", "label")
@@ -169,7 +169,7 @@ class _Walk:
 def _texts(gathered: str) -> list[str]:
     """The gathered text as it is shown: white space folded, and parted at blank lines."""
     if not gathered.isascii():
-        gathered = _INVISIBLE.sub("", gathered)
+        gathered = INVISIBLE.sub("", gathered)
     if _BREAK not in gathered:
         return [folded(gathered)]
     return _BLANK_LINE.split("\n".join(map(folded, gathered.split(_BREAK))).strip())

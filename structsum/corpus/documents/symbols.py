@@ -1,8 +1,11 @@
 """The characters that symbol fonts draw. In the font Symbol, the "m" of "50 mg" is a µ."""
 
+import re
+
 _PRIVATE = 0xF000  # Office also writes a symbol as its code plus this
 UNKNOWN = "\ufffd"  # stands for what is seen but cannot be read
 BAR = "█"  # blacked-out words, without which their sentence would say something else
+INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")  # places where a word may be broken
 
 # Adobe's Symbol encoding, sixteen codes a row, from 0x20 and from 0xA0.
 _SYMBOL_LOW = (
