@@ -8,7 +8,7 @@ from pipelines.records import RecordFormat
 from pipelines.sources import FeatureChunk
 from pipelines.tasks import ShardRows
 from structsum.api import BUILT_IN, load
-from structsum.content.document import asking
+from structsum.content.document import with_query
 from structsum.core.errors import StructsumError
 from structsum.evaluation.subjects import Group
 from structsum.features.queries import with_queries
@@ -65,7 +65,7 @@ class Summarize:
     def _asked(self, chunk: FeatureChunk) -> FeatureChunk:
         if self.query is None:
             return chunk
-        documents = list(asking(self.query, chunk.documents))
+        documents = list(with_query(self.query, chunk.documents))
         batch = with_queries(
             chunk.batch, [self.query] * len(documents), self.assessor.evaluator.language
         )

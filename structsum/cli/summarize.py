@@ -12,7 +12,7 @@ from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser, add_budget_flags, add_language_flag, budget_from
 from structsum.cli.input_flags import add_document_flags, read_options
 from structsum.cli.progress import counted
-from structsum.content.document import Document, asking
+from structsum.content.document import Document, with_query
 from structsum.content.summary import EMPTY_DOCUMENT, RISKY, Summary
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
@@ -62,7 +62,7 @@ def _summarize(argv: Sequence[str]) -> int:
 
         model = load(DEFAULT_MODEL if args.model is None else args.model)
         print_all = _print_digest if args.together else _print_summaries
-        print_all(model, asking(args.query, _documents(args, unread)), args)
+        print_all(model, with_query(args.query, _documents(args, unread)), args)
     return FAILED if unread else DONE
 
 

@@ -166,7 +166,7 @@ def as_documents(documents: Iterable[str | Document]) -> Iterator[Document]:
     return (_document_at(position, given) for position, given in enumerate(documents))
 
 
-def asking(query: str | None, documents: Iterable[Document]) -> Iterable[Document]:
+def with_query(query: str | None, documents: Iterable[Document]) -> Iterable[Document]:
     """The documents with this query in place of their own, unless it is None."""
     if query is None:
         return documents
@@ -233,9 +233,8 @@ def checked_extract(
 
 @lru_cache(maxsize=1)  # for a loop over `document.blocks[i]`
 def _inferred_blocks(text: str) -> tuple[Block, ...]:
-    from structsum.text.characters import (
-        encode,  # only now, since a parser's process needs no numba
-    )
+    # Only now, since a parser's process needs no numba.
+    from structsum.text.characters import encode
     from structsum.text.structure import structure_of
 
     return tuple(structure_of(encode([text]), [None]).blocks.rows(slice(None)))

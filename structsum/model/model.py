@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from structsum.content.document import Document, as_document, as_documents, asking
+from structsum.content.document import Document, as_document, as_documents, with_query
 from structsum.content.summary import Sentence, Summary
 from structsum.core.errors import UsageError
 from structsum.features.batch import Batch
@@ -90,7 +90,7 @@ class Model:
             'It rained.'
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        [asked] = asking(query, [as_document(document)])
+        [asked] = with_query(query, [as_document(document)])
         with turn_for(asked.text):
             return next(self.in_language(language).summaries_at(budget, [asked], explain))
 
@@ -129,7 +129,7 @@ class Model:
             ['It rained.', 'Crews came.']
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
-        asked = asking(query, as_documents(documents))
+        asked = with_query(query, as_documents(documents))
         return self.in_language(language).summaries_at(budget, asked, explain)
 
     def digest(
@@ -170,7 +170,7 @@ class Model:
             [2, 0]
         """
         budget = self.digest_budget(Budget.of(sentences, words, characters, ratio))
-        group = list(asking(query, list(as_documents(documents)) or [Document("")]))
+        group = list(with_query(query, list(as_documents(documents)) or [Document("")]))
         return self.in_language(language).digest_at(budget, group, explain)
 
     def score(
