@@ -7,6 +7,7 @@ from structsum.corpus.documents.superscripts import grouped, subscript, superscr
 
 _BEFORE = "(preceding-sibling::*[1] | parent::oMath/preceding-sibling::*[1])[last()]"
 _CHARACTER_BEFORE = f"substring({_BEFORE}, string-length({_BEFORE}))"
+_CHARACTER_AFTER = "substring(following-sibling::*[1], 1, 1)"
 _CIRCUMFLEX, _OVERLINE, _UNDERLINE = "\u0302", "\u0305", "\u0332"
 
 
@@ -39,8 +40,11 @@ def _linear(element: Element, texts: dict[Element, str]) -> str:
         case "f" if setting(element, "fPr/type") == "noBar":
             return f"{part('num')}; {part('den')}"
         case "f":
-            is_mixed = element.xpath(_CHARACTER_BEFORE).isdigit()  # 2 1/2
-            return f"{' ' * is_mixed}{grouped(part('num'))}/{grouped(part('den'))}"
+            fraction = f"{grouped(part('num'))}/{grouped(part('den'))}"
+            if element.xpath(_CHARACTER_BEFORE).isdigit():  # 2 1/2
+                return f" {fraction}"
+            is_factor = element.xpath(_CHARACTER_AFTER).isalnum()  # half of m is not 1/2m
+            return f"({fraction})" if is_factor else fraction
         case "sSub" | "sSup" | "sSubSup":
             return part("e") + scripts()
         case "sPre":

@@ -1,11 +1,14 @@
 """Write a MathML formula on one line, so that ½ does not become 12."""
 
+import re
+
 from selectolax.lexbor import LexborNode
 
 from structsum.corpus.documents.superscripts import grouped, subscript, superscript
 
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "none", "mprescripts")
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
+_NO_BAR = re.compile(r"0+(?:\.0*)?[a-z%]*")
 _RELATIONS = frozenset("=<>≤≥≠≈≡∼∈→")
 
 
@@ -35,6 +38,8 @@ def formula(node: LexborNode) -> str:
             return base.rstrip() + subscript(below.strip()) + superscript(above.strip())
         case "mmultiscripts", [base, *scripts]:
             return _with_scripts(base, scripts, [child.tag for child in children[1:]])
+        case "mfrac", [above, below] if _NO_BAR.fullmatch(node.attrs.sget("linethickness")):
+            return f"{above}; {below}"  # as in a binomial coefficient, which is no quotient
         case "mfrac", [above, below]:
             fraction = f"{grouped(above)}/{grouped(below)}"
             if _neighbour(node, "next") not in (None, "mo", "mtext", "mspace", "annotation"):
@@ -45,7 +50,8 @@ def formula(node: LexborNode) -> str:
         case "mroot", [base, degree]:
             return f"{superscript(degree)}√{grouped(base)}"
         case "mfenced", _:
-            return node.attrs.sget("open", "(") + ", ".join(parts) + node.attrs.sget("close", ")")
+            inside = _separated(parts, "".join(node.attrs.sget("separators", ",").split()))
+            return node.attrs.sget("open", "(") + inside + node.attrs.sget("close", ")")
         case "mtr", _:
             return " ".join(parts)
         case "mtable", _:
@@ -58,6 +64,13 @@ def _neighbour(node: LexborNode, side: str) -> str | None:
     while (node := getattr(node, side)) is not None and not node.is_element_node:
         pass
     return None if node is None else node.tag
+
+
+def _separated(parts: list[str], separators: str) -> str:
+    """The parts with a separator between each two. The last separator is repeated."""
+    marks = separators + separators[-1:] * len(parts)
+    between = [f"{mark} " if mark in ",;" else mark for mark in marks]
+    return "".join(parts[:1] + list(map(str.__add__, between, parts[1:])) if marks else parts)
 
 
 def _with_scripts(base: str, scripts: list[str], tags: list[str | None]) -> str:

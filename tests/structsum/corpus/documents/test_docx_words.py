@@ -107,6 +107,8 @@ def test_visible_words_come_out_whole_and_in_order_whatever_their_markup():
         (equation("nary", sub="0", sup="1", e="x"), "∫₀¹ x"),
         (run("2") + equation("f", num="1", den="2").replace("<m:r>", STRUCK), "2"),
         (run("2") + equation("f", num="1", den="2"), "2 1/2"),
+        (equation("f", num="1", den="2").replace("</m:f>", "</m:f>" + math("m")), "(1/2)m"),
+        (equation("f", num="1", den="2").replace("</m:f>", "</m:f>" + math("+m")), "1/2+m"),
         (in_run(tag("w:object", tag("v:OLEObject", ProgID="Equation.3"))), "\ufffd"),
         (tag("m:oMath", math("4"), tag("w:del", math("5"))), "4"),
         (run("seen", w("vanish", "false"), w("strike", 0), w("webHidden")), "seen"),

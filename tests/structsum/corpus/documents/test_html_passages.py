@@ -88,6 +88,11 @@ def test_a_paragraph_keeps_its_visible_words_in_order_and_no_others(read):
         ("We <img class=emoji alt=❤> it", "We ❤ it"),
         ("Add <math><mn>2</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math> cups", "Add 2 1/2 cups"),
         ("So <math><mfrac><mn>1</mn><mn>2</mn></mfrac><mi>m</mi></math>", "So (1/2)m"),
+        ("So <math>(<mfrac linethickness=0pt><mn>5</mn><mn>2</mn></mfrac>)</math>", "So (5; 2)"),
+        ("So <math><mfrac linethickness=0.5><mn>5</mn><mn>2</mn></mfrac></math>", "So 5/2"),
+        ("So <math><mfenced><mi>a</mi><mi>b</mi><mi>c</mi></mfenced></math>", "So (a, b, c)"),
+        ("So <math><mfenced separators=''><mn>2</mn><mi>x</mi></mfenced></math>", "So (2x)"),
+        ("So <math><mfenced separators=|><mi>a</mi><mi>b</mi></mfenced></math>", "So (a|b)"),
         (
             "So <math><msqrt><mi>a</mi><mo>+</mo><mi>b</mi></msqrt><mo>=</mo><mn>3</mn></math>",
             "So √(a+b) = 3",
