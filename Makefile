@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := -c constraints.txt
 
-.PHONY: demo test test-integration test-image test-install lint quality bench models constraints
+.PHONY: demo test test-integration test-image test-install lint quality bench models api constraints
 
 demo: .venv/product
 	$(BIN)/structsum demo
@@ -14,6 +14,7 @@ test-integration: .venv/dev
 	tests/integration/install-tools
 	$(BIN)/pytest -q -m integration --ignore tests/integration/test_image.py
 
+# Needs root on Debian, since it installs buildah and debootstrap.
 test-image: .venv/dev
 	tests/integration/install-tools image
 	$(BIN)/pytest -q -m integration tests/integration/test_image.py
@@ -37,6 +38,9 @@ bench: .venv/bench
 # MODELS="news science" rebuilds only those.
 models: .venv/product
 	$(BIN)/python -m benchmarks.bundle $(or $(CORPORA),$(error set CORPORA)) $(MODELS)
+
+api: .venv/product
+	$(BIN)/python -m docs.generate_api
 
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \

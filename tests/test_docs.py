@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import structsum
+from docs import generate_api
 from structsum import cli
 from structsum.corpus.demo import write_demo_corpus
 from tests.support.corpus_files import RECORDS, WRITERS
@@ -93,7 +94,15 @@ def test_every_example_uses_flags_that_its_command_has(capsys):
         assert set(re.findall(r"--[\w-]+", arguments)) <= known, arguments
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_api_reference_is_up_to_date():
+    assert generate_api.PAGE.read_text(encoding="utf-8") == generate_api.page(), "run `make api`"
+
+
+def test_the_api_reference_has_all_that_the_library_exports():
+    assert set(structsum.__all__) - set(generate_api.LIBRARY) == {"__version__"}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         path = page.parent / target if target else page

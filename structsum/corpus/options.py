@@ -19,7 +19,7 @@ _LIMITS = ("max_record_size", "max_depth", "max_sentences", "max_expansion", "ma
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The input flags, checked. docs/input.md describes each.
+    """The input flags, checked. docs/input.md and `--help` describe them.
 
     A `*_field` is a column's name, a dotted path, "none", or None for the usual names.
     """

@@ -1,4 +1,9 @@
-"""The shapes of the report.json of `compare` and of `experiment`. docs/evaluation.md has more."""
+"""The shapes of the report.json of `compare` and of `experiment`. docs/evaluation.md has more.
+
+In a comparison, `scores` has each ROUGE F, `extract_f1`, `sentences`, `words`, `agreement` (the F1
+of a model's sentences against the first model's), and the fractions of summaries that are
+`identical` to the first model's or in which `nothing_fits`. A gain is None if nothing was scored.
+"""
 
 from typing import Any, TypedDict
 

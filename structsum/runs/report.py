@@ -32,6 +32,24 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     """What report.json holds; docs/reports.md describes it. No document's text is in it.
 
     A stored report may lack the fields that have a default.
+
+    Attributes:
+        generator: structsum's version.
+        date: A night's date.
+        model: The model's name or file. None for featurize.
+        too_long_to_score: How many documents with a reference were left unscored.
+        digests: With `--group-by`, how many there are. `statuses`, `lengths`, `evaluation` and
+            `groups` then count digests, and LEAD is the lead of a group's first document.
+        missing_inputs: A night's input paths that named no file.
+        optional_fields: How many records have a `title`, and how many have a sentence with a
+            `section`, `page`, `speaker` or `time`.
+        queries: How many summaries were `asked` a query, and how many of those are `unmatched`.
+        evaluation: The ROUGE `signature`, how many `documents` were scored and against which
+            `labels`, the `systems`, and `gain_over_lead`. Each system has every ROUGE F,
+            `sentences`, `words`, and `extract_f1` where extracts were scored. Under `auto`, LEAD
+            takes as many sentences as the model did. One document gives no interval.
+        groups: Largest first: the `value`, its `documents`, how many were `scored`, `systems`, and
+            `gain_over_lead` with a `verdict`. A missing or blank value is None.
     """
 
     format_version: int
