@@ -19,9 +19,7 @@ from pipelines.sources import CorpusSource, FeatureSource, Requirements, Source
 from pipelines.summaries import Digest, SharedModel, Summarize
 from structsum.api import load
 from structsum.cli.command import run_command
-from structsum.cli.flags import (
-    Parser,
-)
+from structsum.cli.flags import Parser
 from structsum.core.errors import UsageError
 from structsum.corpus.options import ReadOptions
 from structsum.evaluation.evaluator import Evaluator

@@ -235,9 +235,9 @@ def checked_extract(
 def _inferred_blocks(text: str) -> tuple[Block, ...]:
     # Only now, since a parser's process needs no numba.
     from structsum.text.characters import encode
-    from structsum.text.structure import structure_of
+    from structsum.text.structure import inferred_blocks
 
-    return tuple(structure_of(encode([text]), [None]).blocks.rows(slice(None)))
+    return tuple(inferred_blocks(encode([text])).rows(slice(None)))
 
 
 def _checked_blocks(blocks: Sequence[Sequence[Any]] | None, text: str) -> tuple[Block, ...] | None:

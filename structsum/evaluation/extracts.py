@@ -14,14 +14,15 @@ def extract_scores(
         for ours, theirs in zip(chosen, extracts, strict=True)
     ]
     shared, chosen_sizes, extract_sizes = np.reshape(counts, (-1, 3)).T
-    return with_fmeasure(share(shared, chosen_sizes), share(shared, extract_sizes))
+    return with_fmeasure(fraction(shared, chosen_sizes), fraction(shared, extract_sizes))
 
 
 def with_fmeasure(precision: np.ndarray, recall: np.ndarray) -> np.ndarray:
     """(rows, 3) precision, recall and their harmonic mean."""
-    return np.column_stack([precision, recall, share(2 * precision * recall, precision + recall)])
+    fmeasure = fraction(2 * precision * recall, precision + recall)
+    return np.column_stack([precision, recall, fmeasure])
 
 
-def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """`part / whole`, where a share of nothing is 0."""
+def fraction(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """`part / whole`, where a fraction of nothing is 0."""
     return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from structsum.core.errors import UsageError
-from structsum.evaluation.extracts import share, with_fmeasure
+from structsum.evaluation.extracts import fraction, with_fmeasure
 from structsum.evaluation.matching import TABLE_CELLS, count_in_order, count_shared
 from structsum.kernels import ragged
 from structsum.text.characters import encode
@@ -179,7 +179,7 @@ def _rouge_n(texts: _Texts, order: int) -> np.ndarray:
     offsets = texts.sentences[texts.texts]
     sizes = np.maximum(0, np.diff(offsets) - (order - 1))
     shared = count_shared(ngrams, offsets[:-1], offsets[:-1] + sizes, texts.pairs)
-    return _shares(shared, sizes, texts.pairs)
+    return _scores_of_hits(shared, sizes, texts.pairs)
 
 
 def _rouge_l(texts: _Texts) -> np.ndarray:
@@ -190,7 +190,7 @@ def _rouge_l(texts: _Texts) -> np.ndarray:
 
 def _rouge_lsum(texts: _Texts) -> np.ndarray:
     hits, _ = count_in_order(*texts, _run_worth(texts, 1.0), TABLE_CELLS)
-    return _shares(hits, np.diff(texts.sentences[texts.texts]), texts.pairs)
+    return _scores_of_hits(hits, np.diff(texts.sentences[texts.texts]), texts.pairs)
 
 
 def _rouge_w(texts: _Texts) -> np.ndarray:
@@ -201,8 +201,8 @@ def _rouge_w(texts: _Texts) -> np.ndarray:
     weighted = np.bincount(owners, worth[np.diff(texts.sentences)], len(texts.texts) - 1)
     sizes = np.diff(texts.sentences[texts.texts])
     candidates, references = texts.pairs.T
-    precision = share(run_worth, sizes[candidates] ** RUN_EXPONENT)
-    recall = share(run_worth, weighted[references] ** RUN_EXPONENT)
+    precision = fraction(run_worth, sizes[candidates] ** RUN_EXPONENT)
+    recall = fraction(run_worth, weighted[references] ** RUN_EXPONENT)
     return with_fmeasure(precision ** (1 / RUN_EXPONENT), recall ** (1 / RUN_EXPONENT))
 
 
@@ -212,9 +212,9 @@ def _run_worth(texts: _Texts, exponent: float) -> np.ndarray:
     return np.array([length**exponent for length in range(longest + 1)])
 
 
-def _shares(hits: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def _scores_of_hits(hits: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     candidates, references = pairs.T
-    return with_fmeasure(share(hits, sizes[candidates]), share(hits, sizes[references]))
+    return with_fmeasure(fraction(hits, sizes[candidates]), fraction(hits, sizes[references]))
 
 
 def _best_by_fmeasure(scores: np.ndarray, candidates: np.ndarray) -> np.ndarray:

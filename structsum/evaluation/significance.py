@@ -52,9 +52,9 @@ class Moments:
         if other.count == 0:
             return self
         count = self.count + other.count
-        shift, share = other.mean - self.mean, other.count / count
-        squares = self.squares + other.squares + shift**2 * self.count * share
-        return Moments(count, self.mean + shift * share, squares)
+        shift, fraction = other.mean - self.mean, other.count / count
+        squares = self.squares + other.squares + shift**2 * self.count * fraction
+        return Moments(count, self.mean + shift * fraction, squares)
 
     def estimate(self) -> Estimate:
         if self.count == 0:

@@ -24,7 +24,7 @@ from structsum.text.blocks import Blocks
 from structsum.text.characters import Characters, encode
 from structsum.text.languages import ENGLISH
 from structsum.text.spans import Spans
-from structsum.text.structure import structure_of
+from structsum.text.structure import inferred_blocks
 
 # Version 1 is in English, and may lack `query`. Version 2 names its language. Version 3 adds
 # `blocks`, `blocks_marked` and `notes`.
@@ -45,7 +45,7 @@ _DOCUMENT_FIELDS = {
     "blocks_marked": pa.bool_(),  # by a reader, and not inferred
     "notes": pa.struct(dict.fromkeys(Notes._fields, pa.int32())),
 }
-_BY_QUERY = {"in_query", "by_named_speaker"}  # these fields are found again on reading
+_BY_QUERY = {"in_query", "singled_out"}  # these fields are found again on reading
 _LEVELS: dict[str, tuple[Any, tuple]] = {
     "sentences": (Sentences, (*[pa.int32()] * 5, pa.int64(), pa.bool_())),
     "words": (Words, (pa.int32(), pa.uint8())),
@@ -157,7 +157,7 @@ def _blocks_of_old_features(
     characters: Characters, sentences: Spans, is_given: np.ndarray
 ) -> Blocks:
     """Inferred from the text. Their sentences stay as they are, with any speaker's label inside."""
-    inferred = structure_of(characters, [None] * len(is_given)).blocks
+    inferred = inferred_blocks(characters)
     inferred.speakers[:] = None
     blocks = ragged.either(inferred, Blocks.paragraphs(sentences), is_given)
     return blocks.placed(characters, sentences)

@@ -32,7 +32,7 @@ class Sentences(NamedTuple):
     characters: np.ndarray
     fingerprints: np.ndarray  # equal for repeats
     in_extract: np.ndarray
-    by_named_speaker: np.ndarray  # whether the query names who says it, or what BM25 misses in it
+    singled_out: np.ndarray  # by the query: it names the speaker, or a word that BM25 misses
 
 
 class Words(NamedTuple):

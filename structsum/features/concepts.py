@@ -83,8 +83,8 @@ def _only(batch: Batch, ngrams: Ngrams, kept: np.ndarray) -> Ngrams:
 
 def _extent(batch: Batch, ngrams: Ngrams) -> np.ndarray:
     """How many extent levels each n-gram reaches."""
-    share = ngrams.frequency / ragged.spread(np.diff(batch.sentences.offsets), ngrams.offsets)
-    return np.searchsorted(EXTENT_LEVELS, share, side="right") * (share > 0)
+    fraction = ngrams.frequency / ragged.spread(np.diff(batch.sentences.offsets), ngrams.offsets)
+    return np.searchsorted(EXTENT_LEVELS, fraction, side="right") * (fraction > 0)
 
 
 def _reaching(shape: tuple[int, ...]) -> np.ndarray:

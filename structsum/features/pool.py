@@ -13,7 +13,7 @@ from structsum.kernels import ragged
 from structsum.text.languages import ENGLISH
 
 SHINGLE = 5  # words; independent reports seldom share so many in a row, outside quotations
-COPIED_SHARE = 0.5  # of its shingles, above which a document is a copy
+COPIED_FRACTION = 0.5  # of its shingles, above which a document is a copy
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Pool:
             shingles = shingles * 1_000_003 + (np.roll(terms, -word) + 1) * (words_left > word)
         numbers, firsts = ragged.number_distinct(shingles & 2**63 - 1, self.joined.words.offsets)
         copied = ragged.sums(firsts[numbers] < ragged.spread(offsets[:-1], offsets), offsets)
-        return copied < COPIED_SHARE * np.diff(offsets)
+        return copied < COPIED_FRACTION * np.diff(offsets)
 
     def mean_over_sources(self, values: np.ndarray, own: Ngrams, pooled: Ngrams) -> np.ndarray:
         """The mean of each n-gram's values over its group's sources, with 0 where it is absent.

@@ -44,7 +44,7 @@ def with_queries(batch: Batch, queries: Sequence[str | None], language: str) -> 
     """
     vocabulary = batch.vocabulary
     in_query = np.zeros(len(vocabulary.stems), np.bool_)
-    by_named_speaker = np.zeros(len(batch.openings), np.bool_)
+    singled_out = np.zeros(len(batch.openings), np.bool_)
     if any(queries):
         tokens = _tokens_of([_without_dots(query or "") for query in queries], language)
         is_content = (tokens.marks & STOP_WORD == 0) | _may_be_name(tokens)
@@ -54,23 +54,23 @@ def with_queries(batch: Batch, queries: Sequence[str | None], language: str) -> 
         is_asked = np.where(has_subject, is_subject, is_content)
         in_query[found[(found >= 0) & is_asked]] = True
         if batch.has_speech:
-            by_named_speaker = _by_named_speaker(batch, tokens, language)
+            singled_out = _by_named_speaker(batch, tokens, language)
         # BM25 sees a letter of "U.S." in "U.N." too, and sees no stop word. So where nothing else
-        # would tell the sentences that hold such a word, they count as a named speaker's do.
+        # would tell the sentences that hold such a word, they are singled out too.
         terms = batch.words.terms + ragged.spread(vocabulary.offsets[:-1], batch.words.offsets)
         if len(initials := _asked_initials(batch, terms, tokens, is_asked, language)):
             is_match = in_query[terms] & (batch.words.marks & STOP_WORD == 0)
             has_match = ragged.sums(is_match, batch.words.offsets) > 0
             sentences = batch.token_offsets.searchsorted(initials, "right") - 1
             is_alone = ~has_match[batch.sentence_documents[sentences]]
-            by_named_speaker[sentences[is_alone]] = True
+            singled_out[sentences[is_alone]] = True
             in_query[terms[initials[~is_alone]]] = True
         if language not in _REVIEWED:
-            by_named_speaker |= _with_listed_keyword(batch, terms, tokens, found)
+            singled_out |= _with_listed_keyword(batch, terms, tokens, found)
     return replace(
         batch,
         vocabulary=vocabulary._replace(in_query=in_query),
-        sentences=batch.sentences._replace(by_named_speaker=by_named_speaker),
+        sentences=batch.sentences._replace(singled_out=singled_out),
     )
 
 

@@ -17,7 +17,7 @@ from structsum.model import file
 from structsum.model.digesting import digest_batch
 from structsum.model.parts import Parts
 from structsum.model.summarizing import score_batch, summarize_batch
-from structsum.model.turns import turn_for
+from structsum.model.thread_lock import lock_for
 from structsum.selection.budget import AUTO, GOLD, Budget
 from structsum.selection.selector import NEEDS_EXPECTED_REFERENCE
 from structsum.storage import files
@@ -91,7 +91,7 @@ class Model:
         """
         budget = self.budget_for(Budget.of(sentences, words, characters, ratio))
         [asked] = with_query(query, [as_document(document)])
-        with turn_for(asked.text):
+        with lock_for(asked.text):
             return next(self.in_language(language).summaries_at(budget, [asked], explain))
 
     def summarize_many(

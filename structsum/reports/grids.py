@@ -61,8 +61,8 @@ def number(value: float | None, measure: str = "", sign: str = "") -> str:
     )
 
 
-def percent(share: float | None) -> str:
-    return ABSENT if share is None else f"{share:.1%}"
+def percent(fraction: float | None) -> str:
+    return ABSENT if fraction is None else f"{fraction:.1%}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,10 +12,7 @@ from structsum.content.document import Document
 from structsum.content.summary import Summary
 from structsum.evaluation.evaluator import Evaluator, references_of
 from structsum.evaluation.groups import Values, scores_by_group, scores_of
-from structsum.evaluation.rouge import (
-    Score,
-    tokenize_sentences,
-)
+from structsum.evaluation.rouge import Score, tokenize_sentences
 from structsum.evaluation.significance import Moments
 from structsum.evaluation.subjects import Subject
 from structsum.features.batch import Batch

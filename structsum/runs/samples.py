@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Sequence
 from hashlib import blake2b
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ _MOST_REFERENCES = 3
 _MOST_SOURCES = 30
 _LONGEST_CONTEXT = 360
 _LONGEST_TEXT = 2000
+
+AnySubject = TypeVar("AnySubject", Document, Group)
 
 
 class Passage(msgspec.Struct, frozen=True):
@@ -58,18 +61,21 @@ def draw_samples(
     documents: Sequence[Document], summaries: Sequence[Summary], count: int
 ) -> list[Sample]:
     """The documents with the lowest keys, which are the same however the work is divided."""
-    usable = (pair for pair in zip(documents, summaries, strict=True) if pair[1].sentences)
-    drawn = heapq.nsmallest(count, usable, key=lambda pair: sampling_key(pair[0]))
-    return [sample_of(document, summary) for document, summary in drawn]
+    return [sample_of(*pair) for pair in _drawn(documents, summaries, count)]
 
 
 def draw_digest_samples(
     groups: Sequence[Group], digests: Sequence[Summary], count: int
 ) -> list[Sample]:
     """`draw_samples` for digests."""
-    usable = (pair for pair in zip(groups, digests, strict=True) if pair[1].sentences)
-    drawn = heapq.nsmallest(count, usable, key=lambda pair: sampling_key(pair[0]))
-    return [_digest_sample(group, digest) for group, digest in drawn]
+    return [_digest_sample(*pair) for pair in _drawn(groups, digests, count)]
+
+
+def _drawn(
+    subjects: Sequence[AnySubject], summaries: Sequence[Summary], count: int
+) -> list[tuple[AnySubject, Summary]]:
+    usable = (pair for pair in zip(subjects, summaries, strict=True) if pair[1].sentences)
+    return heapq.nsmallest(count, usable, key=lambda pair: sampling_key(pair[0]))
 
 
 def sampling_key(subject: Subject) -> str:

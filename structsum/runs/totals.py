@@ -1,6 +1,6 @@
 """All that a report needs to know of a run. The totals of parts add up, in bounded memory."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -86,10 +86,6 @@ class RunTotals(msgspec.Struct, frozen=True):
             samples=samples[:most_samples],
             most_samples=most_samples,
         )
-
-
-def total(parts: Iterable[RunTotals]) -> RunTotals:
-    return sum(parts, RunTotals())
 
 
 def _added(left: Mapping[str, Addable], right: Mapping[str, Addable]) -> dict[str, Addable]:

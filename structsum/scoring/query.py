@@ -13,11 +13,11 @@ from structsum.selection.objective import NEVER, Candidates, Objective
 K1, B = 1.2, 0.75  # BM25's usual constants
 # These were set on validation data.
 QUERY_WEIGHT = 1.0  # of a model whose file names none, so stored models depend on it
-NEIGHBOURS_SHARE = 0.8  # an answer often follows the words of the question
+NEIGHBOURS_WEIGHT = 0.8  # an answer often follows the words of the question
 LONGEST_REACH = 10  # sentences, after which a match has faded to 1/e; half that before it
-REACH_SHARE = 0.03  # of a document's sentences, where that is less
-FULL_ANSWER = 20  # words; a shorter sentence gets its share of the relevance
-SPEAKER_GAIN = 3.0  # of its relevance, for a sentence by a speaker whom the query names
+REACH_FRACTION = 0.03  # of a document's sentences, where that is less
+FULL_ANSWER = 20  # words; a shorter sentence gets that fraction of the relevance
+SINGLED_OUT_GAIN = 3.0  # of its relevance, for a sentence by a named speaker, or the like
 FAINTEST = 0.01  # relevance; what is left far from any match counts as none
 USUAL_GAIN = 0.75  # times the average sentence's gap to the best, which full relevance gains
 OVERTAKING = 1.5  # times its gap to the best sentence, which the most relevant one gains at least
@@ -35,17 +35,15 @@ def query_scores(
     It is the weight, times a sentence's relevance from 0 to 1, times its document's `_unit`.
     """
     batch, own = (scored.joined, scored.documents) if isinstance(scored, Pool) else (scored, scored)
-    by_named_speaker = batch.sentences.by_named_speaker
-    if not np.count_nonzero(batch.vocabulary.in_query) and not np.count_nonzero(by_named_speaker):
+    singled_out = batch.sentences.singled_out
+    if not np.count_nonzero(batch.vocabulary.in_query) and not np.count_nonzero(singled_out):
         return np.zeros(len(objective.scores))
     matches = _over_largest(bm25(batch) * (candidates.eligibility != NEVER), batch)
     nearby = _over_largest(_spread_to_neighbours(matches, own), batch)
-    relevance = (1 - NEIGHBOURS_SHARE) * matches + NEIGHBOURS_SHARE * nearby
+    relevance = (1 - NEIGHBOURS_WEIGHT) * matches + NEIGHBOURS_WEIGHT * nearby
     # A name narrows what the other words find, or else stands for all that its speaker says.
     has_words = batch.by_sentence(_largest(matches, batch) > 0)
-    relevance = np.where(
-        has_words, relevance * (1 + SPEAKER_GAIN * by_named_speaker), by_named_speaker
-    )
+    relevance = np.where(has_words, relevance * (1 + SINGLED_OUT_GAIN * singled_out), singled_out)
     relevance *= np.minimum(batch.sentences.words / FULL_ANSWER, 1)
     if budget == AUTO:  # which may stop at one sentence
         candidates = candidates._replace(allowance=Budget("sentences", 1).allowance(batch, 1))
@@ -70,7 +68,7 @@ def bm25(batch: Batch) -> np.ndarray:
 def _spread_to_neighbours(values: np.ndarray, batch: Batch) -> np.ndarray:
     """(sentences,) the sum of the values in each one's document, fading with distance."""
     offsets = batch.sentences.offsets
-    reach = np.minimum(REACH_SHARE * np.diff(offsets).clip(1), LONGEST_REACH)
+    reach = np.minimum(REACH_FRACTION * np.diff(offsets).clip(1), LONGEST_REACH)
     spread = values.copy()
     _add_faded(values, offsets, np.exp(-1 / reach), spread)
     return spread

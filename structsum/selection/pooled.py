@@ -11,7 +11,7 @@ from structsum.selection.needs.model import CostedNeeds
 from structsum.selection.objective import ELIGIBLE, LAST_RESORT, NEVER, Candidates
 from structsum.selection.rules import Rules
 
-SAME_FACT_SHARE = 0.5  # of the shorter one's content words; more scores better, and repeats more
+SAME_FACT_FRACTION = 0.5  # of the shorter one's content words; more gains ROUGE, and repeats more
 
 
 def pooled_candidates(rules: Rules, pool: Pool, budget: Budget, needs: CostedNeeds) -> Candidates:
@@ -29,7 +29,7 @@ def pooled_candidates(rules: Rules, pool: Pool, budget: Budget, needs: CostedNee
     fingerprints = np.where(eligibility == NEVER, -1, joined.sentences.fingerprints)
     _, firsts = ragged.number_distinct(fingerprints, offsets)
     eligibility[~np.isin(np.arange(len(eligibility)), firsts)] = NEVER
-    graph = independence(SAME_FACT, SAME_FACT_SHARE, joined)
+    graph = independence(SAME_FACT, SAME_FACT_FRACTION, joined)
     return own._replace(
         offsets=offsets,
         allowance=budget.allowance(joined, rules.full_share, own.allowance.turns),

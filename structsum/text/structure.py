@@ -42,10 +42,7 @@ def structure_of(characters: Characters, marked: Sequence[Sequence[Block] | None
     if any(blocks is not None for blocks in marked):
         given = Blocks.of([blocks or () for blocks in marked], characters.offsets[:-1])
         splitter.cut_at(normal.from_original(np.concatenate([given.starts, given.ends])))
-    lines = splitter.lines()
-    if turns := find_turns(text, lines, is_plain):
-        splitter.cut_at(np.array([turn.label_start for turn in turns]))
-    blocks = _inferred(text, splitter.unwrapped(lines), turns)
+    blocks, turns = _blocks_and_turns(text, splitter, is_plain)
     if turns:
         splitter.cut_at(blocks.starts)
     sentences = splitter.sentences()
@@ -55,6 +52,23 @@ def structure_of(characters: Characters, marked: Sequence[Sequence[Block] | None
     if turns or np.count_nonzero(blocks.is_quotable) < len(blocks.kinds):
         sentences = _quotable(sentences, blocks._replace(**_normal_bounds(normal, blocks)))
     return Structure(blocks, in_original(normal, without_datelines(text, sentences), characters))
+
+
+def inferred_blocks(characters: Characters) -> Blocks:
+    """The blocks that `structure_of` finds in plain texts, without splitting their sentences."""
+    normal = normalize(characters)
+    is_plain = np.ones(len(characters.offsets) - 1, np.bool_)
+    blocks, _ = _blocks_and_turns(normal.characters, Splitter(normal.characters), is_plain)
+    return _blocks_in_original(normal, blocks, characters)
+
+
+def _blocks_and_turns(
+    text: Characters, splitter: Splitter, is_plain: np.ndarray
+) -> tuple[Blocks, list[Turn]]:
+    lines = splitter.lines()
+    if turns := find_turns(text, lines, is_plain):
+        splitter.cut_at(np.array([turn.label_start for turn in turns]))
+    return _inferred(text, splitter.unwrapped(lines), turns), turns
 
 
 def _inferred(text: Characters, pieces: Spans, turns: list[Turn]) -> Blocks:

@@ -3,7 +3,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import structsum
-from structsum.model.turns import SHORT_TEXT, turn_for
+from structsum.model.thread_lock import SHORT_TEXT, lock_for
 from tests.support.tiny import MARKED, articles
 
 
@@ -22,7 +22,7 @@ def test_only_a_short_text_waits_for_its_turn():
     long = short * (SHORT_TEXT // len(short) + 1)
     expected = model.summarize(short)
     with ThreadPoolExecutor(2) as pool:
-        with turn_for(short):
+        with lock_for(short):
             waiting = pool.submit(model.summarize, short)
             assert pool.submit(model.summarize, long).result(timeout=60).sentences
             assert not waiting.done()
@@ -32,10 +32,10 @@ def test_only_a_short_text_waits_for_its_turn():
 FORK_DURING_A_TURN = """
 import os, signal, threading
 import structsum
-from structsum.model.turns import turn_for
+from structsum.model.thread_lock import lock_for
 
 structsum.summarize("It rained.", model="lead")
-holder = threading.Thread(target=turn_for("").__enter__)
+holder = threading.Thread(target=lock_for("").__enter__)
 holder.start()
 holder.join()
 if not os.fork():

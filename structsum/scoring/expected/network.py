@@ -34,17 +34,18 @@ class Network(NamedTuple):
         BLAS would be simpler, but it rounds an item differently by its place in the batch.
         """
         out = np.empty((inputs.shape[1], OCCURRENCES), np.float32)
-        _forward(self.hidden, self.output, inputs, _rooms.of(len(inputs)), out)
+        _forward(self.hidden, self.output, inputs, _buffers.of(len(inputs)), out)
         np.exp(out, out=out)  # the odds against
         out += _ONE
         return np.reciprocal(out, out=out).T
 
-    def towards(self, other: "Network", share: float) -> "Network":
-        """The network that lies this share of the way to one that was fine-tuned from it."""
-        return Network(*(a + np.float32(share) * (b - a) for a, b in zip(self, other, strict=True)))
+    def towards(self, other: "Network", fraction: float) -> "Network":
+        """The network that lies this fraction of the way to one that was fine-tuned from it."""
+        step = np.float32(fraction)
+        return Network(*(a + step * (b - a) for a, b in zip(self, other, strict=True)))
 
 
-class _Room(NamedTuple):
+class _Buffers(NamedTuple):
     """One block of each layer's values. A layer's inputs are followed by a row of ones, for the
     bias, and by rows of zeros up to a multiple of four."""
 
@@ -53,15 +54,15 @@ class _Room(NamedTuple):
     logits: np.ndarray
 
 
-class _Rooms(threading.local):
+class _ThreadBuffers(threading.local):
     """Kernels run without the interpreter's lock, so each thread has its own."""
 
     def __init__(self) -> None:
-        self.of = cache(_new_room)
+        self.of = cache(_new_buffers)
 
 
-def _new_room(inputs: int) -> _Room:
-    return _Room(*map(_new_block, (inputs, HIDDEN, OCCURRENCES)))
+def _new_buffers(inputs: int) -> _Buffers:
+    return _Buffers(*map(_new_block, (inputs, HIDDEN, OCCURRENCES)))
 
 
 def _new_block(rows: int) -> np.ndarray:
@@ -73,7 +74,7 @@ def _new_block(rows: int) -> np.ndarray:
     return block
 
 
-_rooms = _Rooms()
+_buffers = _ThreadBuffers()
 
 
 def fit_network(
@@ -146,21 +147,21 @@ def _interruptible() -> Iterator[None]:
 
 @fused_kernel
 def _forward(
-    hidden: np.ndarray, output: np.ndarray, inputs: np.ndarray, room: _Room, out: np.ndarray
+    hidden: np.ndarray, output: np.ndarray, inputs: np.ndarray, buffers: _Buffers, out: np.ndarray
 ) -> None:
     """Fill `out`, of the shape (n-grams, OCCURRENCES), with the log odds against."""
     for start in range(0, inputs.shape[1], _BLOCK):
         size = min(_BLOCK, inputs.shape[1] - start)
         for row in range(len(inputs)):
-            source, target = inputs[row, start:], room.inputs[row * _BLOCK :]
+            source, target = inputs[row, start:], buffers.inputs[row * _BLOCK :]
             for item in range(size):
                 target[item] = source[item]
-        _layer(hidden, room.inputs, np.float32(0), room.units)
-        _layer(output, room.units, -_LARGEST_LOGIT, room.logits)
+        _layer(hidden, buffers.inputs, np.float32(0), buffers.units)
+        _layer(output, buffers.units, -_LARGEST_LOGIT, buffers.logits)
         targets = out[start:]
         for item in range(size):
             for times in range(OCCURRENCES):
-                targets[item, times] = -min(room.logits[times * _BLOCK + item], _LARGEST_LOGIT)
+                targets[item, times] = -min(buffers.logits[times * _BLOCK + item], _LARGEST_LOGIT)
 
 
 @fused_kernel

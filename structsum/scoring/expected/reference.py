@@ -84,17 +84,17 @@ def fit_expected_reference(
 ) -> ExpectedReference:
     """Fit the network of words and then that of pairs, which reads the first one's output.
 
-    With `init`, each starts from that one's, and keeps only the share `step` of what it learns.
+    With `init`, each starts from that one's, and keeps only the fraction `step` of what it learns.
     """
     random = np.random.default_rng(seed)
-    share = SAMPLED_TOKENS / sum(len(batch.words.terms) for batch in sample)
+    fraction = SAMPLED_TOKENS / sum(len(batch.words.terms) for batch in sample)
 
     def fit(order: int, rows_of: Callable[[Inputs], np.ndarray], start: Network | None) -> Network:
         rows, reached, weights = [], [], []
         for batch in map(Batch.bare, sample):
             held = occurrences_reached(batch, order)
             # Nearly all n-grams are in no reference: a few of those can stand for the rest.
-            chances = np.where(held[:, 0], 1, min(1, share))
+            chances = np.where(held[:, 0], 1, min(1, fraction))
             kept = np.flatnonzero(random.random(len(held)) < chances)
             rows.append(rows_of(Inputs(batch, counts.look_up(batch))).T[kept])
             reached.append(held[kept])

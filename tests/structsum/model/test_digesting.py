@@ -14,7 +14,7 @@ from structsum.features.pool import Pool
 from structsum.methods import parse_method
 from structsum.model.digesting import digest_batch, first_leads
 from structsum.selection.budget import Budget
-from structsum.selection.pooled import SAME_FACT_SHARE
+from structsum.selection.pooled import SAME_FACT_FRACTION
 from tests.support.tiny import articles, batch_of, content, tiny_documents
 
 FLOOD = [
@@ -66,7 +66,7 @@ def test_no_two_sentences_share_most_of_their_words(model):
         bags = [set(content(each.text)) for each in digest.sentences]
         assert len(bags) > 1
         for one, other in combinations(filter(None, bags), 2):
-            assert len(one & other) < SAME_FACT_SHARE * min(len(one), len(other))
+            assert len(one & other) < SAME_FACT_FRACTION * min(len(one), len(other))
 
 
 def test_what_several_sources_say_comes_first(model):

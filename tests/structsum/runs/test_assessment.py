@@ -1,7 +1,7 @@
 import pytest
 
 from structsum.content.document import Document
-from structsum.runs.totals import total
+from structsum.runs.totals import RunTotals
 from structsum.selection.budget import Budget
 from tests.support.reports import assess, report_of
 from tests.support.tiny import articles
@@ -54,7 +54,7 @@ def test_the_report_is_the_same_however_the_documents_are_shared_out():
     ]
 
     def report(*parts):
-        totals = total(assess(part, "news", report_by="theme")[0] for part in parts)
+        totals = sum((assess(part, "news", report_by="theme")[0] for part in parts), RunTotals())
         return report_of(totals, settings={"report_by": "theme"}), totals.samples
 
     assert report(documents[2::3], documents[::3], documents[1::3]) == report(documents)

@@ -7,7 +7,7 @@ from structsum.corpus.reading import read
 from structsum.corpus.single import read_document
 from structsum.features.featurizer import featurize
 from structsum.runs.settings import Settings
-from structsum.runs.totals import RunTotals, total
+from structsum.runs.totals import RunTotals
 from structsum.runs.warnings import warnings_of
 from tests.support.corpus_files import read_all, save
 from tests.support.document_files import column, docx, line, paragraph, pdf
@@ -52,7 +52,8 @@ def test_scanned_pages_among_others_are_warned_of_in_the_log_and_the_report(tmp_
     assert read_document(str(mixed), ReadOptions()).text == documents[0].text
     assert len(caplog.messages) == 2
     assert all("mixed.pdf: no text was read from 1 of its" in each for each in caplog.messages)
-    totals = total(RunTotals.of_documents([each], featurize([each], ())) for each in documents)
+    parts = (RunTotals.of_documents([each], featurize([each], ())) for each in documents)
+    totals = sum(parts, RunTotals())
     [warning] = warnings_of(totals, Settings())
     assert warning.startswith("1 of the 2 documents are PDFs with scanned pages")
 
