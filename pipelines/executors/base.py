@@ -2,8 +2,10 @@
 
 import gc
 import logging
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -65,7 +67,21 @@ def _run_in_worker(beam_flags: Sequence[str], task: Task) -> None:
     gc.set_threshold(50_000)
     logging.getLogger("apache_beam").setLevel(logging.CRITICAL)  # it logs what it then raises
     with root_logger_kept():
-        from pipelines.transforms import run_in_memory
+        with _without_pandas():
+            from pipelines.transforms import run_in_memory
 
         with threadpool_limits(1):
             run_in_memory(task, beam_flags)
+
+
+@contextmanager
+def _without_pandas() -> Iterator[None]:
+    """Hide pandas from the block. Beam imports it if it can, for type hints that we do not use."""
+    if "pandas" in sys.modules:
+        yield
+        return
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["pandas"]

@@ -197,11 +197,9 @@ def _is_too_long(references: Sequence[str], summaries: Sequence[Summary]) -> boo
 def _optional_fields(subjects: Sequence[Subject], summaries: Sequence[Summary]) -> dict[str, int]:
     """How many records have a title, and how many have each place in some sentence."""
     counts = {"title": sum(subject.title is not None for subject in subjects)}
+    rows = [(row, each) for row, summary in enumerate(summaries) for each in summary.sentences]
     for place in PLACES:
-        counts[place] = sum(
-            any(getattr(sentence, place) is not None for sentence in summary.sentences)
-            for summary in summaries
-        )
+        counts[place] = len({row for row, sentence in rows if getattr(sentence, place) is not None})
     return {name: count for name, count in counts.items() if count}
 
 
