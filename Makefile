@@ -4,7 +4,7 @@ PINS := -c constraints.txt
 
 .PHONY: demo test test-integration test-image test-install lint quality bench models api constraints
 
-demo: .venv/product
+demo: .venv/compiled
 	$(BIN)/structsum demo
 
 test: .venv/dev
@@ -50,7 +50,13 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q uv
 
+# Or else each of the demo's workers would compile the same kernels.
+.venv/compiled: .venv/product
+	$(BIN)/structsum compile
+	touch $@
+
+# An editable install compiles nothing, so it can do without the build's hook and what that needs.
 .venv/product .venv/dev .venv/bench: .venv/%: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install -q --python .venv --compile-bytecode $(PINS) \
+	HATCH_BUILD_NO_HOOKS=true $(BIN)/uv pip install -q --python .venv --compile-bytecode $(PINS) \
 		-e '.$(if $(filter product,$*),,[$*])'
 	touch $@

@@ -15,16 +15,18 @@ RUN apt-get update \
 COPY pyproject.toml constraints.txt /src/
 RUN python -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' \
         </src/pyproject.toml >/src/requirements.txt \
-    && pip install --no-cache-dir -c /src/constraints.txt -r /src/requirements.txt
+    && pip install --no-cache-dir -c /src/constraints.txt -r /src/requirements.txt hatchling
 
 COPY README.md LICENSE /src/
 COPY structsum /src/structsum
 COPY pipelines /src/pipelines
 COPY jobs /src/jobs
-RUN pip install --no-cache-dir -c /src/constraints.txt /src && rm -rf /src
+COPY infra/build_hooks.py /src/infra/
 
-# Not for the builder's own processor, which the pods may not have. docs/install.md has the rest.
-RUN structsum compile --portable
+# The build compiles the kernels. Without isolation, it does so with the image's own numba.
+RUN NUMBA_CACHE_DIR=/src/cache pip install --no-cache-dir --no-build-isolation \
+        -c /src/constraints.txt /src \
+    && rm -rf /src
 
 USER 10001
 WORKDIR /home/structsum

@@ -74,7 +74,7 @@ COMMANDS = {
         module="structsum.cli.inspect",
     ),
     "compile": Command(
-        "compile ahead what a first run would, for an image or a server",
+        "compile ahead what a first run would, where no wheel brought it",
         "--portable",
         module="structsum.cli.compile",
     ),

@@ -1,21 +1,24 @@
-"""Compile ahead all that a first run would, for an image or before a server starts."""
+"""Compile ahead all that a first run would. An installed wheel already holds that code."""
 
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 
 from structsum.cli.command import DONE, FAILED, run_command
 from structsum.cli.flags import Parser
 from structsum.core.errors import StructsumError
-from structsum.core.printable import printable
 from structsum.kernels import compile_notice
-from structsum.kernels.cache_folders import INSTALLED_CACHE, cache_root, portable_processor
+from structsum.kernels.cache_folders import INSTALLED_CACHE, portable_processor
+from structsum.kernels.numba_version import TESTED_NUMBA, is_tested_numba
 
 _PROGRAM = (
-    f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; sys.exit(main([]))"
+    f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _fill, run_command; "
+    "sys.exit(run_command(_fill, sys.argv[1:2]))"
 )
 
 log = logging.getLogger(__name__)
@@ -32,8 +35,54 @@ def _compile(argv: Sequence[str]) -> int:
         action="store_true",
         help="keep it in the installation, for every user and for other processors than this one",
     )
-    if parser.parse_args(argv).portable:
-        return _compile_portable()
+    if not parser.parse_args(argv).portable:
+        _warm_up()
+    elif lack := lack_for_portable_code():
+        raise StructsumError(f"portable code needs {lack}; leave out --portable")
+    elif not compile_portable(INSTALLED_CACHE):
+        return FAILED
+    print("nothing is left to compile")
+    return DONE
+
+
+def lack_for_portable_code() -> str | None:
+    """What `compile_portable` needs and does not have here, if anything."""
+    if not is_tested_numba():
+        return f"numba {TESTED_NUMBA}"
+    return None if portable_processor() else "a processor with AVX2"
+
+
+def compile_portable(folder: Path) -> bool:
+    """Fill a folder with the code that a wheel holds, and say whether that worked.
+
+    It runs in a new process, since numba chooses its processor once.
+    """
+    try:
+        folder.mkdir(exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise StructsumError(
+            f"cannot write {folder} ({error.strerror}); "
+            "run this as the installation's owner, or leave out --portable"
+        ) from error
+    target = {"NUMBA_CPU_NAME": str(portable_processor()), "NUMBA_CPU_FEATURES": ""}
+    command = [sys.executable, "-c", _PROGRAM, str(folder), *sys.path]
+    return subprocess.call(command, env=os.environ | target) == DONE
+
+
+def _fill(argv: Sequence[str]) -> int:
+    """The code passes through the user's cache, so a later build compiles only what has changed."""
+    from structsum.kernels.kernel_cache import files_in_use
+
+    [folder] = map(Path, argv)
+    _warm_up()
+    for path in files_in_use:
+        if path.parent != folder:
+            shutil.copyfile(path, folder / path.name)
+    return DONE
+
+
+def _warm_up() -> None:
     from structsum.cli.warm_up import warm_ups
 
     # What a training on made-up documents logs would mean nothing to the user.
@@ -48,26 +97,3 @@ def _compile(argv: Sequence[str]) -> int:
     finally:
         for logger, level in zip(unheard, levels, strict=True):
             logger.setLevel(level)
-    print(printable(f"compiled code: {cache_root()}"))
-    return DONE
-
-
-def _compile_portable() -> int:
-    """In a new process, since numba chooses its processor once."""
-    if (processor := portable_processor()) is None:
-        raise StructsumError("portable code needs a processor with AVX2; leave out --portable")
-    try:
-        INSTALLED_CACHE.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=INSTALLED_CACHE).close()
-    except OSError as error:
-        raise StructsumError(
-            f"cannot write {INSTALLED_CACHE} ({error.strerror}); "
-            "run this as the installation's owner, or leave out --portable"
-        ) from error
-    target = {
-        "NUMBA_CACHE_DIR": str(INSTALLED_CACHE),
-        "NUMBA_CPU_NAME": processor,
-        "NUMBA_CPU_FEATURES": "",
-    }
-    status = subprocess.call([sys.executable, "-c", _PROGRAM, *sys.path], env=os.environ | target)
-    return DONE if status == DONE else FAILED

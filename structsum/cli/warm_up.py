@@ -28,6 +28,7 @@ _ODD_TEXT = (
     "# Floods\n\nDENBY, England (Wire) -- The river rose [1]. “The cafe\u0301 \ufb02ooded,” "
     "Dr. Lee said.\n\n- Crews closed\nthe bridge.\n- 河水上涨。\n\n" + "and on " * 2000
 )
+_TRANSCRIPT = "Ann: Hello, Ben.\nBen: The bridge is closed today.\nAnn: Then we take the ferry."
 _SUBJECTS = ("The mayor", "A farmer", "Police", "The council", "Engineers", "Her neighbour")
 _VERBS = ("closed", "mended", "visited", "painted", "measured", "sold")
 _OBJECTS = ("the bridge", "a pump", "the old school", "two boats", "the harbour", "a barn")
@@ -44,7 +45,7 @@ def warm_ups() -> dict[str, Callable[[], None]]:
 
 
 def _summarize() -> None:
-    texts: list[str | Document] = [_ODD_TEXT, "", *_documents(2)]
+    texts: list[str | Document] = [_ODD_TEXT, _TRANSCRIPT, "", *_documents(2)]
     for name in api.BUILT_IN:
         model = api.load(name)
         own = [{}, {"sentences": "auto"}] if model.parts.expects_reference else []
@@ -85,6 +86,7 @@ def _train() -> None:
         api.train(documents, labels="summaries", validation=held_out, words=30),
         api.train(documents, labels="summaries", validation=held_out, init=api.DEFAULT_MODEL),
         api.train(documents, "structsum:context=on", labels="summaries", validation=held_out),
+        api.train(documents, labels="extract", validation=held_out, init=api.DEFAULT_MODEL),
     ]
     for name, method in METHODS.items():
         if name not in UNTRAINED:

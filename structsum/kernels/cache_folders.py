@@ -2,7 +2,6 @@
 
 import os
 import platform
-import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -11,8 +10,8 @@ import platformdirs
 
 from structsum.core.errors import StructsumError
 
-# `structsum compile --portable` fills it. It is only read otherwise, so it may be read-only.
-INSTALLED_CACHE = Path(sys.prefix, "share", "structsum", "kernels")
+# Beside the package, as numpy.libs is. It comes with the wheel, and may be read-only.
+INSTALLED_CACHE = Path(__file__).parents[2] / "structsum.compiled"
 
 # Level 3 of the x86-64 psABI, in LLVM's names: Haswell and Excavator, and what came after them.
 _LEVEL_3 = "cx16 sahf popcnt sse3 sse4.1 sse4.2 ssse3 avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave"

@@ -3,15 +3,23 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from numba.core import config
+import numba
 
-from structsum.kernels.compiler import InnerDispatcher, KernelDispatcher
-from structsum.kernels.kernel_cache import KernelCache
+from structsum.core.errors import StructsumError
+from structsum.kernels.numba_version import is_tested_numba
+
+if cast(Any, numba.config).DISABLE_JIT:  # hashes overflow in Python, and some steps are LLVM only
+    raise StructsumError("structsum runs only as compiled code: unset NUMBA_DISABLE_JIT")
+
+if is_tested_numba():
+    from structsum.kernels.compiler import compile_inner, compile_kernel
+else:
+    from structsum.kernels.plain_njit import compile_inner, compile_kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_IS_INTERPRETED = cast(Any, config).DISABLE_JIT  # NUMBA_DISABLE_JIT=1, for a debugger
-_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy"}
+_KERNEL_OPTIONS = _OPTIONS | {"nogil": True}
 
 
 def kernel(function: Function) -> Function:
@@ -21,30 +29,19 @@ def kernel(function: Function) -> Function:
     arguments, which would cost more than the work. It takes read-only arrays as if they were
     writable, so it must write only to those that its caller made for that.
     """
-    return _cached(function, _nrt=False)
+    return compile_kernel(function, _KERNEL_OPTIONS, allocates=False)
 
 
 def fused_kernel(function: Function) -> Function:
     """A `kernel` that may multiply and add in one instruction."""
-    return _cached(function, _nrt=False, fastmath={"contract"})
+    return compile_kernel(function, _KERNEL_OPTIONS | {"fastmath": {"contract"}}, allocates=False)
 
 
 def allocating_kernel(function: Function) -> Function:
     """A `kernel` that makes arrays of its own."""
-    return _cached(function, _nrt=True)
+    return compile_kernel(function, _KERNEL_OPTIONS, allocates=True)
 
 
 def inner(function: Function) -> Function:
     """A `kernel` that only other kernels call."""
-    if _IS_INTERPRETED:
-        return function
-    options = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True}
-    return cast(Function, InnerDispatcher(function, {}, options))
-
-
-def _cached(function: Function, **options: Any) -> Function:
-    if _IS_INTERPRETED:
-        return function
-    dispatcher: Any = KernelDispatcher(function, {}, _OPTIONS | {"nogil": True} | options)
-    dispatcher._cache = KernelCache(function)  # what `cache=True` does, with our own cache
-    return dispatcher
+    return compile_inner(function, _OPTIONS)

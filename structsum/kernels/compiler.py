@@ -2,8 +2,8 @@
 
 Left to itself, numba optimizes each function and turns it into machine code, and does both again
 in every caller. Here that happens once, in the kernel that Python calls. These classes extend
-private ones, which is why pyproject.toml caps numba's version. Other users of numba in the same
-process get none of this.
+private ones, so they serve only the releases that numba_version.py names. Other users of numba in
+the same process get none of this.
 """
 
 import gc
@@ -19,8 +19,23 @@ from numba.core.typed_passes import NopythonRewrites
 from numba.core.untyped_passes import InlineClosureLikes
 
 from structsum.kernels.compile_notice import announce_compiling
+from structsum.kernels.kernel_cache import KernelCache
 
 _PYTHON_WRAPPER = "_ZN7cpython"  # how numba names the function that unpacks Python's arguments
+_OPTIONS = {"nopython": True, "no_cfunc_wrapper": True}
+
+
+def compile_kernel(function: Callable[..., Any], options: dict, allocates: bool) -> Any:
+    """A function that Python calls. References to arrays are counted only if it allocates."""
+    dispatcher: Any = KernelDispatcher(function, {}, _OPTIONS | options | {"_nrt": allocates})
+    dispatcher._cache = KernelCache(function)  # what `cache=True` does, with our own cache
+    return dispatcher
+
+
+def compile_inner(function: Callable[..., Any], options: dict) -> Any:
+    """A function that only kernels call."""
+    private = {"_nrt": False, "no_cpython_wrapper": True}
+    return InnerDispatcher(function, {}, _OPTIONS | options | private)
 
 
 class KernelDispatcher(CPUDispatcher):

@@ -1,115 +1,106 @@
 """Where kernels' machine code is kept between runs, and when it is compiled anew.
 
-numba's own cache watches only the file of the kernel, though constants and other kernels from the
-files that it imports are compiled in. It also trusts whatever bytes it finds. This one extends its
-private classes, which is why pyproject.toml caps numba's version.
+A file holds one kernel's code for one signature, and is named by a hash of all that the code
+depends on. No path is among that, so a file serves in any folder and on any machine that it fits.
+numba's own cache also trusts whatever bytes it finds, and numbers its files with no lock. This one
+stands in for it, and so serves only the releases that numba_version.py names.
 """
 
 import hashlib
-import inspect
+import os
 import pickle
-import re
+import sysconfig
+import uuid
+import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 
 from structsum.kernels.cache_folders import INSTALLED_CACHE, cache_root, portable_processor
+from structsum.kernels.source_digest import source_digest
 
-_PACKAGES = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^from (structsum[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+# Those of numba's settings that change the code. A wheel's must not serve a run that checks bounds.
+_SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
+_TOOLS = numba.__version__, llvmlite.__version__, sysconfig.get_config_var("EXT_SUFFIX")
+
+files_in_use: set[Path] = set()  # what this process has loaded or saved, for a wheel to take
 
 
-class KernelCache(FunctionCache):
-    """One kernel's cache, in a folder that is named for all the source that it depends on."""
+class KernelCache(NullCache):
+    """One kernel's files, with the two methods that numba's dispatcher calls."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        folder = cache_root() / source_digest(Path(inspect.getfile(function)))
-        config: Any = numba.config
-        configured, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        if function.__closure__:
+            raise TypeError(f"{function.__qualname__} is a closure, whose values no key covers")
+        self._name = f"{function.__module__}.{function.__name__}"
+        self._source = source_digest(function), function.__code__.co_firstlineno
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """The kernel for this signature, or None if it must be compiled."""
+        target_context.refresh()
+        for path in self._candidates(sig, target_context.codegen().magic_tuple()):
+            if content := _read(path):
+                signature, parts = pickle.loads(content)
+                if signature == sig:  # two classes of tuples may have one name
+                    files_in_use.add(path)
+                    return CompileResult._rebuild(target_context, *parts)
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if cres.library.has_dynamic_globals:
+            raise TypeError(f"{self._name} holds an address; pass large arrays as arguments")
+        path = cache_root() / self._file_name(sig, cres.codegen.magic_tuple())
+        parts = cres._replace(type_annotation="")._reduce()  # a listing, with the builder's paths
         try:
-            super().__init__(function)
-        finally:
-            config.CACHE_DIR = configured
-        self._cache_file = _CodeFiles(self.cache_path, self._impl.filename_base)
-        installed = INSTALLED_CACHE / folder.name / Path(self.cache_path).name
-        self._installed = _CodeFiles(str(installed), self._impl.filename_base)
+            _write(path, serialize.dumps((sig, parts)))
+        except OSError as error:
+            lost = f"compiled code cannot be kept in {path.parent} ({error.strerror})"
+            warnings.warn(f"{lost}, so each process compiles it again", stacklevel=1)
+        else:
+            files_in_use.add(path)
 
-    def _load_overload(self, sig: Any, target_context: Any) -> Any:
-        """The code for this very processor, or else the installation's, if it can run here."""
-        if (own := super()._load_overload(sig, target_context)) is not None:
-            return own
-        _, (system, _, _), hashes = self._index_key(sig, target_context.codegen())
-        data = self._installed.load((sig, (system, portable_processor(), ""), hashes))
-        return None if data is None else self._impl.rebuild(target_context, data)
+    def _candidates(self, sig: Any, target: tuple[str, str, str]) -> Iterator[Path]:
+        """The installation's file comes first, so that it needs no folder to write in."""
+        if processor := portable_processor():
+            portable = self._file_name(sig, (target[0], processor, ""))
+            yield INSTALLED_CACHE / portable
+            yield cache_root() / portable  # left by the build of a wheel
+        yield cache_root() / self._file_name(sig, target)
+
+    def _file_name(self, sig: Any, target: tuple[str, str, str]) -> str:
+        """`target` is the system, the processor and its features."""
+        settings = [getattr(numba.config, name) for name in _SETTINGS]
+        key = repr((self._source, sig, target, _TOOLS, settings))
+        return f"{self._name}.{hashlib.sha256(key.encode()).hexdigest()[:16]}.nbc"
 
 
-class _CodeFiles(IndexDataCacheFile):
-    """A file for each key (a signature and a processor), named by the key's hash.
+def _read(path: Path) -> bytes | None:
+    """Damaged code would load and then crash, so a file starts with a checksum."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, content = stored[:4], stored[4:]
+    return content if checksum == _checksum(content) else None
 
-    numba numbers its files in an index, with no lock. Two processes that compile at once can then
-    take the same number, and leave one key pointing at the other's code.
-    """
 
-    def __init__(self, folder: str, kernel_name: str) -> None:
-        super().__init__(folder, kernel_name, source_stamp=None)
-        self._kernel_name = kernel_name
-
-    def save(self, key: tuple, data: Any) -> None:
-        content = self._dump((key, data))
-        with self._open_for_write(self._path(key)) as file:
-            file.write(_checksum(content) + content)
-
-    def load(self, key: tuple) -> Any:
-        """The key's code, or None. Damaged code would load and then crash, so it has a checksum."""
-        try:
-            stored = Path(self._path(key)).read_bytes()
-        except OSError:
-            return None
-        checksum, content = stored[:4], stored[4:]
-        if not content or checksum != _checksum(content):
-            return None
-        stored_key, data = pickle.loads(content)
-        return data if stored_key == key else None  # two classes of tuples may have one name
-
-    def _path(self, key: tuple) -> str:
-        digest = hashlib.sha256(repr((numba.__version__, key)).encode()).hexdigest()[:16]
-        return self._data_path(f"{self._kernel_name}.{digest}.nbc")
+def _write(path: Path, content: bytes) -> None:
+    unfinished = path.with_suffix(f".{uuid.uuid4().hex}")
+    try:
+        unfinished.write_bytes(_checksum(content) + content)
+        os.replace(unfinished, path)
+    finally:
+        with suppress(OSError):
+            unfinished.unlink()
 
 
 def _checksum(content: bytes) -> bytes:
     return zlib.crc32(content).to_bytes(4)
-
-
-@cache
-def source_digest(module: Path) -> str:
-    """A hash of a module and of every module of structsum that it imports, however indirectly."""
-    found, waiting = set(), [module]
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += _imported(path)
-    return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()[:12]
-
-
-@cache
-def _source(module: Path) -> bytes:
-    return module.read_bytes()
-
-
-@cache
-def _imported(module: Path) -> list[Path]:
-    return [path for path in _named_in_imports(module) if path.is_file()]
-
-
-def _named_in_imports(module: Path) -> Iterator[Path]:
-    for package, names in _IMPORT.findall(_source(module)):
-        place = _PACKAGES.joinpath(*package.decode().split("."))
-        if place.is_dir():
-            yield from (place / f"{name}.py" for name in re.findall(r"\w+", names.decode()))
-        else:
-            yield place.with_suffix(".py")

@@ -117,8 +117,7 @@ def _add_product(rows: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None
 
 
 # numba vectorizes only long loops, and keeps their sums in memory. These two steps are therefore
-# written with LLVM's vectors, which it fits to whatever registers the processor has. They have no
-# Python body, so they do not run under NUMBA_DISABLE_JIT.
+# written with LLVM's vectors, which it fits to whatever registers the processor has.
 _VECTOR = ir.VectorType(ir.FloatType(), _TILE_COLUMNS)
 
 
