@@ -30,6 +30,7 @@ SECTIONS = (
     languages.trained_in_language,
     tastes.extracts,
     tastes.few_extracts,
+    tastes.derived_extracts,
     methods.baselines,
     methods.learning_curve,
     methods.packaged,

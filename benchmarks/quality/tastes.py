@@ -1,5 +1,6 @@
 """Learning from sentences that people picked, which is the papers' own setting."""
 
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -8,14 +9,18 @@ import numpy as np
 import structsum
 from benchmarks.commands import header, row
 from benchmarks.quality.scoring import LEAD, Corpora
-from structsum import Document, Model
+from structsum import Document, Model, Summary
 from structsum.corpus.demo import write_demo_corpus
 from structsum.evaluation.extracts import extract_scores
+from structsum.features.featurizer import featurize
+from structsum.learning import extracts as learning
+from structsum.methods import UNTRAINED
+from structsum.selection.budget import Budget
 
 ASPECTS = ("challenge", "approach", "outcome")  # of ACLSum; each stands for one user's taste
 TASTES = {"ACLSum's aspects": ASPECTS} | {f"`{x}`": (x,) for x in ("aclsum", "bugs", "tweetsumm")}
 RIVALS = tuple(f"{name}:features=rich" for name in ("lr", "crf", "svm-map"))
-MOST_TRAINING, DRAWS = 300, 3
+MOST_TRAINING, FEW_ARTICLES, DRAWS = 300, 200, 3
 
 
 @cache
@@ -30,8 +35,12 @@ def picked(corpora: Corpora, taste: str, part: str) -> list[Document]:
 def f1(model: Model, documents: list[Document]) -> float:
     """The mean extract F1, in points, at each extract's own length."""
     summaries = model.summarize_many(documents, sentences="gold")
+    return _f1(summaries, [each.extract for each in documents])
+
+
+def _f1(summaries: Iterable[Summary], extracts: Sequence[Sequence[int]]) -> float:
     chosen = [[each.index for each in summary.sentences] for summary in summaries]
-    return 100 * extract_scores(chosen, [each.extract for each in documents])[:, 2].mean()
+    return 100 * extract_scores(chosen, extracts)[:, 2].mean()
 
 
 def extracts(corpora: Corpora) -> None:
@@ -64,3 +73,17 @@ def few_extracts(corpora: Corpora) -> None:
         general, afresh, tuned = means = np.mean(scores, axis=0)
         ahead = f"{tuned - max(general, afresh):+.1f}"
         row(f"{size} extracts", *(f"{each:.1f}" for each in means), ahead)
+
+
+def derived_extracts(corpora: Corpora) -> None:
+    """Li's method on written summaries, from which the extracts are derived."""
+    test, size = corpora.test("cnn"), Budget.of(sentences=3)
+    wanted = learning.derived_extracts(featurize(test, ()), size)
+    training = corpora.train("cnn")[:FEW_ARTICLES]
+    header(f"Trained on {len(training)} of `cnn`", "Extract F1")
+    for method in ("random", "lead", "indstr-svm", "indstr-svm:features=li-all"):
+        if method in UNTRAINED:
+            model = structsum.load(method)
+        else:
+            model = structsum.train(training, method, sentences=size.amount)
+        row(f"`{method}`", f"{_f1(model.summarize_many(test, sentences=size.amount), wanted):.1f}")

@@ -13,6 +13,10 @@ C_VALUES = (0.01, 0.1, 1, 10, 100)
 _UNSUPERVISED = {"Random": "random", "LEAD": "lead", "LSA": "lsa", "HITS": "hits"}
 _SUPERVISED = {"NB": "nb", "LR": "lr", "SVM": "svm", "HMM": "hmm", "CRF": "crf"}
 _VARIANTS = {"as printed": "indstr-svm-paper", "corrected": "indstr-svm"}
+_OWN_FEATURES = {
+    "IndStr-SVM, corrected, with positions": "indstr-svm",
+    "structsum, with its own features": "structsum",
+}
 _CONSTRAINTS = {
     "no constraint": ",constraints=none",
     "C1 diversity": ",constraints=diversity",
@@ -98,7 +102,7 @@ class Comparisons:
             self._ranking(
                 "li-table-3",
                 f"Li, Table 3: supervised methods {on_all}",
-                _supervised("wu-all", every, {"structsum, with its own features": "structsum"}),
+                _supervised("wu-all", every, _OWN_FEATURES),
             ),
             _constraints("li-table-4", f"Li, Table 4: constraints {on_basic}", basic, _LI_ROUGE),
             _constraints("li-table-5", f"Li, Table 5: constraints {on_all}", every, _LI_ROUGE),
