@@ -46,6 +46,7 @@ MIXES = {
         3,
     ),
 }
+MIXES["general-large"] = MIXES["general"]._replace(method="structsum:context=on")
 
 
 def build(corpora: Path, mix: Mix) -> structsum.Model:

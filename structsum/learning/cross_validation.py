@@ -9,6 +9,7 @@ import numpy as np
 
 from structsum.core.errors import CollapseError
 from structsum.features.batch import Batch
+from structsum.learning.common import Common
 from structsum.learning.fitting import Learner
 from structsum.learning.sampling import DataSplit, unsplit
 from structsum.learning.shard import LocalCorpus
@@ -30,7 +31,9 @@ def cross_validation(learner: Learner, split: DataSplit) -> list[Fold]:
     if count < 2:
         return []
     log.info("cross-validating on %d documents, in %d folds", len(documents), count)
-    learner, folds = replace(learner, checkpoint=None), []
+    # A fold of few documents would have fewer common words than the model that it stands for.
+    common = Common.of(LocalCorpus(split.sample), split.training)
+    learner, folds = replace(learner, checkpoint=None, common=common), []
     for fold in range(count):
         is_held_out = copies % count == fold
         training = documents.take(np.flatnonzero(~is_held_out))

@@ -47,6 +47,7 @@ class Learner:
         labels: `"extract"` or `"summaries"`.
         init: The model to fine-tune.
         checkpoint: Where to save the work so far.
+        common: The n-grams that may be learned. By default, those common in the documents of a fit.
     """
 
     method: Method
@@ -54,6 +55,7 @@ class Learner:
     labels: str
     init: System | None = None
     checkpoint: Checkpoint | None = None
+    common: Common | None = None
 
     def fit(
         self,
@@ -103,7 +105,7 @@ class Learner:
         return c * (first_c(other_documents) / first_c(documents))
 
     def _task(self, corpus: Corpus, split: DataSplit, resumed: State | None) -> TrainingTask:
-        common, init = Common.of(corpus, split.training), self.init
+        common, init = self.common or Common.of(corpus, split.training), self.init
         start = None
         if init:
             assert isinstance(init.scorer, LinearScorer)

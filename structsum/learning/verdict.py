@@ -51,8 +51,9 @@ def verdict(
         picks["prior"] = picks_of(lambda fold: fold.prior)
     scores = {name: validator.scores_of(each) for name, each in picks.items()}
     kept = "learned"
-    if "prior" in scores and _keeps_prior(scores["learned"] - scores["prior"], references):
-        kept = "prior"
+    if "prior" in scores:
+        gains = (scores["learned"] - scores["prior"]).mean(axis=1)
+        kept = "prior" if _keeps_prior(gains, references, validator.labels) else kept
 
     theirs = {"lead": validator.scores_of(_lead_beside(validator, picks[kept]))} | {
         name: replace(validator, query_weight=model.parts.query_weight).scores(model.parts.system)
@@ -83,17 +84,16 @@ def verdict(
     return held_out
 
 
-def _keeps_prior(gains: np.ndarray, references: int) -> bool:
-    """Whether to fall back on the prior, given (documents, measures) gains of the learned weights.
+def _keeps_prior(gains: np.ndarray, references: int, labels: str) -> bool:
+    """Whether to fall back on the prior, given each document's gain from the learned weights.
 
     From a hundred written references on, they gained up to 1.4 points on validation data and lost
     at most half a point. Few documents often hide that, so the prior must win by a standard error.
-    From a handful of references they are often noise, and must win by half of one themselves.
+    From a handful of written ones they are often noise, and must win by one themselves.
     """
-    gains = gains.mean(axis=1)
     error = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else 0
     if references < FEW_REFERENCES:
-        return bool(gains.mean() <= error / 2)
+        return bool(gains.mean() <= (error if labels == "summaries" else 0))
     return bool(gains.mean() < -error * (len(gains) >= FEWEST_TO_TELL))
 
 
