@@ -11,6 +11,7 @@ from structsum.corpus.parsed import Passage
 
 _RUNNING = (kind.PARAGRAPH, kind.ITEM)
 _CLOSES_BRACKET = re.compile(r"\d[^(]{0,40}\)[.,; ]")  # the rest of a citation: "1998). We"
+_MAY_BE_MINUS = re.compile(r"[-–] [$€£¥.]?\d")
 _FARTHEST = 120  # blocks between the parts of a paragraph: a page of tables
 _LINES_OF_A_CELL = 5  # at most, as a rule
 _FULL_LINE = 30  # characters: the fewest in a line that is full for want of room
@@ -25,7 +26,8 @@ def passages_of(paragraphs: list[Paragraph], spelling: Spelling) -> Iterator[Pas
     """
     for parts in _wholes(paragraphs):
         first, texts = parts[0], [parts[0].text]
-        if first.kind == kind.ITEM and (item := ITEM.match(first.text)) and item["bullet"]:
+        item = ITEM.match(first.text) if first.kind == kind.ITEM else None
+        if item and item["bullet"] and not _MAY_BE_MINUS.match(first.text):
             texts = [first.text[item.end() :]]
         for part in parts[1:]:
             texts[-1:] = separated(texts[-1], part.text)

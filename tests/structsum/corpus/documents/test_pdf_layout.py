@@ -164,6 +164,16 @@ def test_contents_are_not_quoted(leader):
     assert quotable(document_of(page + column(FIRST, 600))) == FIRST
 
 
+@pytest.mark.parametrize(
+    "text", ["- 5 % was the change in May.", "- .4 degrees at night.", "- $300 is left."]
+)
+def test_a_dash_before_a_figure_stays_since_it_may_be_a_minus(text):
+    assert document_of(line(text, 700) + line("- Paint the bridges.", 670)).text.split("\n\n") == [
+        text,
+        "Paint the bridges.",
+    ]
+
+
 def test_items_have_their_depth_and_no_bullet():
     page = line("Plans", 730, size=20) + b"".join(
         line(bullet, y, x, size=6) + line(text, y, x + 18)
