@@ -16,11 +16,11 @@ from benchmarks.speed.beam import beam, groups, memory, ray
 from benchmarks.speed.compiling import compiling
 from benchmarks.speed.digests import digest
 from benchmarks.speed.rouge import rouge
-from benchmarks.speed.summarizing import lede, library, long_documents, profile, start, threads
+from benchmarks.speed.summarizing import lede, library, long_documents, start, threads
 from benchmarks.speed.training import context, training
 
 SECTIONS = (
-    *(library, lede, threads, profile, start, compiling, long_documents, digest, rouge),
+    *(library, lede, threads, start, compiling, long_documents, digest, rouge),
     *(beam, ray, memory, groups, training, context),
 )
 

@@ -59,9 +59,14 @@ def beam(corpora: Path, scratch: Path) -> None:
         2,
         {
             "start": partial(run_job, "predict", tiny, 1),
-            "reading": lambda: sum(1 for _ in structsum.read(whole, summary_field="none")),
             "library": partial(summarize_all, bare),
             "predict 1": partial(run_job, "predict", whole, 1),
+        },
+    )
+    took |= best_of(
+        1,
+        {
+            "reading": lambda: sum(1 for _ in structsum.read(whole, summary_field="none")),
             "predict 2": partial(run_job, "predict", whole, 2),
             "library, evaluator": partial(summarize_and_score, labelled),
             "evaluator 1": partial(run_job, "evaluator", whole, 1),
@@ -93,7 +98,7 @@ def ray(corpora: Path, scratch: Path) -> None:
     with ray_cluster(nodes=2) as cluster, patch.dict(os.environ, cluster.environment):
         on_ray = ("--ray-address", cluster.address)
         took = best_of(
-            2,
+            1,
             {
                 (size, place): partial(run_job, "predict", corpus, 2, *flags)
                 for size, corpus in (("Six documents", tiny), ("All of cnndm", whole))
@@ -114,7 +119,7 @@ def groups(corpora: Path, scratch: Path) -> None:
         lines = path.read_bytes().splitlines()
         with path.open("w") as file:
             for number, line in enumerate(lines):
-                story = number % (len(lines) // 5)
+                story = number % max(1, len(lines) // 5)
                 print(json.dumps(json.loads(line) | {"story": story}), file=file)
         return path, len(lines)
 

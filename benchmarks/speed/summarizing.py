@@ -1,7 +1,5 @@
 """From raw text to a summary, in one process."""
 
-import cProfile
-import pstats
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -21,19 +19,6 @@ from sumy.parsers.plaintext import PlaintextParser
 from benchmarks.peers import sumy
 print(sumy("LexRank")(open(sys.argv[1]).read().split(". "), 3))
 """
-STAGES = {  # each as functions of which none calls another
-    "Splitting": ["structure.py:structure_of"],
-    "Tokenizing and stemming": ["tokens.py:tokenize", "characters.py:encode", "spans.py:measure"],
-    "Sentence features": [f"{name}.py:_compute" for name in ("layout", "wording", "similarity")],
-    "The networks' inputs": [
-        "counts.py:look_up",
-        *(f"inputs.py:{name}" for name in ("__init__", "of_words", "of_pairs")),
-    ],
-    "The networks": ["network.py:probabilities"],
-    "Laying out the objective": ["coverage.py:arrange", "coverage.py:coverage"],
-    "What sentences need": ["model.py:needs_of"],
-    "The search": ["search.py:search", "rules.py:candidates"],
-}
 
 
 def texts(corpora: Path, part: str) -> list[str]:
@@ -68,7 +53,7 @@ def library(corpora: Path, scratch: Path) -> None:
     }
     for work in rivals.values():
         work(warm[:10])
-    took = best_of(5, {name: partial(in_threads, work, unseen) for name, work in rivals.items()})
+    took = best_of(3, {name: partial(in_threads, work, unseen) for name, work in rivals.items()})
     header("Raw text to summary, one core", "Documents a second", "Against summa", "A batch's time")
     for name, own in took.items():
         against, batch = took["summa"] / own, own / took["summarize_many"]
@@ -98,30 +83,10 @@ def threads(corpora: Path, scratch: Path) -> None:
     summarize_all(unseen[:10])
     header("Calling one model", "One thread", "Two threads", "Ratio")
     for name, work in (("summarize_many", summarize_all), ("summarize", summarize_each)):
-        one, two = best_of(5, {n: partial(in_threads, work, unseen, n) for n in (1, 2)}).values()
+        one, two = best_of(3, {n: partial(in_threads, work, unseen, n) for n in (1, 2)}).values()
         row(
             name, *(f"{len(unseen) / own:,.0f} a second" for own in (one, two)), f"{one / two:.2f}x"
         )
-
-
-def profile(corpora: Path, scratch: Path) -> None:
-    unseen = texts(corpora, "train")
-    summarize_all(texts(corpora, "validation"))
-    columns = [_shares(work, unseen) for work in (summarize_all, summarize_each)]
-    header("Stage", "Share of summarize_many", "Of one call a document")
-    for name in columns[0]:
-        row(name, *(f"{shares[name]:.0%}" for shares in columns))
-
-
-def _shares(work: Callable[[list[str]], object], documents: list[str]) -> dict[str, float]:
-    profiler = cProfile.Profile()
-    profiler.runcall(work, documents)
-    stats: Any = pstats.Stats(profiler).strip_dirs()
-    took: dict[str, float] = {}
-    for (file, _, name), each in stats.stats.items():  # two classes may have a method of one name
-        took[f"{file}:{name}"] = took.get(f"{file}:{name}", 0) + each[3]
-    shares = {name: sum(took[x] for x in parts) / stats.total_tt for name, parts in STAGES.items()}
-    return shares | {"The rest": 1 - sum(shares.values())}
 
 
 def start(corpora: Path, scratch: Path) -> None:

@@ -21,22 +21,17 @@ def training(corpora: Path, scratch: Path) -> None:
     size, quarter = len(documents), len(documents) // 4
     small = train(featurized(corpora, quarter, scratch), workers=1)  # it also loads every kernel
     features = featurized(corpora, size, scratch)
-    fit_logistic, runs, fits = logistic_fit(documents), [], []
-    for _ in range(3):  # in turns, so that a slow spell falls on all alike
-        runs += [train(features, workers) for workers in (1, 2)]
-        fits.append(seconds(fit_logistic))
-    one, two = (min(runs[first::2], key=lambda run: run.seconds) for first in (0, 1))
-    logistic = min(fits)
+    one, two = (train(features, workers) for workers in (1, 2))
+    logistic = seconds(logistic_fit(documents))
     header("Training on cnndm", "One worker", "Two workers")
     for stage in one.stages:
         row(stage, *(f"{run.stages[stage]:.1f} s" for run in (one, two)))
     row("Start to end", *(f"{run.seconds:.1f} s, {run.rounds} rounds" for run in (one, two)))
     against = (f"{run.seconds / logistic:.2f}x" for run in (one, two))
     row(f"Against scikit-learn's fit alone, {logistic:.1f} s", *against)
-    # A round waits for the slower worker, so one run's median is unsteady.
-    rounds = [np.concatenate([run.round_seconds for run in runs[first::2]]) for first in (0, 1)]
-    for name, share in (("A round: the median of all runs", 0.5), ("The fastest tenth", 0.1)):
-        alone, shared = (np.quantile(took, share) for took in rounds)
+    # A round waits for the slower worker, so the median is unsteady.
+    for name, fraction in (("A round: the median", 0.5), ("The fastest tenth", 0.1)):
+        alone, shared = (np.quantile(run.round_seconds, fraction) for run in (one, two))
         row(name, f"{alone:.3f} s", f"{shared:.3f} s, {alone / shared:.2f}x")
     per_document = (one.worker_bytes - small.worker_bytes) / (size - quarter)
     row("A worker's memory for one more document", f"{per_document / 1000:.1f} KB", "")
