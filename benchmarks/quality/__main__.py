@@ -2,8 +2,8 @@
 
     python -m benchmarks.quality CORPORA [SECTION...] [--work FOLDER]
 
-docs/results.md says what CORPORA holds. A corpus's own model is made by featurize and train with
-their defaults, and the first section scores it through predict. Models in --work are used again.
+docs/results.md says what CORPORA holds. The first section runs featurize, train and predict with
+their defaults. Small models are trained in this process. Models in --work are used again.
 """
 
 import argparse

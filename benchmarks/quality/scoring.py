@@ -45,23 +45,30 @@ class Corpora:
     def train(self, corpus: str) -> list[Document]:
         return list(structsum.read(self.path(corpus, "train")))
 
-    def model(
-        self,
-        corpus: str,
-        method: str = "structsum",
-        labels: str = "summaries",
-        in_words: bool = False,
-    ) -> Path:
-        features, model = self.work / corpus, self.work / f"{corpus}-{method}-{labels}.model"
-        budget = ["--sentences", "gold" if labels == "extract" else SENTENCES[corpus]]
-        if in_words:
-            model, budget = model.with_suffix(".words"), ["--words", WORDS[corpus]]
-        if not model.exists():
-            places = ["--input", self.path(corpus, "train"), "--output", features]
-            python("-m", "pipelines.featurize", *places)
-            flags = ["--method", method, "--labels", labels, *budget]
-            python("-m", "jobs.train", "--features", features, "--output", model, *flags)
-        return model
+    def model(self, corpus: str, method: str = "structsum", in_words: bool = False) -> Path:
+        """The commands train those of TESTS. The rest are small, and spared the start of Ray."""
+        unit, amount = ("words", WORDS[corpus]) if in_words else ("sentences", SENTENCES[corpus])
+        path = self.work / f"{corpus}-{method}-{unit}.model"
+        if path.exists():
+            return path
+        if corpus in TESTS:
+            places = ["--features", self.features(corpus), "--output", path]
+            flags = ["--method", method, "--labels", "summaries", f"--{unit}", amount]
+            python("-m", "jobs.train", *places, *flags)
+        else:
+            model = structsum.train(
+                self.train(corpus), method, labels="summaries", **{unit: amount}
+            )
+            model.save(path)
+        return path
+
+    @cache  # noqa: B019
+    def features(self, corpus: str) -> Path:
+        folder = self.work / corpus
+        python(
+            "-m", "pipelines.featurize", "--input", self.path(corpus, "train"), "--output", folder
+        )
+        return folder
 
 
 def rouge(texts: list[str], documents: list[Document], language: str = ENGLISH) -> np.ndarray:

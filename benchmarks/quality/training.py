@@ -7,6 +7,7 @@ import numpy as np
 import structsum
 from benchmarks import bundle
 from benchmarks.commands import header, row
+from benchmarks.quality.readability import without_standing_alone
 from benchmarks.quality.scoring import BUDGETS, LEAD, SENTENCES, Corpora, gain, loaded, scores
 from structsum import Model
 from structsum.methods.structsum import PRIOR_WEIGHTS
@@ -91,3 +92,7 @@ def context(corpora: Corpora) -> None:
             unigrams, bigrams, words = ours.mean(axis=0)
             gains = gain(ours, lead), gain(ours, news)
             row(f"`{corpus}`", size, f"{unigrams:.2f} / {bigrams:.2f}", *gains, f"{words:.0f}")
+        off = scores(without_standing_alone(loaded("news-large")), documents, sentences="auto")
+        unigrams, bigrams, words = off.mean(axis=0)
+        cells = f"{unigrams:.2f} / {bigrams:.2f}", gain(off, lead), "", f"{words:.0f}"
+        row(f"`{corpus}`", "auto, with `stand_alone=off`", *cells)
