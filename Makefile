@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PINS := -c constraints.txt
 
-.PHONY: demo test test-integration test-image test-install lint quality bench models api constraints
+.PHONY: demo test test-integration test-benchmarks test-image test-install lint quality bench models api constraints
 
 demo: .venv/compiled
 	$(BIN)/structsum demo
@@ -12,7 +12,11 @@ test: .venv/dev
 
 test-integration: .venv/dev
 	tests/integration/install-tools
-	$(BIN)/pytest -q -m integration --ignore tests/integration/test_image.py
+	$(BIN)/pytest -q -m integration --ignore tests/integration/test_image.py \
+		--ignore tests/integration/test_benchmarks.py
+
+test-benchmarks: .venv/dev .venv/bench
+	$(BIN)/pytest -q -m integration tests/integration/test_benchmarks.py
 
 # Needs root on Debian, since it installs buildah and debootstrap.
 test-image: .venv/dev

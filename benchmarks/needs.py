@@ -116,6 +116,10 @@ def _examples(labelled: Labelled) -> Iterator[tuple[np.ndarray, bool, float]]:
                 yield needs.clues[unmet], labelled.lacks(own, summary), 1 / 4
 
 
-if __name__ == "__main__":
-    weights = fit(read_labelled(Path(sys.argv[1]), "train"))
+def main(corpora: str) -> None:
+    weights = fit(read_labelled(Path(corpora), "train"))
     bundled.LEARNED_WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
