@@ -19,8 +19,8 @@ from structsum.selection.budget import Budget
 from structsum.storage import files
 from structsum.text.languages import checked_language
 
-COMPARED = ("general", "news", "science")  # with every training; `news-large` would slow each one
-BUNDLED = (*COMPARED, "news-large")
+COMPARED = ("general", "news", "science")  # with every training; the large ones would slow each
+BUNDLED = (*COMPARED, "general-large", "news-large")
 DEFAULT_MODEL = "general"
 BUILT_IN = BUNDLED + UNTRAINED
 BUNDLED_FOLDER = Path(file.__file__).with_name("pretrained")

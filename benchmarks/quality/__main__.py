@@ -19,6 +19,7 @@ SECTIONS = (
     methods.bundled,
     training.auto,
     training.context,
+    training.general_large,
     readability.flaws,
     readability.standing_alone,
     queries.queries,

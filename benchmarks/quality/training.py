@@ -96,3 +96,16 @@ def context(corpora: Corpora) -> None:
         unigrams, bigrams, words = off.mean(axis=0)
         cells = f"{unigrams:.2f} / {bigrams:.2f}", gain(off, lead), "", f"{words:.0f}"
         row(f"`{corpus}`", "auto, with `stand_alone=off`", *cells)
+
+
+def general_large(corpora: Corpora) -> None:
+    header("`general-large`", "Gain over `general`")
+    means = []
+    for corpus, size in SENTENCES.items():
+        large, usual = (
+            scores(name, corpora.test(corpus), sentences=size)
+            for name in ("general-large", "general")
+        )
+        means.append((large - usual).mean(axis=0)[:2])
+        row(f"`{corpus}`", gain(large, usual))
+    row("The mean", " / ".join(f"{each:+.2f}" for each in np.mean(means, axis=0)))

@@ -15,7 +15,7 @@ STORED = FOLDER.parent / "stored/models"
 MODELS = {
     **{
         name: partial(structsum.load, name)
-        for name in ("general", "news", "news-large", "science", "lsa", "hits")
+        for name in ("general", "general-large", "news", "news-large", "science", "lsa", "hits")
     },
     **{
         f"stored {name}": partial(structsum.load, STORED / f"{name}.model")
