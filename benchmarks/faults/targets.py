@@ -205,13 +205,16 @@ class TrainTarget:
         corpus, features = write_demo_corpus(folder)["validation"], folder / "features"
         featurize = command("featurize", "--input", corpus, "--output", features, "--workers", 1)
         subprocess.run(featurize, check=True, capture_output=True)
+        held_out = folder / "held-out.jsonl"  # cross-validation might end with no round on Ray
+        with open(folder / "train.jsonl") as others:
+            held_out.write_text(others.readline() + others.readline())
         self._model = folder / "out/model"
         self._checkpoint = folder / "out/model.checkpoint"
         self._earlier = structsum.load("lead")
         self._expected: str | None = None
         self.arguments = command(
             *("train", "--features", features, "--output", self._model, "--resume"),
-            *("--workers", 2, "--ray-address", site.cluster.address),
+            *("--validation", held_out, "--workers", 2, "--ray-address", site.cluster.address),
         )
 
     def give_work(self, chance: random.Random) -> None:
