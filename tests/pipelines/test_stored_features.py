@@ -1,4 +1,4 @@
-"""A feature folder that release 0.1.0 wrote. Later releases must open it: never write it again."""
+"""Feature folders that releases wrote. Later ones must open them: never write them again."""
 
 from pathlib import Path
 
@@ -38,3 +38,11 @@ def test_predict_summarizes_it(out, model):
     expected = [summary.text for summary in structsum.load(model).summarize_many(documents)]
     assert [row["summary"] for row in rows_in(out)] == expected
     assert [row["desk"] for row in rows_in(out)] == ["city"] * 4
+
+
+def test_features_of_format_version_3_keep_their_blocks(out):
+    features = STORED.parent / "version-3/features"
+    assert predict.main(flags(features=features, sentences=1, output=out)) == 0
+    call, plan = (record["sentences"][0] for record in rows_in(out))
+    assert (call["speaker"], call["time"]) in {("Ann", 5), ("Bo", 9)}
+    assert plan["section"] == "Works"

@@ -78,3 +78,22 @@ def test_a_version_1_checkpoint_at_a_budget_of_length_does_its_rounds_again(tmp_
         for name in stored.namelist():
             edited.writestr(name, stored.read(name).replace(b" 2 sentences ", b" 30 words "))
     assert resume(tmp_path / "checkpoint", Budget("words", 30)) == (0, 1)
+
+
+def picked():
+    lead = structsum.load("lead")
+    for document in DOCUMENTS:
+        lines = [each.text for each in lead.score(document)]
+        extract = [index for index, line in enumerate(lines) if line.startswith("Officials")]
+        yield structsum.Document(sentences=lines, extract=extract)
+
+
+def train_on_extracts(checkpoint):
+    config = TrainingConfig(parse_method("structsum:c=1,features=wu"))
+    return train_corpus(LocalCorpus.of(picked(), config.families), config, None, checkpoint)
+
+
+def test_training_on_extracts_goes_on_from_a_version_3_checkpoint():
+    checkpoint = Watched(str(STORED / "version-3/checkpoint"), resume=True)
+    assert train_on_extracts(checkpoint).summarize(DOCUMENTS[0]).text.count("Officials") == 2
+    assert checkpoint.first_saved == (0, 3)

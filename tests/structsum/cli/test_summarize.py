@@ -96,7 +96,7 @@ def test_what_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
 
 
 def test_inspect_describes_a_model_and_a_folder(tmp_path, capsys):
-    assert main(["inspect", "news"]) == 0
+    assert main(["inspect", "general"]) == 0
     described = capsys.readouterr().out
     assert all(part in described for part in ("held-out", "pass 1", "expected reference"))
     corpus = write_articles(tmp_path / "a.jsonl", range(3))
