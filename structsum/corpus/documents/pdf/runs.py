@@ -22,6 +22,7 @@ from structsum.corpus.documents.pdf.fonts import Font, fonts_of
 from structsum.corpus.documents.pdf.scripts import UNSPACED
 
 _SURE_SPACE, _GUESSED_SPACE = 0.17, 0.03  # ems: a gap that is a space, alone or if PDFium agrees
+_SMALLEST_OUTLINE = 2  # points; a smaller size is in the units of a Type 3 font
 _TINY = 1e-6  # in the place of 0, to divide by
 _WIDEST_WITHIN = 0.6  # of a letter's height: a gap within a run
 _SAME_TYPE = 0.07  # of its height: how much a letter's box may differ from the last in one font
@@ -56,6 +57,7 @@ def runs_of(characters: Characters) -> list[Run]:
     elif gaps := set(_filled_gaps(runs, characters)):
         cuts = sorted({*gaps, 0, *(run.stop for run in runs)})
         runs = _runs(characters, cuts, is_vertical)
+    _seat_hanging_glyphs(runs, characters)
     _measure_bitmap_fonts(runs)
     return runs
 
@@ -222,11 +224,34 @@ def _is_vertical(characters: Characters) -> bool:
     return is_downwards and abs(raw.FPDFText_GetCharAngle(characters.pointer, indices[0])) < 0.1
 
 
+def _seat_hanging_glyphs(runs: list[Run], characters: Characters) -> None:
+    """Give bitmaps that hang from their origin the baseline and size of the text beside them.
+
+    Old converters draw a formula's figures so, and they would fall out of their sentence.
+    """
+    outlined = [run for run in runs if run.size >= _SMALLEST_OUTLINE]
+    for run in runs if 0 < len(outlined) < len(runs) else ():
+        if run.size >= _SMALLEST_OUTLINE or run.angle:
+            continue
+        _, bottom, _, top = characters.ink(characters.inked[run.start])
+        if top > run.baseline + 0.1 or top - bottom < 2 * run.size:
+            continue
+        beside = [
+            each
+            for each in outlined
+            if abs(each.baseline - bottom) < 0.3 * each.size
+            and max(each.left - run.right, run.left - each.right) < 2 * each.size
+        ]
+        if beside:
+            run.baseline, run.size = beside[0].baseline, beside[0].size
+            run.space = _SURE_SPACE * run.size
+
+
 def _measure_bitmap_fonts(runs: list[Run]) -> None:
     """A Type 3 font has units of its own, so its size is told by the width of its letters."""
     odd: dict[float, list[Run]] = {}
     for run in runs:
-        if run.size < 2:
+        if run.size < _SMALLEST_OUTLINE:
             odd.setdefault(run.size, []).append(run)
     for size, group in odd.items():
         width = median((run.right - run.left) / max(1, len(run.text)) for run in group)

@@ -174,6 +174,29 @@ def test_a_dash_before_a_figure_stays_since_it_may_be_a_minus(text):
     ]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("It scored", "in the trial."),
+        ("", "of them rusted."),
+        ("The number of sound bridges fell to", ""),
+    ],
+)
+def test_figures_whose_bitmaps_hang_from_their_origin_stay_in_their_sentence(before, after):
+    font = (
+        b"/Subtype/Type3/FontBBox[0 -7 5 0]/FontMatrix[1 0 0 1 0 0]/FirstChar 57/LastChar 57"
+        b"/Widths[5]/Encoding<</Differences[57/nine]>>/CharProcs<</nine 6 0 R>>"
+    )
+    x = 72 + width(f"{before} ", font="B")
+    page = (
+        line(before, 700, font="B")
+        + line("99", 707, x, size=1)
+        + line(after, 700, x + 13, font="B")
+    )
+    glyph = b"5 0 0 -7 4 0 d1 0 -7 4 7 re f"
+    assert texts_of(page, font=font, forms=[glyph]) == [f"{before} 99 {after}".strip()]
+
+
 def test_items_have_their_depth_and_no_bullet():
     page = line("Plans", 730, size=20) + b"".join(
         line(bullet, y, x, size=6) + line(text, y, x + 18)
