@@ -14,6 +14,8 @@ from structsum.content.document import Document
 from structsum.core.optional import is_installed
 from structsum.evaluation.rouge import rouge
 from structsum.methods import METHODS, UNTRAINED
+from structsum.methods.structsum import PENALTIES
+from structsum.reports.model_text import model_lines
 from structsum.scoring.chain import CHAIN_SHAPE, posterior_log_odds
 
 _BUDGETS: tuple[dict[str, Any], ...] = (
@@ -58,7 +60,10 @@ def _summarize() -> None:
             api.summarize(text, model=model, sentences=2, title="Floods")
             model.summarize(text, sentences=2, language="ja")  # which needs no stemmer
             model.score(text)
-    # No built-in model is an HMM or a CRF, but a model file may be, where nothing can be trained.
+    general = api.load(api.DEFAULT_MODEL)
+    list(model_lines(general))
+    # No built-in model has penalties or a chain, but a file may, where nothing can be trained.
+    PENALTIES.of(general.featurized(list(_documents(2))))
     posterior_log_odds(np.zeros(2), np.array([0, 2]), np.zeros(CHAIN_SHAPE))
 
 
