@@ -42,7 +42,7 @@ def test_predict_summarizes_it(out, model):
 
 def test_features_of_format_version_3_keep_their_blocks(out):
     features = STORED.parent / "version-3/features"
-    assert predict.main(flags(features=features, sentences=1, output=out)) == 0
+    assert predict.main(flags(features=features, model="general", sentences=1, output=out)) == 0
     call, plan = (record["sentences"][0] for record in rows_in(out))
     assert (call["speaker"], call["time"]) in {("Ann", 5), ("Bo", 9)}
     assert plan["section"] == "Works"
