@@ -1,4 +1,4 @@
-"""Teach a model to pick what a paper found, on 250 research papers, and print the scores."""
+"""Teach a model to pick what a paper proposes, on 250 research papers, and print the scores."""
 
 import logging
 import shlex
@@ -25,7 +25,7 @@ def _demo(argv: Sequence[str]) -> int:
         "--output", default=featurize.DEMO_FOLDER, metavar="DIR", help="default: %(default)s"
     )
     folder = parser.parse_args(argv).output
-    corpus = write_demo_corpus(path_in(folder, "corpus"), aspect="outcome")
+    corpus = write_demo_corpus(path_in(folder, "corpus"), aspect="approach")
     features, model, results = (path_in(folder, n) for n in ("features", "demo.model", "results"))
     stages = {
         featurize: ["--input", corpus["train"], "--output", features, "--overwrite"],
