@@ -12,7 +12,7 @@ test: .venv/dev
 
 test-integration: .venv/dev
 	tests/integration/install-tools
-	$(BIN)/pytest -q -m integration --ignore tests/integration/test_image.py \
+	$(BIN)/pytest -q -n 2 --dist loadfile -m integration --ignore tests/integration/test_image.py \
 		--ignore tests/integration/test_benchmarks.py
 
 test-benchmarks: .venv/dev .venv/bench
