@@ -29,6 +29,7 @@ def workers():
 def test_killing_a_worker_in_each_fit_changes_nothing(tmp_path, monkeypatch):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
     monkeypatch.setattr(schedule, "SMALLEST_STEP", 1000)
+    monkeypatch.setattr("structsum.learning.training.FEWEST_TO_SPLIT", 10)  # both fits on Ray
     corpus = tmp_path / "corpus"
     write_articles(corpus / "a.jsonl", range(20))
     write_articles(corpus / "b.jsonl", range(20, 40))
