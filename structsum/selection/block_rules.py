@@ -128,7 +128,7 @@ def _is_interview(batch: Batch) -> np.ndarray:
     """(documents,) which are articles with questions and answers. Those end on no result."""
     endings, offsets = batch.shapes & ENDING, batch.sentences.offsets
     narrated = ragged.sums(~batch.is_spoken & (endings != UNFINISHED), offsets)
-    ends_turn = np.append(batch.opens_turn[1:], False)
+    ends_turn = np.append(batch.opens_turn[1:] & (batch.positions[1:] > 0), False)
     asked = ragged.sums(batch.is_spoken & ends_turn & (endings == QUESTION), offsets)
     return (narrated > 0) & (asked >= _ASKING_TURNS * ragged.sums(batch.opens_turn, offsets))
 

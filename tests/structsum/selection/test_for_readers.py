@@ -190,3 +190,13 @@ def test_a_digest_hides_no_report_that_differs_in_a_figure_or_a_no(versions):
         reports = [form.format(version) for version in (*order, order[0])]
         lines = structsum.load("general").digest(reports, sentences=3).text.split("\n")
         assert [lines.count(version) for version in versions] == [1] * len(versions)
+
+
+def test_a_last_question_counts_alike_whatever_document_comes_next():
+    turns = [f"{name}: {about(x)}" for name, x in zip(["Ann", "Bo"] * 2, TOPICS[:3], strict=False)]
+    thread = "\n\n".join([PROSE, *turns]) + " Shall I tell the board?"
+    general = structsum.load("general")
+    together, _ = general.summarize_many([thread, "\n".join(turns)], ratio=1, explain=True)
+    names = {each.name for reasons in together.explanation for each in reasons.contributions}
+    assert "thread_ending" in terms_of(thread)
+    assert "thread_ending" in names
