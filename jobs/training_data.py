@@ -73,7 +73,9 @@ class TrainingData:
         families, own = self.families_to_compute, self.parts[worker :: self.workers]
         if families is None:
             chunks = _chunks(own, count)
-            return (each.batch.bare() for each in chunks if isinstance(each, FeatureChunk))
+            return (
+                each.batch.without_caches() for each in chunks if isinstance(each, FeatureChunk)
+            )
         if len(self.parts) >= self.workers and THEME_FAMILY not in families:
             chunks, first, step = _chunks(own, count), 0, 1
         else:  # all read the whole, which is cheap, and they featurize its batches in turn

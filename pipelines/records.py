@@ -89,12 +89,13 @@ class RecordFormat:
         if isinstance(subject, Group):
             record |= _digest_fields(subject, summary, self.settings.keep_text)
         else:
-            record |= summary.to_dict() | {"source": subject.source}
+            record.update(summary.to_dict(), source=subject.source)
             if self.settings.keep_text:
                 record["text"] = subject.text
-        record |= {"model_id": self.settings.model_id, "run_id": run_id}
-        kept = subject.kept  # last, so that one wins over a title, a text or a risk of its name
-        return record | {name: kept[name] for name in self._kept_fields}
+        record["model_id"], record["run_id"] = self.settings.model_id, run_id
+        for name in self._kept_fields:  # last, to win over a title, a text or a risk of its name
+            record[name] = subject.kept[name]
+        return record
 
     @property
     def _kept_fields(self) -> tuple[str, ...]:

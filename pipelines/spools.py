@@ -27,6 +27,7 @@ from structsum.storage.files import open_file, read_ranges
 from structsum.storage.manifest import path_in
 
 BUCKETS = 1024  # of keys, and so the most parts that the second stage has
+_LARGEST_RANGE = 64 << 20  # bytes of spools, whose positions a worker groups in memory
 _FIELDS = [field.name for field in fields(Document)]
 
 
@@ -91,7 +92,7 @@ class SpoolWriter:
 def plan_key_ranges(spools: Sequence[Spool], workers: int) -> list[InputPart]:
     """The parts of the second stage. Each is a range of buckets, as a stretch of every index."""
     total = sum(spool.index[0] for spool in spools)
-    count = min(max(1, total // split_size(total, workers)), BUCKETS)
+    count = min(max(1, total // min(split_size(total, workers), _LARGEST_RANGE)), BUCKETS)
     parts = []
     for number, (first, stop) in enumerate(
         pairwise(BUCKETS * n // count for n in range(count + 1))

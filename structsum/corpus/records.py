@@ -27,11 +27,8 @@ class Entry(NamedTuple):
     fields: Fields
     file_range: FileRange
     row: int
-    parsed: Parsed | None = None  # from a reader of documents; `record` then holds no text
-
-    @property
-    def source(self) -> str:
-        return str(Origin(self.file_range.name, self.row))
+    source: str
+    parsed: Parsed | None  # from a reader of documents; `record` then holds no text
 
     def values(self) -> dict[str, Any]:
         return values_of(self.record, self.paths, self.fields, self.parsed)
@@ -61,7 +58,7 @@ def read_entries(
     """
     is_table = has_columns(format_of(file_range.path, options))
     fields = _fields(options, references, is_table)
-    partition = fields.partition(file_range)
+    name, partition = file_range.name, fields.partition(file_range)
     for row, record in read_rows(file_range, fields):
         identity = parsed = None
         try:
@@ -76,15 +73,15 @@ def read_entries(
                 pass_over()
                 continue
             paths = fields.paths(record)
-            origin = Origin(file_range.name, row)
-            identity = id_of(record, paths["id"]) if "id" in paths else str(origin)
+            source = str(Origin(name, row))
+            identity = id_of(record, paths["id"]) if "id" in paths else source
             if is_table:
                 fields.require(record, paths)
                 check_record(record, options)
         except InputError as error:
             yield Reject(identity, readable(file_range.path), row, error.code, error.message)
         else:
-            yield Entry(identity, record, paths, fields, file_range, row, parsed)
+            yield Entry(identity, record, paths, fields, file_range, row, source, parsed)
 
 
 @lru_cache(maxsize=8)  # a split may hold a thousand files

@@ -19,7 +19,7 @@ from structsum.storage.files import StorageError
 from structsum.storage.input_file import InputFile
 
 SMALLEST_SPLIT = 1 << 20  # bytes of text
-LARGEST_SPLIT = 64 << 20
+LARGEST_SPLIT = 256 << 20  # 20 s of summarizing, of which setting up its Beam pipeline is 1%
 _SPLITS_PER_WORKER = 4  # so that one slow split does not leave the other workers idle
 _COST_OF_OPENING = 4096  # as much as reading this many bytes
 _USUAL_COMPRESSION = 3
@@ -71,7 +71,8 @@ def plan_splits(
 
 def split_size(total: int, workers: int) -> int:
     """How many of `total` bytes of text a worker should take at a time."""
-    return min(max(total // (workers * _SPLITS_PER_WORKER), SMALLEST_SPLIT), LARGEST_SPLIT)
+    count = workers * _SPLITS_PER_WORKER if workers > 1 else 1
+    return min(max(total // count, SMALLEST_SPLIT), LARGEST_SPLIT)
 
 
 def _size(whole: FileRange) -> int:

@@ -56,19 +56,21 @@ def open_bytes(place: FileRange | str, options: ReadOptions) -> Iterator[io.Buff
 
 
 @contextmanager
-def open_text(file_range: FileRange, options: ReadOptions) -> Iterator[IO[str]]:
-    """The text of a file, from the byte at which the range starts."""
+def open_text(
+    file_range: FileRange, options: ReadOptions, newline: str | None = ""
+) -> Iterator[IO[str]]:
+    """The text of a file, from the byte at which the range starts. `newline` is as for `open`."""
     with open_bytes(file_range, options) as file:
         if file_range.start:
             file.seek(file_range.start)
-        yield decode(file, options)
+        yield decode(file, options, newline)
 
 
-def decode(file: io.BufferedReader, options: ReadOptions) -> IO[str]:
-    """Text in the encoding of the byte-order mark, or else of the options. Line endings stay."""
+def decode(file: io.BufferedReader, options: ReadOptions, newline: str | None = "") -> IO[str]:
+    """Text in the encoding of the byte-order mark, or else of the options."""
     head = file.peek(3)[:3]
     file.read(sum(len(mark) for mark in _BYTE_ORDER_MARKS if head.startswith(mark)))
-    return io.TextIOWrapper(file, encoding_of(head, options), "structsum.mark", newline="")
+    return io.TextIOWrapper(file, encoding_of(head, options), "structsum.mark", newline)
 
 
 def decode_value(value: bytes, options: ReadOptions) -> str:

@@ -81,7 +81,7 @@ class PreparedCorpus:
             extracts = [document.extract or () for document in documents]
         else:
             extracts = derived_extracts(batch, settings.budget)
-        return cls(settings, documents, batch.bare(), extracts, folds, validation)
+        return cls(settings, documents, batch.without_caches(), extracts, folds, validation)
 
     @property
     def tested(self) -> np.ndarray:

@@ -19,6 +19,7 @@ from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
 from structsum.features.sets import FAMILIES, families_in
 from structsum.features.shapes import sentence_shapes
+from structsum.features.values import Values
 from structsum.kernels import ragged
 from structsum.text.blocks import Blocks
 from structsum.text.characters import Characters, encode
@@ -108,9 +109,7 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
         level, (offsets, arrays) = _LEVELS[name][0], _arrays(table[name])
         arrays |= {field: np.zeros(offsets[-1], np.bool_) for field in _BY_QUERY & {*level._fields}}
         levels[name] = level(offsets, **arrays)
-    values = {}
-    for name in families:
-        values.update(_arrays(table[name])[1])
+    columns = {each: row for name in families for each, row in _arrays(table[name])[1].items()}
     characters, sentences = encode(table["text"].to_pylist()), levels["sentences"]
     origins = ragged.spread(characters.offsets[:-1], sentences.offsets)
     ends = np.minimum(origins + sentences.ends, len(characters.codes))
@@ -122,6 +121,8 @@ def batch_from(table: pa.Table, families: Iterable[str]) -> Batch:
     queries = table["query"].to_pylist() if "query" in table.column_names else []
     language = table.schema.metadata.get(_LANGUAGE_KEY, ENGLISH.encode()).decode()
     shapes = sentence_shapes(characters, spans.starts, spans.ends)
+    rows = np.array(list(columns.values()), np.float32).reshape(len(columns), len(shapes))
+    values = Values(tuple(columns), rows)
     batch = Batch(**levels, openings=openings, shapes=shapes, values=values)
     return with_queries(batch, queries, language)
 

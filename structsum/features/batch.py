@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from structsum.core.blocks import KINDS, QUOTED, SIGNATURE
 from structsum.core.derived import derived
 from structsum.features.ngrams import Bags, Ngrams, bags_of, ngrams_of
+from structsum.features.values import Values
 from structsum.kernels import ragged
 from structsum.kernels.compiled import kernel
 from structsum.kernels.integers import logs_up_to
@@ -75,7 +76,7 @@ class Batch:
     blocks: Blocks  # placed in each document's own text, as the sentences are
     openings: np.ndarray  # (sentences, OPENING_WORDS) as `phrases.opening_words` gives them
     shapes: np.ndarray  # (sentences,) the flags of `structsum.features.shapes`
-    values: dict[str, np.ndarray]  # by name, each of the shape (sentences,)
+    values: Values
 
     def __len__(self) -> int:
         return len(self.sentences.offsets) - 1
@@ -92,11 +93,12 @@ class Batch:
             ragged.take(self.blocks, documents),
             self.openings[rows],
             self.shapes[rows],
-            {name: column[rows] for name, column in self.values.items()},
+            Values(self.values.features, self.values.table.take(rows, 1)),
         )
 
     @staticmethod
     def join(batches: Sequence["Batch"]) -> "Batch":
+        features = batches[0].values.features
         return Batch(
             ragged.join([batch.sentences for batch in batches]),
             ragged.join([batch.words for batch in batches]),
@@ -105,13 +107,10 @@ class Batch:
             ragged.join([batch.blocks for batch in batches]),
             np.concatenate([batch.openings for batch in batches]),
             np.concatenate([batch.shapes for batch in batches]),
-            {
-                name: np.concatenate([batch.values[name] for batch in batches])
-                for name in batches[0].values
-            },
+            Values(features, np.hstack([batch.values.of(features) for batch in batches])),
         )
 
-    def bare(self) -> "Batch":
+    def without_caches(self) -> "Batch":
         """The same arrays, without what has been derived from them."""
         return replace(self)
 

@@ -10,7 +10,6 @@ from structsum.features.batch import Batch
 from structsum.text.characters import Characters
 from structsum.text.spans import Spans
 
-Values = dict[str, np.ndarray]  # by feature, in the family's order: (sentences,) of float32
 Records = Any  # an array of `record_of`, whose fields numba reads and sets as attributes
 
 
@@ -27,7 +26,7 @@ class Family(NamedTuple):
 
     name: str
     features: tuple[str, ...]
-    compute: Callable[[Batch, SourceText], Values]
+    compute: Callable[[Batch, SourceText], np.ndarray]  # gives the shape (features, sentences)
 
 
 def record_of(features: Sequence[str]) -> np.dtype:
@@ -35,8 +34,6 @@ def record_of(features: Sequence[str]) -> np.dtype:
     return np.dtype([(name, np.float32) for name in features])
 
 
-def columns_of(records: np.ndarray) -> Values:
-    """The values of (sentences,) records, by feature."""
-    names = records.dtype.names or ()
-    table = np.ndarray((len(records), len(names)), np.float32, records)
-    return dict(zip(names, table.T.copy(), strict=False))
+def table_of(records: np.ndarray) -> np.ndarray:
+    """(features, sentences) a view of the values of (sentences,) records."""
+    return np.ndarray((len(records), len(records.dtype)), np.float32, records).T

@@ -17,8 +17,9 @@ from structsum.features.batch import (
 from structsum.features.family import SourceText
 from structsum.features.phrases import opening_words
 from structsum.features.queries import with_queries
-from structsum.features.sets import FAMILIES, THEME_FAMILY
+from structsum.features.sets import FAMILIES, THEME_FAMILY, features_of
 from structsum.features.shapes import sentence_shapes
+from structsum.features.values import Values
 from structsum.kernels import ragged
 from structsum.text.blocks import Blocks
 from structsum.text.characters import Characters, encode
@@ -74,11 +75,15 @@ def featurize(
     references = _references(documents, vocabulary, language)
     blocks = blocks.placed(characters, spans)
     levels = _sentences(source, tokens), words, vocabulary, references, blocks
-    batch = Batch(*levels, openings, sentence_shapes(characters, spans.starts, spans.ends), {})
+    families = tuple(families)
+    features = features_of(families)
+    values = Values(features, np.empty((len(features), len(spans.starts)), np.float32))
+    batch = Batch(*levels, openings, sentence_shapes(characters, spans.starts, spans.ends), values)
     if any(queries := [document.query for document in documents]):
         batch = with_queries(batch, queries, language)
-    for name in families:
-        batch.values.update(FAMILIES[name].compute(batch, source))
+    if families:
+        tables = [FAMILIES[name].compute(batch, source) for name in families]
+        np.concatenate(tables, out=values.table)
     return batch
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
+from structsum.features.family import Family, Records, SourceText, record_of, table_of
 from structsum.kernels import ragged
 from structsum.kernels.compiled import inner, kernel
 from structsum.text import tokens
@@ -25,7 +25,7 @@ _FEATURES = (
 _RECORD = record_of(_FEATURES)
 
 
-def _compute(batch: Batch, source: SourceText) -> Values:
+def _compute(batch: Batch, source: SourceText) -> np.ndarray:
     sentences, spans = batch.sentences, source.spans
     records = np.empty(len(sentences.lengths), _RECORD)
     _describe_punctuation(source.characters, spans.starts, spans.ends, records)
@@ -37,7 +37,7 @@ def _compute(batch: Batch, source: SourceText) -> Values:
         np.empty(len(records), np.int32),
         records,
     )
-    return columns_of(records)
+    return table_of(records)
 
 
 @kernel

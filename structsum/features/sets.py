@@ -1,6 +1,7 @@
 """The named feature sets, and the families that they draw on."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from structsum.core.errors import UsageError
@@ -56,6 +57,12 @@ def families_of(set_names: Iterable[str]) -> tuple[str, ...]:
             raise UsageError(f"unknown feature set {name!r}; choose from {', '.join(FEATURE_SETS)}")
         needed.update(FEATURE_SETS[name].families)
     return tuple(name for name in FAMILIES if name in needed)
+
+
+@cache
+def features_of(families: tuple[str, ...]) -> tuple[str, ...]:
+    """The features of some families, end to end."""
+    return tuple(feature for name in families for feature in FAMILIES[name].features)
 
 
 def families_in(batch: Batch) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
+from structsum.features.family import Family, Records, SourceText, record_of, table_of
 from structsum.features.graph import Graph, link, pagerank
 from structsum.features.ngrams import Bags, Ngrams
 from structsum.kernels import ragged
@@ -56,15 +56,15 @@ def sentence_graph(batch: Batch, vectors: Vectors) -> Graph:
     return link(batch.bags, len(batch.vocabulary.stems), vectors.sentences, first, stop)
 
 
-def _compute(batch: Batch, source: SourceText) -> Values:
+def _compute(batch: Batch, source: SourceText) -> np.ndarray:
     offsets, size = batch.sentences.offsets, len(batch.sentences.lengths)
     vectors = unit_vectors(batch)
     graph = sentence_graph(batch, vectors)
     records = np.zeros(size, _RECORD)
-    _sum_edges(graph, records.view(np.float32).reshape(size, len(_FEATURES)))
+    _sum_edges(graph, table_of(records).T)
     ranks = pagerank(graph, offsets)
     _describe(offsets, batch.bags, vectors, ranks, np.empty(size, np.int32), records)
-    return columns_of(records)
+    return table_of(records)
 
 
 @kernel

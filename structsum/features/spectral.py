@@ -6,7 +6,7 @@ import numpy as np
 
 from structsum.core.optional import require
 from structsum.features.batch import Batch
-from structsum.features.family import Family, SourceText, Values
+from structsum.features.family import Family, SourceText
 from structsum.features.graph import authorities
 from structsum.features.similarity import sentence_graph, unit_vectors
 from structsum.kernels import ragged
@@ -15,7 +15,7 @@ TOPICS = 32
 _LARGEST_DENSE = 400  # sentences
 
 
-def _compute(batch: Batch, source: SourceText) -> Values:
+def _compute(batch: Batch, source: SourceText) -> np.ndarray:
     bags, offsets = batch.bags, batch.sentences.offsets
     rows = ragged.owners(bags.offsets)
     lsa = np.zeros(offsets[-1], np.float32)
@@ -25,7 +25,7 @@ def _compute(batch: Batch, source: SourceText) -> Values:
             terms = bags.terms[entries] - batch.vocabulary.offsets[document]
             topics = _topics(rows[entries] - start, terms, bags.counts[entries], stop - start)
             lsa[start:stop] = _best_of_each(topics)
-    return {"lsa": lsa, "hits": authorities(sentence_graph(batch, unit_vectors(batch)), offsets)}
+    return np.array([lsa, authorities(sentence_graph(batch, unit_vectors(batch)), offsets)])
 
 
 def _topics(rows: np.ndarray, terms: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:

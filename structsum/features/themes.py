@@ -6,14 +6,14 @@ import numpy as np
 
 from structsum.core.errors import StructsumError
 from structsum.features.batch import Batch
-from structsum.features.family import Family, SourceText, Values
+from structsum.features.family import Family, SourceText
 from structsum.features.graph import link, pagerank
 from structsum.kernels import ragged
 
 MAX_THEME_DOCUMENTS = 1000
 
 
-def _compute(batch: Batch, source: SourceText) -> Values:
+def _compute(batch: Batch, source: SourceText) -> np.ndarray:
     themes = defaultdict(list)
     for index in np.argsort(batch.digests):  # an order that does not depend on the files'
         document = source.documents[index]
@@ -31,7 +31,7 @@ def _compute(batch: Batch, source: SourceText) -> Values:
             )
         _, rows = ragged.members(batch.sentences.offsets, np.array(indices))
         ranks[rows] = _inter_pagerank(batch.take(indices))
-    return {"theme_pagerank": ranks}
+    return ranks[None]
 
 
 def _inter_pagerank(theme: Batch) -> np.ndarray:

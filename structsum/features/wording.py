@@ -3,7 +3,7 @@
 import numpy as np
 
 from structsum.features.batch import Batch
-from structsum.features.family import Family, Records, SourceText, Values, columns_of, record_of
+from structsum.features.family import Family, Records, SourceText, record_of, table_of
 from structsum.features.ngrams import Ngrams
 from structsum.features.phrases import cues_in
 from structsum.kernels import ragged
@@ -35,17 +35,16 @@ def thematic_terms(batch: Batch) -> np.ndarray:
     return thematic
 
 
-def _compute(batch: Batch, source: SourceText) -> Values:
+def _compute(batch: Batch, source: SourceText) -> np.ndarray:
     unigrams, pairs, offsets = batch.unigrams, batch.bigrams, batch.sentences.offsets
     is_thematic, size = thematic_terms(batch), len(batch.sentences.lengths)
     records, order = np.zeros(size, _RECORD), np.empty(size, np.int32)
     document_words = np.empty(size, np.float32)
     tokens = batch.token_offsets, batch.words.marks, pairs.at, pairs.frequency
     _describe(offsets, *tokens, unigrams, is_thematic, batch.logs, order, document_words, records)
-    values = columns_of(records)
-    values["log_likelihood"] = values["word_frequency"] - np.log(document_words)
-    values["indicator_phrase"][:] = cues_in(batch, phrases=(INDICATOR_PHRASES,))[0]
-    return values
+    records["log_likelihood"] = records["word_frequency"] - np.log(document_words)
+    records["indicator_phrase"] = cues_in(batch, phrases=(INDICATOR_PHRASES,))[0]
+    return table_of(records)
 
 
 @kernel

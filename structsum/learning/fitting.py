@@ -186,7 +186,7 @@ def fit_encoder(
 def _neighbour_correlation(sample: list[Batch]) -> float:
     """The correlation between a sentence's being in the extract and the next one's."""
     picked = np.concatenate([batch.sentences.in_extract for batch in sample])
-    follows = np.concatenate([batch.bare().positions for batch in sample])[1:] > 0
+    follows = np.concatenate([batch.without_caches().positions for batch in sample])[1:] > 0
     before, after = picked[:-1][follows], picked[1:][follows]
     if not len(before) or not before.std() or not after.std():
         return 0.0
@@ -198,7 +198,7 @@ def _classifier_fitter(batches: Iterable[Batch], task: TrainingTask) -> Callable
     assert isinstance(method, Classifier)
     labelled = (
         (batch, target_extracts(batch, task.budget, task.labels))
-        for batch in map(Batch.bare, batches)
+        for batch in map(Batch.without_caches, batches)
     )
     examples = examples_of(labelled, task.encoder).without(task.frozen)
     return lambda c: System(task.scorer(*method.fit(examples, c)), method.rules)

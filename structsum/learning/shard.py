@@ -43,7 +43,7 @@ class Subset(NamedTuple):
 
     def of(self, batch: Batch) -> Batch:
         kept = self.holds(batch)
-        return batch.bare() if kept.all() else batch.take(np.flatnonzero(kept))
+        return batch.without_caches() if kept.all() else batch.take(np.flatnonzero(kept))
 
 
 class Loss(Protocol):
@@ -57,16 +57,18 @@ class Shard:
     """One worker's batches. After `prepare`, it computes a cutting plane for given weights."""
 
     def __init__(self, batches: Iterable[Batch]) -> None:
-        self._batches = [batch.bare() for batch in batches]
+        self._batches = [batch.without_caches() for batch in batches]
         self._problems: list[Problem] | None = None
         self._loss: Loss | None = None
         self._places = np.zeros((3, 0), np.int64)  # each document's key, batch and row, by key
 
     def batches(self, subset: Subset) -> Iterator[Batch]:
-        return filter(len, (subset.of(batch.bare()) for batch in self._batches))
+        return filter(len, (subset.of(batch.without_caches()) for batch in self._batches))
 
     def stats(self) -> CorpusStats:
-        return sum((CorpusStats.of(batch.bare()) for batch in self._batches), CorpusStats())
+        return sum(
+            (CorpusStats.of(batch.without_caches()) for batch in self._batches), CorpusStats()
+        )
 
     def lowest_keys(self, subset: Subset, count: int) -> np.ndarray:
         """(count, 2) the lowest sampling keys, each with its document's number of tokens."""
@@ -74,12 +76,12 @@ class Shard:
             np.column_stack([subset.sampling_keys(batch), np.diff(batch.words.offsets)])[
                 subset.holds(batch)
             ]
-            for batch in map(Batch.bare, self._batches)
+            for batch in map(Batch.without_caches, self._batches)
         ]
         return lowest_rows(rows, count)
 
     def documents(self, subset: Subset) -> list[Batch]:
-        return [batch.bare() for batch in self.batches(subset)]
+        return [batch.without_caches() for batch in self.batches(subset)]
 
     def count_copies(self, subset: Subset, keys: np.ndarray) -> int:
         """How many of the subset's documents have one of these sampling keys."""
@@ -97,7 +99,7 @@ class Shard:
     def set_loss(self, subset: Subset, loss: Loss | None) -> None:
         """Keep a loss over the subset's documents for `gradient`, or with None let it go."""
         self._loss, found = loss, [np.zeros((3, 0), np.int64)]
-        for number, batch in enumerate(map(Batch.bare, self._batches if loss else ())):
+        for number, batch in enumerate(map(Batch.without_caches, self._batches if loss else ())):
             [rows] = subset.holds(batch).nonzero()
             keys = subset.sampling_keys(batch)[rows]
             found.append(np.array([keys, np.full_like(rows, number), rows]))
@@ -122,7 +124,7 @@ class Shard:
         self._problems = []
         batches = self._batches if is_last else list(self._batches)
         while batches:
-            if batch := subset.of(batches.pop().bare()):
+            if batch := subset.of(batches.pop().without_caches()):
                 self._problems.append(task.problem(batch))
 
     def plane(self, point: Point) -> Plane:

@@ -56,14 +56,16 @@ class Validator:
     def picks(self, systems: Sequence[System]) -> list[Picks]:
         """The summaries of each batch, by a system of its own."""
         return [
-            choose(system.scorer, system.rules, batch.bare(), self.budget, self.query_weight).picks
+            choose(
+                system.scorer, system.rules, batch.without_caches(), self.budget, self.query_weight
+            ).picks
             for system, batch in zip(systems, self.batches, strict=True)
         ]
 
     def scores_of(self, picks: Sequence[Picks]) -> np.ndarray:
         """(documents, measures) the F scores of each batch's summaries."""
         score = _extract_f1 if self.labels == "extract" else _rouge
-        return np.concatenate([*map(score, map(Batch.bare, self.batches), picks)])
+        return np.concatenate([*map(score, map(Batch.without_caches, self.batches), picks)])
 
 
 def best_query_weight(validator: Validator, folds: Sequence[Fold]) -> float | None:

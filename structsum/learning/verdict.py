@@ -99,7 +99,7 @@ def _keeps_prior(gains: np.ndarray, references: int, labels: str) -> bool:
 
 def _lead_beside(validator: Validator, ours: Sequence[Picks]) -> list[Picks]:
     lead = [
-        lead_picks(batch.bare(), validator.budget, np.diff(picks.offsets))
+        lead_picks(batch.without_caches(), validator.budget, np.diff(picks.offsets))
         for batch, picks in zip(validator.batches, ours, strict=True)
     ]
     if misfits := sum(int(np.sum(np.diff(each.offsets) == 0)) for each in lead):

@@ -250,7 +250,7 @@ class Model:
     def digest_at(self, budget: Budget, group: Sequence[Document], explain: bool) -> Summary:
         """`digest`, for a caller that has checked the budget and the documents."""
         parts = batches_for(self.families, group)
-        batch = Batch.join([self.featurized(some).bare() for some in parts])
+        batch = Batch.join([self.featurized(some).without_caches() for some in parts])
         return digest_batch(self.parts, group, batch, np.array([0, len(group)]), budget, explain)[0]
 
     def summaries_at(

@@ -11,6 +11,8 @@ from structsum.scoring.expected.reference import ExpectedReference
 from structsum.scoring.space import BINS, NOTHING, WORD_BUCKETS, Space
 from structsum.selection.coverage import arrange
 
+_HALVES = (BINS // 2, BINS // 4, BINS // 8, BINS // 16)
+
 
 @dataclass(frozen=True)
 class Encoder:
@@ -25,7 +27,7 @@ class Encoder:
     def encode(self, batch: Batch) -> Encoded:
         features = self.space.features
         bins = np.empty((len(batch.openings), len(features.values)), np.uint8)
-        _bin(np.array([batch.values[name] for name in features.values]), self.edges, bins)
+        _bin(batch.values.of(features.values), self.edges, bins)
         lists, shared = [self._words(batch)], []
         for scheme in features.concepts:
             for ngrams, kinds in scheme.find(batch):
@@ -92,6 +94,6 @@ def _bin(values: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
         cuts = edges[value]
         for sentence in range(values.shape[1]):
             number, below = values[value, sentence], 0
-            for cut in range(BINS - 1):
-                below += number > cuts[cut]
+            for step in _HALVES:  # a binary search, since the edges ascend
+                below += step * (number > cuts[np.uint64(below + step - 1)])
             out[sentence, value] = below

@@ -41,7 +41,6 @@ class Penalties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def of(self, batch: Batch) -> np.ndarray:
         """(sentences,) the sum of each one's penalties."""
-        values = batch.values
         openings = self.refers_back_openings, self.boilerplate_openings
         flaws = self.refers_back, self.open_quotation, self.thin, self.not_a_statement
         penalties = np.empty(len(batch.openings))
@@ -49,7 +48,7 @@ class Penalties(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             np.array([*flaws, self.boilerplate], np.float64),
             self.thin_words,
             cues_in(batch, openings, (self.boilerplate_phrases,)),
-            np.array([values[name] for name in _VALUES]),
+            batch.values.of(_VALUES),
             penalties,
         )
         return penalties

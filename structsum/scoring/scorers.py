@@ -7,6 +7,7 @@ from typing import Annotated, Protocol
 import msgspec
 import numpy as np
 
+from structsum.core.derived import derived
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
 from structsum.kernels import ragged
@@ -85,7 +86,7 @@ class LinearScorer:
         terms = [*encoded.terms(self.scores_by_feature), *more]
         return build_objective(scores - self.penalty_scores(batch), terms)
 
-    @property
+    @derived
     def rouge_unit(self) -> float:
         """The weights of the expected reference say what ROUGE is worth to the model."""
         if self.taste:

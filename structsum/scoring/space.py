@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from structsum.core.derived import derived
 from structsum.features.batch import Batch
 from structsum.features.concepts import Scheme
 from structsum.features.sets import FeatureSet
@@ -46,7 +47,7 @@ class Space:
 
     features: FeatureSet
 
-    @property
+    @derived
     def first_word(self) -> int:
         return FIRST_BIN + BINS * len(self.features.values)
 
@@ -57,11 +58,11 @@ class Space:
         words = WORD_BUCKETS * self.features.words
         return self.first_word + words + sum(each.kinds for each in before)
 
-    @property
+    @derived
     def size(self) -> int:
         return self.first_kind()
 
-    @property
+    @derived
     def index_type(self) -> type[np.unsignedinteger]:
         """The narrowest type that holds every index. Indices are most of a worker's memory."""
         return np.uint16 if self.size <= 2**16 else np.uint32

@@ -77,7 +77,7 @@ class Budget:
 
     @property
     def counts_sentences(self) -> bool:
-        return self.unit in ("sentences", *_NAMED)
+        return self.unit == "sentences" or self.unit in _NAMED
 
     def allowance(self, batch: Batch, full_share: float, turns: Turns | None = None) -> Allowance:
         """Costs and limits for a batch. A limit never exceeds the cost of the whole document.

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from structsum.features.batch import Batch, Sentences
+from structsum.features.batch import Batch
 from structsum.features.phrases import PhraseList, cues_in
 from structsum.kernels.compiled import inner, kernel
 from structsum.text.endings import UNFINISHED
@@ -51,13 +51,14 @@ class StandAlone(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         openings = self.boilerplate_openings, self.byline_openings, self.credit_openings
         phrases = self.boilerplate_phrases, self.credit_phrases
         found = cues_in(batch, (self.points_back, *openings), phrases)
-        is_boilerplate, values = np.empty(len(batch.openings), np.bool_), batch.values
+        is_boilerplate = np.empty(len(batch.openings), np.bool_)
         _mark_boilerplate(
             found[1:],
-            batch.sentences,
+            batch.sentences.starts,
+            batch.sentences.ends,
             batch.token_offsets,
             batch.words.marks,
-            np.array([values["position"], values["ending"], values["bracketed_share"]]),
+            batch.values.of(("position", "ending", "bracketed_share")),
             is_boilerplate,
         )
         return Cues(is_boilerplate, found[0])
@@ -66,7 +67,8 @@ class StandAlone(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 @kernel
 def _mark_boilerplate(
     found: np.ndarray,
-    sentences: Sentences,
+    starts: np.ndarray,
+    ends: np.ndarray,
     token_offsets: np.ndarray,
     marks: np.ndarray,
     values: np.ndarray,
@@ -81,7 +83,7 @@ def _mark_boilerplate(
         out[sentence] = opens_so or holds_phrase or is_byline or is_credit
         # A short credit takes along the caption just before it.
         if is_credit and len(own) <= _LONGEST_CREDIT and position > 0:
-            out[sentence - 1] |= sentences.starts[sentence] - sentences.ends[sentence - 1] <= 1
+            out[sentence - 1] |= starts[sentence] - ends[sentence - 1] <= 1
 
 
 @inner

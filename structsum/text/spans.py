@@ -68,7 +68,7 @@ def _sizes(characters: Characters, starts: np.ndarray, ends: np.ndarray) -> Size
 @kernel
 def _measure(text: Characters, starts: np.ndarray, ends: np.ndarray, out: Sizes) -> None:
     for span in range(len(starts)):
-        words, characters, fingerprint = 0, 0, EMPTY_HASH
+        words, visible, gaps, fingerprint = 0, 0, 0, EMPTY_HASH
         previous, unspaced, runs = SPACE, 0, 0
         for position in range(np.uint64(starts[span]), np.uint64(ends[span])):
             code = text.codes[position]
@@ -76,7 +76,8 @@ def _measure(text: Characters, starts: np.ndarray, ends: np.ndarray, out: Sizes)
             # Sums and masks, since a branch would be guessed wrong at every space.
             is_visible = kind & SPACE == 0
             words += is_visible & ((previous | kind) & (SPACE | IDEOGRAPH) > 0)
-            characters += is_visible * (1 + ((previous & SPACE > 0) & (characters > 0)))
+            visible += is_visible
+            gaps += is_visible & (previous & SPACE > 0)  # with one before the first word
             change = fingerprint ^ extended(fingerprint, text.lower[code])
             fingerprint ^= change & -int(is_visible)
             if code >= 0xE00 and (code < 0x10A0 or 0x1780 <= code < 0x1800):
@@ -84,5 +85,5 @@ def _measure(text: Characters, starts: np.ndarray, ends: np.ndarray, out: Sizes)
                 runs += previous & SPACE > 0
             previous = kind
         words += max(unspaced // CHARACTERS_A_WORD - runs, 0)
-        out.words[span], out.characters[span] = words, characters
+        out.words[span], out.characters[span] = words, visible + max(gaps - 1, 0)
         out.fingerprints[span] = fingerprint

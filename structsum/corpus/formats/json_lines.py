@@ -22,13 +22,13 @@ _STRING_OR_NON_FINITE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 
 def rows(file_range: FileRange, fields: Fields) -> Iterator[Row]:
     options = fields.options
-    with open_text(file_range, options) as text:
+    with open_text(file_range, options, newline=None) as text:  # one kind of ending is found faster
         for number, line in enumerate(
             islice(lines(text, options), file_range.count), file_range.first_row
         ):
             if not line.isspace() or len(line) > options.max_record_size:
                 # Files that were joined end to end have a byte-order mark at each seam.
-                yield Row(number, parse(line.rstrip("\r\n").lstrip("\ufeff"), options, number))
+                yield Row(number, parse(line.rstrip("\n").lstrip("\ufeff"), options, number))
 
 
 def parse(text: str, options: ReadOptions, line: int) -> Record | InputError:

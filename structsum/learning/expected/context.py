@@ -105,7 +105,7 @@ def _untrained(split: DataSplit, expected: ExpectedReference) -> ContextNetwork:
 
 def _scaling(sample: list[Batch], expected: ExpectedReference) -> Tensors:
     moments = {level: np.zeros((3, size, 1)) for level, size in INPUTS.items()}
-    for batch in map(Batch.bare, sample):
+    for batch in map(Batch.without_caches, sample):
         for level, inputs in context_inputs(batch, expected).items():
             for power, total in enumerate(moments[level]):
                 total += (inputs.astype(np.float64) ** power).sum(axis=1, keepdims=True)

@@ -85,7 +85,7 @@ def _fit_expected(
     """
     log.info("learning what references hold")
     subset = split.training
-    rates = counts.class_rates(map(Batch.bare, split.sample))
+    rates = counts.class_rates(map(Batch.without_caches, split.sample))
     # Rare n-grams help to judge `init`, and are then forgotten.
     counted = counts.commonest(common.holders) if init else common.buckets
     by_fold = reduce(add, corpus.ask(Shard.count_folds, subset, counted, rates))
@@ -107,7 +107,7 @@ def _suits(
     If not, its thousands of documents from another field would drown a few dozen from this one.
     """
     lead = 0.0
-    for batch in map(Batch.bare, sample):
+    for batch in map(Batch.without_caches, sample):
         lead += counts.log_loss(batch, own.probabilities(batch, rates))
         lead -= counts.log_loss(batch, (each[0] for each in init.probabilities(batch)))
     return lead > 0

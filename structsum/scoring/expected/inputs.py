@@ -20,7 +20,12 @@ _SENTENCE_VALUES = (
 )
 _PLACES = ("position", "sentences_after", "words_before", "content_length")
 _COLUMNS = _SENTENCE_VALUES + _PLACES
-_DOCUMENT_TOKENS, _MEAN_RATIO = map(_COLUMNS.index, ("document_tokens", "mean_ratio"))
+_COMPUTED = (
+    "document_tokens",
+    "mean_ratio",
+)  # by a kernel, over any feature that holds their place
+_STORED = tuple("position" if name in _COMPUTED else name for name in _COLUMNS)
+_DOCUMENT_TOKENS, _MEAN_RATIO = map(_COLUMNS.index, _COMPUTED)
 _POSITION, _SENTENCES_AFTER, _WORDS_BEFORE, _CONTENT_LENGTH = map(_COLUMNS.index, _PLACES)
 _LOGGED = 4
 _RATIO = 2  # among the corpus's statistics: how often references repeat it, over chance
@@ -66,10 +71,7 @@ class Inputs:
     def __init__(self, batch: Batch, corpus: list[np.ndarray]) -> None:
         self._batch, self._corpus = batch, [statistics.T for statistics in corpus]
         self._tokens = _Tokens(batch.token_offsets, batch.unigrams.at, batch.words.marks)
-        size, unset = len(batch.words.marks), np.zeros(len(batch.openings), np.float32)
-        # A kernel fills in these two.
-        values = batch.values | {"document_tokens": unset, "mean_ratio": unset}
-        rows = np.array([values[name] for name in _COLUMNS])
+        size, rows = len(batch.words.marks), batch.values.of(_STORED)
         by_token = np.empty((size, _CONTEXT), np.float32)
         self._around = _Surroundings(rows, by_token, np.zeros(size + 1, np.float32), batch.logs)
         self._room = np.empty((2, size), np.float32)

@@ -91,7 +91,7 @@ def fit_expected_reference(
 
     def fit(order: int, rows_of: Callable[[Inputs], np.ndarray], start: Network | None) -> Network:
         rows, reached, weights = [], [], []
-        for batch in map(Batch.bare, sample):
+        for batch in map(Batch.without_caches, sample):
             held = occurrences_reached(batch, order)
             # Nearly all n-grams are in no reference: a few of those can stand for the rest.
             chances = np.where(held[:, 0], 1, min(1, fraction))
