@@ -61,8 +61,8 @@ def build(corpora: Path, mix: Mix) -> structsum.Model:
     training, validation = (
         LocalCorpus.of(documents(part), config.families) for part in ("train", "validation")
     )
-    parts = train_corpus(training, config, validation).parts
-    return structsum.Model(replace(parts, budget=Budget("sentences", mix.own_budget)))
+    content = train_corpus(training, config, validation).content
+    return structsum.Model(replace(content, budget=Budget("sentences", mix.own_budget)))
 
 
 def main(corpora: str, *names: str) -> None:

@@ -56,7 +56,7 @@ def seed_models() -> list[Members]:
     models = [structsum.load("lsa"), *(structsum.train(papers, method) for method in METHODS)]
     seeds = []
     for model in models:
-        with zipfile.ZipFile(io.BytesIO(model_file.to_bytes(model.parts))) as file:
+        with zipfile.ZipFile(io.BytesIO(model_file.to_bytes(model.content))) as file:
             seeds.append({name: file.read(name) for name in file.namelist()})
     return seeds
 

@@ -13,9 +13,9 @@ from structsum.core.errors import StructsumError
 from structsum.evaluation.subjects import Group
 from structsum.features.queries import with_queries
 from structsum.kernels import ragged
+from structsum.model.content import ModelContent
 from structsum.model.digesting import digest_batch
 from structsum.model.model import Model
-from structsum.model.parts import Parts
 from structsum.model.summarizing import summarize_batch
 from structsum.runs.assessment import Assessor
 from structsum.runs.digests import assess_digests
@@ -57,7 +57,7 @@ class Summarize:
     def __call__(self, chunk: FeatureChunk, run_id: str) -> ShardRows:
         part, documents, batch = self._asked(chunk)
         summaries = summarize_batch(
-            self._parts(), documents, batch, self.assessor.budget, self.records.settings.explain
+            self._content(), documents, batch, self.assessor.budget, self.records.settings.explain
         )
         totals, rouge = self.assessor.assess(documents, batch, summaries)
         return ShardRows(part, self.records.encode(documents, summaries, rouge, run_id), totals)
@@ -71,8 +71,8 @@ class Summarize:
         )
         return FeatureChunk(chunk.part, documents, batch)
 
-    def _parts(self) -> Parts:
-        return self.model.get().in_language(self.assessor.evaluator.language).parts
+    def _content(self) -> ModelContent:
+        return self.model.get().in_language(self.assessor.evaluator.language).content
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Digest(Summarize):
         groups = [Group(*each) for each in self.grouping.groups_in(documents).items()]
         offsets = ragged.offsets_of([len(group.documents) for group in groups])
         digests = digest_batch(
-            self._parts(),
+            self._content(),
             documents,
             batch,
             offsets,

@@ -19,7 +19,7 @@ WORDS = 70
 def queries(corpora: Corpora) -> None:
     asked = list(structsum.read(corpora.path("qmsum", "test"), query_field="query"))
     # A weight this small leaves BM25's ranking as it is.
-    alone = Model(replace(LEAD.parts, scorer=FixedScorer(bm25), query_weight=1e-12))
+    alone = Model(replace(LEAD.content, scorer=FixedScorer(bm25), query_weight=1e-12))
     rivals = {
         "without the query": scores("general", corpora.test("qmsum"), words=WORDS),
         "BM25 alone": scores(alone, asked, words=WORDS),

@@ -23,8 +23,8 @@ RISKS = (0, 0.2, 0.4, 0.6, 1.001)
 def without_standing_alone(model: Model) -> Model:
     """The setting leaves the weights as they are, so one training serves for both."""
     method = parse_method("structsum:stand_alone=off")
-    scorer = replace(model.parts.scorer, penalties=method.penalties)
-    return Model(replace(model.parts, rules=method.rules, scorer=scorer))
+    scorer = replace(model.content.scorer, penalties=method.penalties)
+    return Model(replace(model.content, rules=method.rules, scorer=scorer))
 
 
 def flaws(corpora: Corpora) -> None:
@@ -71,8 +71,8 @@ def flaws(corpora: Corpora) -> None:
 
 
 def _refitted(model: Model, corpus: list[Labelled]) -> Model:
-    rules = msgspec.structs.replace(model.parts.rules, needs=needs_model(fit(corpus)))
-    return Model(replace(model.parts, rules=rules))
+    rules = msgspec.structs.replace(model.content.rules, needs=needs_model(fit(corpus)))
+    return Model(replace(model.content, rules=rules))
 
 
 def _judged(model: Model, corpus: list[Labelled], budget: dict[str, int]) -> np.ndarray:

@@ -18,10 +18,10 @@ FEW, DRAWS = 15, 3
 
 
 def expected_reference_alone(model: Model) -> Model:
-    scorer = model.parts.scorer
+    scorer = model.content.scorer
     prior = np.zeros_like(scorer.scores_by_feature)
     prior[EXPECTED] = PRIOR_WEIGHTS
-    return Model(replace(model.parts, scorer=replace(scorer, scores_by_feature=prior)))
+    return Model(replace(model.content, scorer=replace(scorer, scores_by_feature=prior)))
 
 
 def budgets(corpora: Corpora) -> None:

@@ -48,7 +48,7 @@ def summarize_and_score(documents: list[structsum.Document]) -> None:
     assessor = Assessor(Evaluator(measures=MEASURES), model.budget, ("summaries",))
     for some in in_batches(documents):
         batch = featurize(some, model.families)
-        assessor.assess(some, batch, summarize_batch(model.parts, some, batch, model.budget))
+        assessor.assess(some, batch, summarize_batch(model.content, some, batch, model.budget))
 
 
 def beam(corpora: Path, scratch: Path) -> None:
@@ -56,7 +56,7 @@ def beam(corpora: Path, scratch: Path) -> None:
     bare, labelled = list(structsum.read(whole, summary_field="none")), list(structsum.read(whole))
     summarize_and_score(list(structsum.read(corpora / "cnn/validation.jsonl.gz")))
     took = best_of(
-        2,
+        3,
         {
             "start": partial(run_job, "predict", tiny, 1),
             "library": partial(summarize_all, bare),

@@ -61,6 +61,6 @@ def logistic_fit(documents: list[structsum.Document]) -> Callable[[], object]:
     model = structsum.train(documents[:500], "lr:features=rich,c=1", sentences=3)
     batches = (featurize(some, model.families) for some in in_batches(documents))
     labelled = ((batch, target_extracts(batch, model.budget, "summaries")) for batch in batches)
-    examples = examples_of(labelled, model.parts.scorer.encoder)
+    examples = examples_of(labelled, model.content.scorer.encoder)
     matrix = examples.inputs()
     return lambda: LogisticRegression().fit(matrix, examples.labels)

@@ -50,7 +50,7 @@ def _summarize() -> None:
     texts: list[str | Document] = [_ODD_TEXT, _TRANSCRIPT, "", *_documents(2)]
     for name in api.BUILT_IN:
         model = api.load(name)
-        own = [{}, {"sentences": "auto"}] if model.parts.expects_reference else []
+        own = [{}, {"sentences": "auto"}] if model.content.expects_reference else []
         for budget in (*_BUDGETS, *own):
             for asked in ({}, {"query": _QUERY}, {"explain": True}):
                 settings: dict[str, Any] = budget | asked
@@ -82,7 +82,7 @@ def _summarize_stored() -> None:
     documents = list(_documents(2))
     for model in map(api.load, api.BUNDLED):
         batch = batch_from(to_table(documents, model.featurized(documents)), model.families)
-        summarize_batch(model.parts, documents, batch, model.budget, True)
+        summarize_batch(model.content, documents, batch, model.budget, True)
 
 
 def _train() -> None:

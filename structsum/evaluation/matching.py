@@ -128,7 +128,7 @@ def _fill_bits(
         reference: (rows,) words.
         candidate: (columns,) words.
         places: (words,) zeros, in which each word's rows of a strip are noted for a while.
-        carries: (columns,) room for what each addition carries into the next strip.
+        carries: (columns,) a buffer for what each addition carries into the next strip.
         level: (strips × columns,) gets a bit for each cell that equals the one above it.
     """
     columns = len(candidate)

@@ -137,8 +137,8 @@ class ModelComparison:
     def _summarize(self, documents: Sequence[Document], batch: Batch) -> SummariesBySystem:
         by_system = {}
         for each in self.systems:
-            parts = each.model.in_language(self.assessor.evaluator.language).parts
-            summaries = summarize_batch(parts, documents, batch, each.budget)
+            content = each.model.in_language(self.assessor.evaluator.language).content
+            summaries = summarize_batch(content, documents, batch, each.budget)
             by_system[each.key()] = summaries
             if each.lead not in by_system:
                 by_system[each.lead] = lead_batch(documents, batch, each.budget, beside=summaries)

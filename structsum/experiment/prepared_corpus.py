@@ -98,7 +98,7 @@ class PreparedCorpus:
             raise StructsumError(f"{system.name} cannot be trained: {error}") from error
         documents = [self.documents[index] for index in fold.test]
         batch = self.batch.take(fold.test)
-        summaries = summarize_batch(model.parts, documents, batch, self.settings.budget)
+        summaries = summarize_batch(model.content, documents, batch, self.settings.budget)
         texts = [summary.text for summary in summaries]
         chosen = [[sentence.index for sentence in summary.sentences] for summary in summaries]
         solves = model.record.get("solves")

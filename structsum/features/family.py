@@ -36,4 +36,5 @@ def record_of(features: Sequence[str]) -> np.dtype:
 
 def table_of(records: np.ndarray) -> np.ndarray:
     """(features, sentences) a view of the values of (sentences,) records."""
-    return np.ndarray((len(records), len(records.dtype)), np.float32, records).T
+    features = len(records.dtype.names or ())
+    return np.ndarray((len(records), features), np.float32, records).T

@@ -23,7 +23,7 @@ class Graph(NamedTuple):
     """Sentence i has the edges from `offsets[i]` to `offsets[i + 1]`, each to a later sentence."""
 
     offsets: np.ndarray  # (sentences + 1,)
-    targets: np.ndarray  # (edges,) like the two below, with unused room at the end
+    targets: np.ndarray  # (edges,) like the two below, with spare places at the end
     cosines: np.ndarray  # (edges,)
     overlaps: np.ndarray  # (edges,) Li's sim: shared words over the sum of the log lengths
 
@@ -48,9 +48,11 @@ def link(bags: Bags, terms: int, weights: np.ndarray, first: np.ndarray, stop: n
     postings = _Postings(
         bags.offsets, np.empty(entries, np.int32), weights, np.empty(entries, np.int32)
     )
-    room = _chain(bags.terms, first, stop, ragged.filled(terms, -1, np.int32), postings)
-    offsets, targets = np.zeros(size + 1, np.int64), np.empty(room, np.int32)
-    graph = Graph(offsets, targets, np.empty(room, np.float32), np.empty(room, np.float32))
+    most_edges = _chain(bags.terms, first, stop, ragged.filled(terms, -1, np.int32), postings)
+    offsets, targets = np.zeros(size + 1, np.int64), np.empty(most_edges, np.int32)
+    graph = Graph(
+        offsets, targets, np.empty(most_edges, np.float32), np.empty(most_edges, np.float32)
+    )
     _link(postings, first, stop, logs_up_to(entries), ragged.filled(size, -1, np.int64), graph)
     return graph
 
@@ -75,14 +77,14 @@ def _chain(
     terms: np.ndarray, first: np.ndarray, stop: np.ndarray, latest: np.ndarray, out: _Postings
 ) -> int:
     """Fill in the postings, and return how many edges there can be."""
-    room = 0
+    most_edges = 0
     for sentence in range(len(first) - 1, -1, -1):
         start, end = out.offsets[sentence], out.offsets[sentence + 1]
         for entry in range(end - 1, start - 1, -1):
             out.sentences[entry], out.following[entry] = sentence, latest[terms[entry]]
             latest[terms[entry]] = entry
-        room += min(stop[sentence] - first[sentence], (end - start) * POSTINGS)
-    return room
+        most_edges += min(stop[sentence] - first[sentence], (end - start) * POSTINGS)
+    return most_edges
 
 
 @kernel

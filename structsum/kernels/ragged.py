@@ -87,11 +87,11 @@ def sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 @inner
 def rank(values: np.ndarray, order: np.ndarray, out: np.ndarray) -> None:
-    """Set `out` to how many of one group's values are higher than each. `order` is room to sort."""
+    """Set `out` to how many of one group's values are higher than each. `order` is a buffer."""
     for member in range(len(values)):
         order[member] = member
     gap = len(values)
-    while gap > 1:  # Shell's sort, which needs no more room
+    while gap > 1:  # Shell's sort, which needs no other
         gap = max(1, gap * 4 // 13)
         for end in range(gap, len(values)):
             member, place = order[end], end

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 import msgspec
@@ -13,7 +14,7 @@ import numpy as np
 from structsum.core.errors import StructsumError
 from structsum.core.printable import printable
 from structsum.learning.solver import Cut
-from structsum.model.parts import HeldOut, MethodSpec
+from structsum.model.content import HeldOut, MethodSpec
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.stored import checked, encoder_arrays, encoder_from
 from structsum.storage import archive, files
@@ -122,18 +123,18 @@ class Checkpoint:
     def open(self, run: Identity, method: MethodSpec, oldest_version: int) -> State | None:
         """The state to go on from, if any. Rounds of a version before the oldest are done again."""
         self._run = run
-        if not (self._resume and files.exists(self.path)):
-            return None
         with _explained(self.path):
-            return self._read(method, oldest_version)
+            return self._saved and self._state(*self._saved, method, oldest_version)
 
     def has_held_out(self) -> bool:
         """Whether the run to resume held documents out, as earlier releases did even of few."""
-        if not (self._resume and files.exists(self.path)):
-            return False
+        return self._saved is not None and not self._saved[0].run.data.endswith("-0")
+
+    def check_size(self, state: State, weights: int) -> None:
+        """Refuse a state from this file that has another number of weights than its problem."""
         with _explained(self.path):
-            header, _ = archive.unpack(files.read_bytes(self.path), KIND, _HEADERS, _LARGEST)
-        return not header.run.data.endswith("-0")
+            if len(state.start) != weights:
+                raise DamagedArchive(f"it has {len(state.start)} weights, not {weights}")
 
     def of_stage(self, documents: int) -> StageCheckpoint:
         """That of the first stage of a fit on this many documents."""
@@ -153,8 +154,17 @@ class Checkpoint:
         arrays = encoder_arrays(state.encoder) | {"start": state.start, "cuts": cuts}
         return archive.pack(KIND, FORMAT_VERSION, header, arrays, compress=False)
 
-    def _read(self, method: MethodSpec, oldest_version: int) -> State:
-        header, arrays = archive.unpack(files.read_bytes(self.path), KIND, _HEADERS, _LARGEST)
+    @cached_property
+    def _saved(self) -> tuple[_Header1, Arrays] | None:
+        """What the file held before this run, if that is to be resumed."""
+        if not (self._resume and files.exists(self.path)):
+            return None
+        with _explained(self.path):
+            return archive.unpack(files.read_bytes(self.path), KIND, _HEADERS, _LARGEST)
+
+    def _state(
+        self, header: _Header1, arrays: Arrays, method: MethodSpec, oldest_version: int
+    ) -> State:
         _check_same(header.run, self._run)
         encoder = encoder_from(
             arrays,

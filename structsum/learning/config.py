@@ -61,7 +61,7 @@ class TrainingConfig:
             raise StructsumError("a budget of gold sentences needs extracts: give a number")
         if self.budget == AUTO and labels == "extract":
             raise StructsumError(f"{NEEDS_EXPECTED_REFERENCE}, or --labels summaries")
-        has_context = self.init and self.init.parts.method.reads_context
+        has_context = self.init and self.init.content.method.reads_context
         if self.method.spec.reads_context and labels == "extract" and not has_context:
             raise StructsumError(
                 "context=on learns from written summaries: give --labels summaries, or leave it out"
@@ -85,10 +85,10 @@ def _continuing(init: Model, method: Method) -> Method:
         raise UsageError(f"{method.name} cannot fine-tune a model: leave out init, or the method")
     if init.method.partition(":")[0] != method.name:
         raise UsageError(f"init must be a model of {method.name}, and this one is of {init.method}")
-    features = init.parts.method.feature_set
+    features = init.content.method.feature_set
     if method.settings["features"] not in (features, method.SETTINGS["features"].default):
         raise UsageError(f"init has the features {features}: leave features= out of the method")
-    inherited = "on" if init.parts.method.reads_context else None
+    inherited = "on" if init.content.method.reads_context else None
     return _with(method, features=features, context=method.settings["context"] or inherited)
 
 

@@ -14,7 +14,7 @@ from structsum.learning.fitting import Learner
 from structsum.learning.sampling import DataSplit, unsplit
 from structsum.learning.shard import LocalCorpus
 from structsum.learning.validation import Fold
-from structsum.model.parts import System
+from structsum.model.content import System
 from structsum.scoring.scorers import LEAD
 from structsum.selection.rules import Rules
 

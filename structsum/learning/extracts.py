@@ -1,5 +1,6 @@
 """Learning from extracts: the given ones, or else those derived from written summaries."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from structsum.features.batch import Batch
 from structsum.kernels import ragged
 from structsum.learning.method import TrainingTask
 from structsum.learning.plane import ONE, Plane, Point
+from structsum.learning.ranking import RankingConstraints, RankingWeights
 from structsum.selection.budget import AUTO, Allowance, Budget
 from structsum.selection.gains import Gains, marginal_gains
 from structsum.selection.objective import Objective, Term, build_objective
@@ -70,6 +72,19 @@ class ExtractProblem:
         targets = marginal_gains(objective, self.candidates, self.targets)
         self.add_violations(plane, objective, targets, scores)
         plane.documents += len(self.candidates.offsets) - 1
+
+    def ranking_constraints(
+        self,
+        batch: Batch,
+        task: TrainingTask,
+        weights: RankingWeights,
+        expected: np.ndarray | None = None,
+    ) -> RankingConstraints:
+        """Wu's constraints for the same targets. There each sentence earns all its concepts."""
+        by_sentence = self.encoded
+        if self.encoded.concepts:
+            by_sentence = replace(task.encoder, as_sets=False, expected=None).encode(batch)
+        return RankingConstraints(by_sentence, self.in_target, weights, expected)
 
     def terms(self, scores_by_feature: np.ndarray) -> list[Term]:
         return self.encoded.terms(scores_by_feature)

@@ -18,7 +18,7 @@ from structsum.learning.sampling import DataSplit
 from structsum.learning.shard import Corpus, Shard
 from structsum.learning.structural import Coordinator, Trials
 from structsum.learning.validation import FEWEST_TO_TELL, Validator, choose_factor
-from structsum.model.parts import HeldOut, System, TrainingRecord
+from structsum.model.content import HeldOut, System, TrainingRecord
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import fit_edges
@@ -83,7 +83,7 @@ class Learner:
         coordinator = Coordinator(task, prior)
         corpus.prepare(split.training, task, is_last)
         if resumed:
-            state = replace(resumed, encoder=task.encoder)
+            state = self._resumed_state(coordinator, resumed)
             log.info("resuming at pass %d, round %d", len(state.solves) + 1, len(state.cuts) + 1)
         else:
             state = replace(self._first_state(coordinator, split, c), held_out=held_out)
@@ -111,15 +111,16 @@ class Learner:
             assert isinstance(init.scorer, LinearScorer)
             scorer = vetted(init.scorer, common)
             init, start = init._replace(scorer=scorer), scorer.encoder
-        if resumed:  # which may be of an earlier release
-            is_continued = start and np.array_equal(start.edges, resumed.encoder.edges)
-            encoder = confined(resumed.encoder, common, start if is_continued else None)
+        if resumed:
+            encoder = resumed.encoder
         else:
             encoder = fit_encoder(corpus, split, common, self.method, start, self.checkpoint)
-        if start and not np.array_equal(start.edges, encoder.edges):
-            init = None
+        if start and not np.array_equal(start.edges, encoder.edges):  # it did not suit them
+            init = start = None
+        if resumed:  # which may be of an earlier release
+            encoder = confined(encoder, common, start)
         frozen = common.rare_features(encoder.space)
-        correlation = _neighbour_correlation(split.sample)
+        correlation = _neighbour_correlation(split.sample) if self.labels == "extract" else 0.0
         return TrainingTask(
             self.method, encoder, self.budget, self.labels, frozen, init, correlation
         )
@@ -140,6 +141,14 @@ class Learner:
         # The first solve only has to choose the next targets, and a sample is enough for that.
         log.info("starting with pass 1, on a sample of %d documents", split.sample_size)
         return replace(trials.state(self.scaled(c, split.size, split.sample_size)), c=c)
+
+    def _resumed_state(self, coordinator: Coordinator, resumed: State) -> State:
+        first = coordinator.first_state(resumed.c)
+        if not (resumed.solves or resumed.cuts):  # a checkpoint of another problem has no weights
+            return replace(first, held_out=resumed.held_out)
+        assert self.checkpoint
+        self.checkpoint.check_size(resumed, len(first.start))
+        return replace(resumed, encoder=first.encoder)
 
     def _fit_classifier(
         self, corpus: Corpus, split: DataSplit, task: TrainingTask, c: float | None

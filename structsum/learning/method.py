@@ -16,7 +16,7 @@ from structsum.features.sets import FEATURE_SETS, families_of
 from structsum.learning.examples import Examples, Fitted
 from structsum.learning.expected.stage import ExpectedReferenceStage
 from structsum.learning.plane import Problem
-from structsum.model.parts import MethodSpec, System
+from structsum.model.content import MethodSpec, System
 from structsum.scoring.encoder import Encoder
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.scorers import LinearScorer, Scorer

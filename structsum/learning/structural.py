@@ -7,14 +7,14 @@ from operator import add
 
 import numpy as np
 
-from structsum.core.errors import CollapseError, StructsumError
+from structsum.core.errors import CollapseError
 from structsum.learning.checkpoint import State
 from structsum.learning.method import StructuralMethod, TrainingTask
 from structsum.learning.plane import ONE, Point
 from structsum.learning.sampling import DataSplit
 from structsum.learning.shard import Corpus, LocalCorpus, Shard
 from structsum.learning.solver import TOLERANCE, Cut, Round, solve
-from structsum.model.parts import System
+from structsum.model.content import System
 
 log = logging.getLogger(__name__)
 
@@ -50,10 +50,6 @@ class Coordinator:
             place = len(state.solves) + 1, len(state.cuts)
             log.info("pass %d, round %d: %.1f%% left to gain", *place, 100 * last.gap)
 
-        if not (state.solves or state.cuts):  # a checkpoint of another problem has no weights
-            state.start = self.first_state(state.c).start
-        if len(state.start) != self._basis.shape[1]:
-            raise StructsumError("the checkpoint is damaged: leave out --resume to start afresh")
         while len(state.solves) < self.solves:
             self.solve_next(corpus, state, after_round)
         for number, rounds in enumerate(state.solves, 1):

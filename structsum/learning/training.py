@@ -26,8 +26,8 @@ from structsum.learning.sampling import DataSplit, split_data, unsplit
 from structsum.learning.shard import Corpus, LocalCorpus, Shard, Subset
 from structsum.learning.validation import Fold, Validator
 from structsum.learning.verdict import advice, is_beaten, is_too_few, verdict
+from structsum.model.content import HeldOut, ModelContent, System, TrainingRecord
 from structsum.model.model import Model
-from structsum.model.parts import HeldOut, Parts, System, TrainingRecord
 from structsum.scoring.query import QUERY_WEIGHT
 from structsum.scoring.scorers import LinearScorer
 
@@ -90,21 +90,23 @@ def _train(
         system, record = _last_fit(learner, corpus, split, c, resumed, held_out)
     if held_out is None or is_too_few(held_out) or is_beaten(held_out):
         log.warning("%s", advice(held_out))
-    parts = Parts(config.method.spec, system.scorer, system.rules, stored_budget, labels, record)
-    return _model(parts, config, held_out)
+    content = ModelContent(
+        config.method.spec, system.scorer, system.rules, stored_budget, labels, record
+    )
+    return _model(content, config, held_out)
 
 
 def _init_of(config: TrainingConfig) -> System | None:
     if not config.init:
         return None
-    scorer = config.init.parts.scorer
+    scorer = config.init.content.scorer
     assert isinstance(scorer, LinearScorer)
     if not scorer.encoder.fewest_holders:
         log.warning(
             "init is from a release whose models could reveal their documents, so it keeps only"
             " the words that are common in the new ones; train it again to keep the rest"
         )
-    return config.init.parts.system
+    return config.init.content.system
 
 
 def _resumed(
@@ -129,7 +131,8 @@ def _verdict(
     if not folds:
         return None
     weight = learner.init.query_weight if learner.init else QUERY_WEIGHT
-    validator = Validator([], learner.budget, learner.labels, weight)
+    batches = [batch for fold in folds for batch in fold.held_out]
+    validator = Validator(batches, learner.budget, learner.labels, weight)
     return verdict(validator, folds, config.others, references)
 
 
@@ -154,10 +157,10 @@ def _kept(fit: Fit, held_out: HeldOut | None) -> tuple[System, TrainingRecord]:
     return fit.learned, fit.record
 
 
-def _model(parts: Parts, config: TrainingConfig, held_out: HeldOut | None) -> Model:
-    record = parts.record | TrainingRecord(seed=config.seed)
+def _model(content: ModelContent, config: TrainingConfig, held_out: HeldOut | None) -> Model:
+    record = content.record | TrainingRecord(seed=config.seed)
     record |= TrainingRecord(held_out=held_out) if held_out else {}
     record |= TrainingRecord(init=config.init.model_id) if config.init else {}
-    weight = config.init.parts.query_weight if config.init else QUERY_WEIGHT
+    weight = config.init.content.query_weight if config.init else QUERY_WEIGHT
     weight = held_out.get("query_weight", weight) if held_out else weight
-    return Model(replace(parts, record=record, language=config.language, query_weight=weight))
+    return Model(replace(content, record=record, language=config.language, query_weight=weight))

@@ -14,7 +14,7 @@ from structsum.evaluation.rouge import rouge_scores
 from structsum.evaluation.significance import SIGNIFICANCE, estimate
 from structsum.features.batch import END_OF_REFERENCE, Batch
 from structsum.kernels import ragged
-from structsum.model.parts import System
+from structsum.model.content import System
 from structsum.model.summarizing import choose
 from structsum.scoring.query import QUERY_WEIGHT
 from structsum.selection.budget import Budget

@@ -15,8 +15,8 @@ from structsum.learning.validation import (
     Validator,
     best_query_weight,
 )
+from structsum.model.content import HeldOut, Scores, System
 from structsum.model.model import Model
-from structsum.model.parts import HeldOut, Scores, System
 from structsum.model.summarizing import lead_picks
 from structsum.selection.budget import AUTO
 from structsum.selection.search import Picks
@@ -32,12 +32,11 @@ def verdict(
     """Choose between the learned weights and the prior, and set that beside the others.
 
     Args:
-        validator: How to score. It is given the folds' documents.
+        validator: It scores on the folds' documents, in their order.
         folds: The held-out documents, with what was fitted without them.
         others: Models to compare with, by name.
         references: How many documents there are to learn from.
     """
-    validator = replace(validator, batches=[batch for fold in folds for batch in fold.held_out])
     if weight := best_query_weight(validator, folds):
         log.info("the weight of a query is %g", weight)
         validator = replace(validator, query_weight=weight)
@@ -56,7 +55,9 @@ def verdict(
         kept = "prior" if _keeps_prior(gains, references, validator.labels) else kept
 
     theirs = {"lead": validator.scores_of(_lead_beside(validator, picks[kept]))} | {
-        name: replace(validator, query_weight=model.parts.query_weight).scores(model.parts.system)
+        name: replace(validator, query_weight=model.content.query_weight).scores(
+            model.content.system
+        )
         for name, model in others.items()
         if _can_score(validator, name, model)
     }
@@ -114,7 +115,7 @@ def _can_score(validator: Validator, name: str, model: Model) -> bool:
     if set(model.families) - set(families_in(validator.batches[0])):
         log.info("%s is not compared, as the documents lack the features `rich`", name)
         return False
-    return validator.budget != AUTO or model.parts.expects_reference
+    return validator.budget != AUTO or model.content.expects_reference
 
 
 def is_too_few(held_out: HeldOut | None) -> bool:

@@ -13,8 +13,8 @@ from structsum.methods import (
     svm,
     untrained,
 )
+from structsum.model.content import ModelContent
 from structsum.model.model import Model
-from structsum.model.parts import Parts
 
 _TABLE: tuple[type[Method], ...] = (
     structsum.Structsum,
@@ -58,4 +58,4 @@ def untrained_model(name: str) -> Model:
     """The model of a method that needs no training."""
     method = parse_method(name)
     assert method.fixed_scorer
-    return Model(Parts(method.spec, method.fixed_scorer, method.rules))
+    return Model(ModelContent(method.spec, method.fixed_scorer, method.rules))

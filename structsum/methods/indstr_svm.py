@@ -5,8 +5,6 @@ Under noisy extracts its optimum is w = 0, so the corrected form adds Wu's ranki
 also sees a sentence's position, without which it trails LEAD on news.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from structsum.features.batch import Batch
@@ -21,7 +19,7 @@ from structsum.learning.method import (
     one_of,
 )
 from structsum.learning.plane import ONE, Plane, Problem
-from structsum.learning.ranking import RankingConstraints, RankingWeights
+from structsum.learning.ranking import RankingWeights
 from structsum.selection import subtopics
 from structsum.selection.budget import Budget
 from structsum.selection.gains import Gains
@@ -96,9 +94,8 @@ class IndstrProblem(ExtractProblem):
         self.subtopics = subtopics.subtopics_of(batch, self.in_target)
         self.ranking = None
         if ranking_weight:
-            by_sentence = replace(task.encoder, as_sets=False).encode(batch)
             weights = RankingWeights(precision=ranking_weight)
-            self.ranking = RankingConstraints(by_sentence, self.in_target, weights)
+            self.ranking = self.ranking_constraints(batch, task, weights)
 
     def add_violations(
         self, plane: Plane, objective: Objective, targets: Gains, scores_by_feature: np.ndarray

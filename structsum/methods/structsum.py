@@ -21,7 +21,7 @@ from structsum.learning.method import C, StructuralMethod, TrainingTask, feature
 from structsum.learning.plane import ONE, Plane, Point, Problem
 from structsum.methods import structsum_extracts as extracts
 from structsum.methods.structsum_cues import BLOCKS, STAND_ALONE
-from structsum.model.parts import System
+from structsum.model.content import System
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import EXPECTED

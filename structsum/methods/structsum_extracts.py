@@ -16,13 +16,14 @@ from structsum.features.batch import Batch
 from structsum.learning.extracts import ExtractProblem
 from structsum.learning.method import TrainingTask
 from structsum.learning.plane import ONE, Plane
-from structsum.learning.ranking import RankingConstraints, RankingWeights
-from structsum.model.parts import System
+from structsum.learning.ranking import RankingWeights
+from structsum.model.content import System
 from structsum.scoring.scorers import LinearScorer, Taste
 from structsum.scoring.space import EXPECTED, WORD_BUCKETS
 from structsum.selection.for_readers import price_norms
 from structsum.selection.gains import Gains, values_alone
 from structsum.selection.needs.bundled import NEEDS
+from structsum.selection.needs.model import HIGHEST_PRICE
 from structsum.selection.objective import ELIGIBLE, Objective, Term, TermName, build_objective
 from structsum.selection.rules import Rules
 
@@ -36,7 +37,6 @@ WORD_SCALE = 3.0  # a taste lies more in the wording than a written summary's RO
 INIT_SCALE, PRICE_SCALE = 2.0, 0.5  # the larger, the less each is regularized
 ROUGE_UNIT = 10.0  # about what the prices of the rules are worth in these scores
 NEIGHBOURS = 0.5  # of the correlation between adjacent sentences' being picked
-_HIGHEST_PRICE = 10.0  # that a model's file may hold
 
 
 def first_c(documents: int) -> float:
@@ -65,7 +65,7 @@ def basis(task: TrainingTask) -> "csr_array":
 def learned_system(task: TrainingTask, scores_by_feature: np.ndarray) -> System:
     taste = Taste(ROUGE_UNIT, NEIGHBOURS * task.neighbour_correlation)
     scorer = replace(task.scorer(scores_by_feature[:-1]), penalties=None, taste=taste)
-    price = np.clip(_price(scores_by_feature) / ROUGE_UNIT, 0, _HIGHEST_PRICE)
+    price = np.clip(_price(scores_by_feature) / ROUGE_UNIT, 0, HIGHEST_PRICE)
     return System(scorer, rules_of_taste(task.method.rules, round(float(price), 5)))
 
 
@@ -85,15 +85,9 @@ def rules_of_taste(rules: Rules, price: float) -> Rules:
 class TasteProblem(ExtractProblem):
     def __init__(self, batch: Batch, task: TrainingTask) -> None:
         super().__init__(batch, task)
-        coverage, norms = (
-            NEEDS.needs_of(batch).coverage(),
-            price_norms(np.diff(self.targets.offsets)),
-        )
-        self.needs = Term(TermName.unmet_needs, coverage, 1.0, norms, 0.0)
-        by_sentence = self.encoded
-        if self.encoded.concepts:
-            by_sentence = replace(task.encoder, as_sets=False, expected=None).encode(batch)
-        self.ranking = RankingConstraints(by_sentence, self.in_target, RANKING, self._expected())
+        norms = price_norms(np.diff(self.targets.offsets))
+        self.needs = Term(TermName.unmet_needs, NEEDS.needs_of(batch).coverage(), 1.0, norms, 0.0)
+        self.ranking = self.ranking_constraints(batch, task, RANKING, self._expected())
 
     def terms(self, scores_by_feature: np.ndarray) -> list[Term]:
         needs = self.needs._replace(weight=_price(scores_by_feature))

@@ -1,1 +1,1 @@
-"""A model: its parts, its file, and how it summarizes and explains."""
+"""A model: its content, its file, and how it summarizes and explains."""

@@ -12,14 +12,14 @@ from structsum.content.summary import Reasons, Sentence, Summary, status_of
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
 from structsum.kernels import ragged
+from structsum.model.content import ModelContent
 from structsum.model.explaining import reasons_for
-from structsum.model.parts import Parts
 from structsum.model.summarizing import choose, lead_batch, sentences_of
 from structsum.selection.budget import Budget
 
 
 def digest_batch(
-    model: Parts,
+    model: ModelContent,
     documents: Sequence[Document],
     batch: Batch,
     groups: np.ndarray,

@@ -10,7 +10,7 @@ from structsum.content.document import Document
 from structsum.content.summary import Contribution, ExpectedWord, Reasons
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
-from structsum.model.parts import Parts
+from structsum.model.content import ModelContent
 from structsum.scoring.expected.reference import ExpectedReference
 from structsum.scoring.scorers import LinearScorer
 from structsum.scoring.space import BINS, FIRST_BIN
@@ -22,7 +22,7 @@ MOST_WORDS = 8
 
 
 def explanations(
-    parts: Parts,
+    content: ModelContent,
     documents: Sequence[Document],
     batch: Batch,
     objective: Objective,
@@ -30,7 +30,7 @@ def explanations(
     gains: Gains,
 ) -> list[tuple[Reasons, ...]]:
     """For each document, the reasons for its sentences in document order."""
-    reasons = reasons_for(parts, documents, batch, objective, by_query, gains)
+    reasons = reasons_for(content, documents, batch, objective, by_query, gains)
     return [
         tuple(sorted(reasons[first:stop], key=lambda each: each.index))
         for first, stop in pairwise(gains.picks.offsets)
@@ -38,7 +38,7 @@ def explanations(
 
 
 def reasons_for(
-    parts: Parts,
+    content: ModelContent,
     documents: Sequence[Document],
     scored: Batch | Pool,
     objective: Objective,
@@ -51,8 +51,8 @@ def reasons_for(
     """
     objective = objective._replace(scores=objective.scores - by_query)
     batch = scored.documents if isinstance(scored, Pool) else scored
-    scorer, picks = parts.scorer, gains.picks
-    contributions, expected = {parts.method.name: gains.scores(objective)}, None
+    scorer, picks = content.scorer, gains.picks
+    contributions, expected = {content.method.name: gains.scores(objective)}, None
     if isinstance(scorer, LinearScorer):
         contributions = _contributions(scorer, batch, objective, gains)
         if scorer.encoder.expected:

@@ -10,7 +10,7 @@ import numpy as np
 from structsum.core.errors import StructsumError, UsageError
 from structsum.core.printable import printable
 from structsum.model import version_1
-from structsum.model.parts import FORMAT_VERSION, MethodSpec, Parts, TrainingRecord
+from structsum.model.content import FORMAT_VERSION, MethodSpec, ModelContent, TrainingRecord
 from structsum.scoring.chain import CHAIN_SHAPE
 from structsum.scoring.penalties import Penalties
 from structsum.scoring.query import QUERY_WEIGHT
@@ -50,16 +50,16 @@ class _Header3(_Header2):
 _HEADERS: dict[int, type[_Header1]] = {1: _Header1, 2: _Header2, 3: _Header3}
 
 
-def to_bytes(parts: Parts) -> bytes:
-    return archive.pack(KIND, parts.format_version, *_content(parts), compress=True)
+def to_bytes(content: ModelContent) -> bytes:
+    return archive.pack(KIND, content.format_version, *_header_and_arrays(content), compress=True)
 
 
-def digest(parts: Parts) -> str:
+def digest(content: ModelContent) -> str:
     """The `model_id`."""
-    return archive.digest(KIND, parts.format_version, *_content(parts))
+    return archive.digest(KIND, content.format_version, *_header_and_arrays(content))
 
 
-def from_bytes(data: bytes, name: str, spec_of: Callable[[str], MethodSpec]) -> Parts:
+def from_bytes(data: bytes, name: str, spec_of: Callable[[str], MethodSpec]) -> ModelContent:
     """Read a model of any format version.
 
     Args:
@@ -72,7 +72,7 @@ def from_bytes(data: bytes, name: str, spec_of: Callable[[str], MethodSpec]) -> 
     """
     try:
         header, arrays = archive.unpack(data, KIND, _HEADERS, LARGEST_MODEL)
-        return _parts(header, arrays, replace(spec_of(header.method), in_full=header.method))
+        return _content_of(header, arrays, replace(spec_of(header.method), in_full=header.method))
     except UnknownVersion as version:
         versions = f"format version {version}, and this structsum reads up to {FORMAT_VERSION}"
         raise StructsumError(printable(f"{name} has {versions}: upgrade structsum")) from None
@@ -81,20 +81,24 @@ def from_bytes(data: bytes, name: str, spec_of: Callable[[str], MethodSpec]) -> 
         raise StructsumError(printable(message)) from error
 
 
-def _content(parts: Parts) -> tuple[_Header1, Arrays]:
-    method, scorer, budget = parts.method, parts.scorer, (parts.budget.unit, parts.budget.amount)
-    text = _text_settings(parts.language)
-    common = (method.in_full, text, method.families, budget, parts.labels, parts.record)
+def _header_and_arrays(content: ModelContent) -> tuple[_Header1, Arrays]:
+    method, scorer, budget = (
+        content.method,
+        content.scorer,
+        (content.budget.unit, content.budget.amount),
+    )
+    text = _text_settings(content.language)
+    common = (method.in_full, text, method.families, budget, content.labels, content.record)
     arrays, penalties, taste = {}, None, None
     if isinstance(scorer, LinearScorer):
         arrays = encoder_arrays(scorer.encoder) | {"weights": scorer.scores_by_feature}
         arrays |= {} if scorer.chain is None else {"chain": scorer.chain}
         penalties, taste = scorer.penalties, scorer.taste
-    if parts.format_version == 1:
+    if content.format_version == 1:
         return _Header1(*common), arrays
     # Compared by value: msgspec would leave out only the very object that is the default.
-    query_weight = None if parts.query_weight == QUERY_WEIGHT else parts.query_weight
-    return _Header3(*common, parts.rules, penalties, query_weight, taste), arrays
+    query_weight = None if content.query_weight == QUERY_WEIGHT else content.query_weight
+    return _Header3(*common, content.rules, penalties, query_weight, taste), arrays
 
 
 def _text_settings(language: str) -> dict[str, str]:
@@ -104,7 +108,7 @@ def _text_settings(language: str) -> dict[str, str]:
     return settings | {"stop_words": "iso_v1", "language": language}
 
 
-def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
+def _content_of(header: _Header1, arrays: Arrays, method: MethodSpec) -> ModelContent:
     language = checked_language(header.text.get("language"))
     if (header.text, header.families) != (_text_settings(language), method.families):
         raise DamagedArchive("it needs features that this structsum lacks, perhaps a later one's")
@@ -119,8 +123,10 @@ def _parts(header: _Header1, arrays: Arrays, method: MethodSpec) -> Parts:
     taste = header.taste if isinstance(header, _Header3) else None
     scorer = method.fixed_scorer or _linear_scorer(arrays, method, penalties, taste)
     budget = Budget(*header.budget)
-    parts = Parts(method, scorer, rules, budget, header.labels, header.record, version, language)
-    return replace(parts, query_weight=getattr(header, "query_weight", None) or QUERY_WEIGHT)
+    content = ModelContent(
+        method, scorer, rules, budget, header.labels, header.record, version, language
+    )
+    return replace(content, query_weight=getattr(header, "query_weight", None) or QUERY_WEIGHT)
 
 
 def _linear_scorer(

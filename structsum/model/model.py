@@ -14,8 +14,8 @@ from structsum.core.errors import UsageError
 from structsum.features.batch import Batch
 from structsum.features.featurizer import batches_for, featurize
 from structsum.model import file
+from structsum.model.content import ModelContent
 from structsum.model.digesting import digest_batch
-from structsum.model.parts import Parts
 from structsum.model.summarizing import score_batch, summarize_batch
 from structsum.model.thread_lock import lock_for
 from structsum.selection.budget import AUTO, GOLD, Budget
@@ -37,16 +37,16 @@ class Model:
         'structsum'
     """
 
-    def __init__(self, parts: Parts) -> None:
-        self.parts = parts
-        self.method = parts.method.name
-        self.families, self.language = parts.method.families, parts.language
-        self.budget, self.labels, self.record = parts.budget, parts.labels, parts.record
+    def __init__(self, content: ModelContent) -> None:
+        self.content = content
+        self.method = content.method.name
+        self.families, self.language = content.method.families, content.language
+        self.budget, self.labels, self.record = content.budget, content.labels, content.record
 
     @cached_property
     def model_id(self) -> str:
         """A digest of all that the model's file holds. Every summary record names it."""
-        return file.digest(self.parts)
+        return file.digest(self.content)
 
     def __repr__(self) -> str:
         return f"<structsum.Model {self.method} {self.model_id}>"
@@ -195,9 +195,8 @@ class Model:
             [1, 2]
         """
         documents, model = [as_document(document)], self.in_language(language)
-        return score_batch(model.parts, documents, model.featurized(documents), self.budget)[
-            0
-        ].sentences
+        [scored] = score_batch(model.content, documents, model.featurized(documents), self.budget)
+        return scored.sentences
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, replacing any earlier file in one step.
@@ -214,11 +213,11 @@ class Model:
             >>> structsum.load("copy.model").model_id == structsum.load("news").model_id
             True
         """
-        files.write_bytes(path, file.to_bytes(self.parts))
+        files.write_bytes(path, file.to_bytes(self.content))
 
     def budget_for(self, asked: Budget | None) -> Budget:
         """The budget that was asked for, if this model can keep to it, or else its own."""
-        if asked == AUTO and not self.parts.expects_reference:
+        if asked == AUTO and not self.content.expects_reference:
             raise UsageError(f"{self.method} has no expected reference: {NEEDS_EXPECTED_REFERENCE}")
         return asked or self.budget
 
@@ -235,7 +234,7 @@ class Model:
                 f"the model {self.model_id} was trained with the language {self.language}, and"
                 f" cannot be used with {language}"
             )
-        return Model(replace(self.parts, language=language))
+        return Model(replace(self.content, language=language))
 
     def featurized(self, documents: Sequence[Document]) -> Batch:
         """The documents with this model's features, in its language."""
@@ -249,15 +248,17 @@ class Model:
 
     def digest_at(self, budget: Budget, group: Sequence[Document], explain: bool) -> Summary:
         """`digest`, for a caller that has checked the budget and the documents."""
-        parts = batches_for(self.families, group)
-        batch = Batch.join([self.featurized(some).without_caches() for some in parts])
-        return digest_batch(self.parts, group, batch, np.array([0, len(group)]), budget, explain)[0]
+        batches = batches_for(self.families, group)
+        batch = Batch.join([self.featurized(some).without_caches() for some in batches])
+        return digest_batch(self.content, group, batch, np.array([0, len(group)]), budget, explain)[
+            0
+        ]
 
     def summaries_at(
         self, budget: Budget, documents: Iterable[Document], explain: bool
     ) -> Iterator[Summary]:
         """`summarize_many`, for a caller that has checked the budget and the documents."""
         return chain.from_iterable(
-            summarize_batch(self.parts, some, self.featurized(some), budget, explain)
+            summarize_batch(self.content, some, self.featurized(some), budget, explain)
             for some in batches_for(self.families, documents)
         )

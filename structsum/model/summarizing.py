@@ -15,8 +15,8 @@ from structsum.core.folding import folded
 from structsum.features.batch import Batch
 from structsum.features.pool import Pool
 from structsum.kernels import ragged
+from structsum.model.content import ModelContent
 from structsum.model.explaining import explanations
-from structsum.model.parts import Parts
 from structsum.scoring.query import QUERY_WEIGHT, query_scores
 from structsum.scoring.scorers import LEAD, Scorer
 from structsum.selection.budget import AUTO, GOLD, Allowance, Budget
@@ -88,7 +88,11 @@ def lead_picks(batch: Batch, budget: Budget, sizes: np.ndarray) -> Picks:
 
 
 def summarize_batch(
-    model: Parts, documents: Sequence[Document], batch: Batch, budget: Budget, explain: bool = False
+    model: ModelContent,
+    documents: Sequence[Document],
+    batch: Batch,
+    budget: Budget,
+    explain: bool = False,
 ) -> list[Summary]:
     """One summary for each of the documents, which `batch` was featurized from."""
     choice = choose(model.scorer, model.rules, batch, budget, model.query_weight)
@@ -104,7 +108,7 @@ def summarize_batch(
 
 
 def score_batch(
-    model: Parts, documents: Sequence[Document], batch: Batch, budget: Budget
+    model: ModelContent, documents: Sequence[Document], batch: Batch, budget: Budget
 ) -> list[Summary]:
     """Every sentence with the score that it would have as the first choice, ranked by that."""
     choice = choose(model.scorer, model.rules, batch, budget, model.query_weight)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from structsum.learning.verdict import advice
+from structsum.model.content import Scores, TrainingRecord
 from structsum.model.model import Model
-from structsum.model.parts import Scores, TrainingRecord
 from structsum.reports.grids import TITLES
 from structsum.scoring.encoder import word_bucket
 from structsum.scoring.query import QUERY_WEIGHT
@@ -22,20 +22,22 @@ _BARS = "▁▂▃▄▅▆▇█"
 
 def model_lines(model: Model) -> Iterator[str]:
     yield f"model     {model.model_id}"
-    yield f"method    {model.parts.method.in_full}"
+    yield f"method    {model.content.method.in_full}"
     yield f"budget    {model.budget}"
     if model.language != ENGLISH:
         yield f"language  {model.language}"
-    if isinstance(scorer := model.parts.scorer, LinearScorer):
+    if isinstance(scorer := model.content.scorer, LinearScorer):
         record = model.record
         yield f"trained   on the {model.labels} of {record.get('documents', 0):,} documents"
         if init := record.get("init"):
             yield f"init      {init}"
         if c := record.get("c"):
             yield f"c         {c:g}"
-        if model.parts.query_weight != QUERY_WEIGHT or "query_weight" in record.get("held_out", {}):
-            yield f"queries   have the weight {model.parts.query_weight:g}"
-        if scorer.taste and (needs := model.parts.rules.needs):
+        if model.content.query_weight != QUERY_WEIGHT or "query_weight" in record.get(
+            "held_out", {}
+        ):
+            yield f"queries   have the weight {model.content.query_weight:g}"
+        if scorer.taste and (needs := model.content.rules.needs):
             yield f"needs     have the learned price {needs.price:.3f}"
         yield from _solve_lines(record)
         yield ""

@@ -70,7 +70,7 @@ def review_documents(
     found = []
     for some in batches_for(model.families, documents):
         batch = model.featurized(some)
-        summaries = summarize_batch(model.parts, some, batch, budget)
+        summaries = summarize_batch(model.content, some, batch, budget)
         found += [_document(some[row], batch, row, each) for row, each in enumerate(summaries)]
     return found
 

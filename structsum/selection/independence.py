@@ -24,7 +24,7 @@ class Independence(NamedTuple):
     threshold: float
     offsets: np.ndarray  # (sentences + 1,) into `terms`
     terms: np.ndarray  # each sentence's distinct terms
-    held_by: np.ndarray  # (terms,) room to compare in: a sentence that holds the term, or -1
+    held_by: np.ndarray  # (terms,) a buffer for comparing: a sentence that holds the term, or -1
     templates: Templates = NO_TEMPLATES  # two fillings of one template are never too alike
 
 

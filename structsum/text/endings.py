@@ -3,10 +3,16 @@
 from structsum.kernels.compiled import inner
 from structsum.text.characters import WORD, Characters
 from structsum.text.citations import before_marks
-from structsum.text.punctuation import QUESTION_MARK, STOP, is_greek_question_mark, kind_at, role_at
+from structsum.text.punctuation import (
+    COLONS,
+    QUESTION_MARK,
+    STOP,
+    is_greek_question_mark,
+    kind_at,
+    role_at,
+)
 
 FINISHED, QUESTION, LEADS_ON, UNFINISHED = range(4)  # stored features hold these
-_COLONS = tuple(map(ord, ":："))
 
 
 @inner
@@ -19,7 +25,7 @@ def ending_of(text: Characters, start: int, end: int) -> int:
             return QUESTION
         if role & STOP:
             return FINISHED
-        if text.codes[position] in _COLONS:
+        if text.codes[position] in COLONS:
             return LEADS_ON
         position -= 1
     return UNFINISHED

@@ -8,7 +8,7 @@ import numpy as np
 
 from structsum.kernels.compiled import inner
 from structsum.text.characters import WORD, Characters, encode
-from structsum.text.hashing import EMPTY_HASH, extended
+from structsum.text.hashing import EMPTY_HASH, extended, place_among
 from structsum.text.punctuation import kind_at
 from structsum.text.spans import measure
 
@@ -51,15 +51,8 @@ def kinds_of_name(names: Gazetteer, text: Characters, start: int, end: int) -> i
     for position in range(start, end):
         if kind_at(text, position) & WORD:
             digest = extended(digest, text.lower[text.codes[position]])
-    low, high = 0, len(names.hashes)
-    while low < high:
-        middle = (low + high) // 2
-        if names.hashes[middle] < digest:
-            low = middle + 1
-        else:
-            high = middle
-    kinds = 0
-    while low < len(names.hashes) and names.hashes[low] == digest:
-        kinds |= names.kinds[low]
-        low += 1
+    place, kinds = place_among(names.hashes, digest), 0
+    while place < len(names.hashes) and names.hashes[place] == digest:
+        kinds |= names.kinds[place]
+        place += 1
     return kinds

@@ -29,3 +29,16 @@ def scrambled(values: np.ndarray) -> np.ndarray:
     mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return ((mixed ^ mixed >> np.uint64(31)) >> np.uint64(1)).view(np.int64)
+
+
+@inner
+def place_among(ascending: np.ndarray, digest: int) -> int:
+    """How many of some hashes are lower."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        if ascending[middle] < digest:
+            low = middle + 1
+        else:
+            high = middle
+    return low

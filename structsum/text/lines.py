@@ -18,7 +18,7 @@ from structsum.text.punctuation import BULLET, CLOSER, LINE_END, STOP, WIDE_STOP
 
 _NARROWEST_WRAP = 20
 _WIDEST_WRAP = 140
-_FULL_SHARE = 0.75  # of the longest line, since text from a PDF wraps by width, not by count
+_FULL_FRACTION = 0.75  # of the longest line, since text from a PDF wraps by width, not by count
 _LONGEST_HEADING = 55
 _LINES_PER_SENTENCE = 3
 _LONGEST_LABEL = 2  # "12." can number an item; "1999." is a year
@@ -124,7 +124,7 @@ def _is_double_spaced(
         feeds = _feeds(text, end, next_start, cuts)
         if feeds == 1:
             return False
-        is_full = end - start > _FULL_SHARE * width
+        is_full = end - start > _FULL_FRACTION * width
         wrapped += feeds == 2 and is_full and _runs_on(text, end, next_start)
     is_wrapped = wrapped > 0 and _LINES_PER_WRAP * wrapped >= len(starts) - 1
     return is_wrapped and _layout(text, starts, ends).stops > 0
@@ -196,7 +196,7 @@ def _wraps(
         return True
 
     reach = end - start + 1 + word_end - word
-    full = reach > _FULL_SHARE * layout.width and layout.width >= _NARROWEST_WRAP
+    full = reach > _FULL_FRACTION * layout.width and layout.width >= _NARROWEST_WRAP
     kind = kind_at(text, word)
     if kind & LOWER:
         if role_at(text, end - 1) & STOP:

@@ -18,6 +18,7 @@ DASH = 512
 STOPLESS = 1024  # a Thai or Lao letter: there a space ends a sentence
 RAISED = 2048  # as the marks of citations and footnotes are
 
+COLONS = tuple(map(ord, ":："))
 _WIDE_STOPS = "。｡！？．।॥።፧။។"
 _QUESTION_MARKS = "?？⁇⁈⁉؟፧"
 _MARKS = {

@@ -14,11 +14,11 @@ import numpy as np
 
 from structsum.kernels.compiled import kernel
 from structsum.text.characters import Characters, decode
+from structsum.text.punctuation import COLONS
 from structsum.text.spans import Spans
 
 _FEWEST_TURNS = 3  # by two speakers, of whom one speaks again
 _LONGEST_LABEL = 64  # characters, with its time
-_COLONS = tuple(map(ord, ":："))
 
 _TIME = r"[\[(]?((?:\d{1,2}:)?\d{1,2}:\d\d(?:\.\d+)?)[\])]?"
 _NAME = r"[^\W\d_][\w.'’-]*(?:[ \t][\w.'’-]+){0,3}?(?: \([^\W\d_][^()\n]{0,30}\))?"
@@ -90,7 +90,7 @@ def _find_candidates(
         for line in range(lines.offsets[string], lines.offsets[string + 1]):
             start, has_colon = lines.starts[line], False
             for position in range(start, min(start + _LONGEST_LABEL, lines.ends[line])):
-                has_colon |= text.codes[position] in _COLONS
+                has_colon |= text.codes[position] in COLONS
             may_be_labelled[line] = has_colon
             marked += has_colon
         out[count] = string

@@ -15,7 +15,7 @@ from structsum.kernels.compiled import inner, kernel
 from structsum.text import characters as kind
 from structsum.text import porter
 from structsum.text.characters import Characters, encode
-from structsum.text.hashing import EMPTY_HASH, extended, hash_of
+from structsum.text.hashing import EMPTY_HASH, extended, hash_of, place_among
 from structsum.text.normalizing import normalize
 from structsum.text.stop_words import ACRONYMS, ARTICLES, NAMES, PREDICATES, STOP_WORDS, SUBJECTS
 
@@ -54,7 +54,7 @@ class _Memo(NamedTuple):
     """The words seen lately, so that most are stemmed once."""
 
     slots: np.ndarray  # (_MEMO_SIZE, 2) a word's hash; its stem's id, inverted for a stop word
-    letters: np.ndarray  # (letters,) room to stem one word in
+    letters: np.ndarray  # (letters,) a buffer to stem one word in
 
 
 class _Memos(threading.local):
@@ -83,9 +83,9 @@ def tokenize(
     """
     normal = normalize(characters)
     starts, ends = normal.from_original(starts), normal.from_original(ends)
-    room = ragged.offsets_of(ends - starts)[-1]
+    most = ragged.offsets_of(ends - starts)[-1]
     offsets = np.zeros(len(starts) + 1, np.int64)
-    out = Tokens(offsets, np.empty(room, np.int64), np.empty(room, np.uint8))
+    out = Tokens(offsets, np.empty(most, np.int64), np.empty(most, np.uint8))
     memo = _memos.stemmed if stem else _memos.unstemmed
     count = _scan_spans(normal.characters, starts, ends, _STOP_IDS, memo, out)
     return Tokens(offsets, out.stems[:count], out.marks[:count])
@@ -280,11 +280,5 @@ def _stem_id(text: Characters, start: int, end: int, word: int, letters: np.ndar
 
 @inner
 def _contains(ascending: np.ndarray, value: int) -> bool:
-    low, high = 0, len(ascending)
-    while low < high:
-        middle = (low + high) // 2
-        if ascending[middle] < value:
-            low = middle + 1
-        else:
-            high = middle
-    return low < len(ascending) and ascending[low] == value
+    place = place_among(ascending, value)
+    return place < len(ascending) and ascending[place] == value

@@ -20,7 +20,7 @@ def assess(documents, model="lead", budget=DEFAULT_BUDGET, report_by=None):
     """The totals, once they have been through JSON as a worker's are, and each one's ROUGE."""
     model = load(model)
     batch = featurize(documents, model.families)
-    summaries = summarize_batch(model.parts, documents, batch, budget)
+    summaries = summarize_batch(model.content, documents, batch, budget)
     evaluator = Evaluator(measures=MEASURES)
     assessor = Assessor(evaluator, budget, ("summaries", "extract"), 3, report_by)
     totals, rouge = assessor.assess(documents, batch, summaries)

@@ -74,7 +74,7 @@ class Inputs:
         size, rows = len(batch.words.marks), batch.values.of(_STORED)
         by_token = np.empty((size, _CONTEXT), np.float32)
         self._around = _Surroundings(rows, by_token, np.zeros(size + 1, np.float32), batch.logs)
-        self._room = np.empty((2, size), np.float32)
+        self._buffers = np.empty((2, size), np.float32)
         _fill_surroundings(
             batch.sentences.offsets,
             self._tokens,
@@ -82,7 +82,7 @@ class Inputs:
             self._corpus[0],
             batch.bigrams.at,
             batch.bigrams.count,
-            self._room,
+            self._buffers,
             self._around,
         )
 
@@ -99,7 +99,7 @@ class Inputs:
         terms, pairs = self._batch.unigrams, self._batch.bigrams
         inputs, expected = self._common(pairs, 2, PAIR_INPUTS), np.ascontiguousarray(expected)
         words = _Words(terms.first_token, terms.count, self._corpus[0], expected, np.log(expected))
-        _fill_from_words(pairs, self._tokens, words, self._around, self._room, inputs[_COMMON:])
+        _fill_from_words(pairs, self._tokens, words, self._around, self._buffers, inputs[_COMMON:])
         return inputs
 
     def _common(self, ngrams: Ngrams, order: int, size: int) -> np.ndarray:
@@ -116,10 +116,10 @@ def _fill_surroundings(
     corpus: np.ndarray,
     pair_at: np.ndarray,
     pair_counts: np.ndarray,
-    room: np.ndarray,
+    buffers: np.ndarray,
     out: _Surroundings,
 ) -> None:
-    frequencies, ratios = room[0], room[1]
+    frequencies, ratios = buffers[0], buffers[1]
     for document in range(len(sentence_offsets) - 1):
         first, stop = sentence_offsets[document], sentence_offsets[document + 1]
         for sentence in range(first, stop):
@@ -215,7 +215,7 @@ def _fill_from_words(
     text: _Tokens,
     words: _Words,
     around: _Surroundings,
-    room: np.ndarray,
+    buffers: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """Four inputs of each bigram's left word, four of its right one, and two of those around."""
@@ -227,7 +227,7 @@ def _fill_from_words(
             rows[1, pair], rows[2, pair] = words.corpus[word, _RATIO], words.log_expected[word]
             rows[3, pair] = text.marks[np.uint32(words.first_tokens[word])] & tokens.STOP_WORD == 0
     lengths = around.by_sentence[_CONTENT_LENGTH]
-    _fill_likely_words(pairs, text, lengths, words.expected, room, out[-2], out[-1])
+    _fill_likely_words(pairs, text, lengths, words.expected, buffers, out[-2], out[-1])
 
 
 @inner
@@ -236,12 +236,12 @@ def _fill_likely_words(
     text: _Tokens,
     content_lengths: np.ndarray,
     expected: np.ndarray,
-    room: np.ndarray,
+    buffers: np.ndarray,
     in_sentence: np.ndarray,
     nearby: np.ndarray,
 ) -> None:
     """How many expected content words are in each bigram's sentences, and near it, on average."""
-    likely, sums = room[0], room[1]
+    likely, sums = buffers[0], buffers[1]
     for pair in range(len(nearby)):
         in_sentence[pair] = nearby[pair] = 0
     for sentence in range(len(content_lengths)):

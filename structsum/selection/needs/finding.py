@@ -77,12 +77,12 @@ def find_needs(batch: Batch, words: Words) -> Needs:
     tokens = Tokens(batch.token_offsets, batch.unigrams.at, batch.words.marks, classes)
     by_term = np.zeros((len(classes), HISTORY_COLUMNS), np.int64)
     history = History(by_term, np.empty_like(tokens.terms), np.empty_like(tokens.terms))
-    room = MOST_NEEDS * size + 1
+    most = MOST_NEEDS * size + 1
     out = Needs(
         np.zeros(size + 1, np.int64),
-        np.empty(room, np.uint8),
-        np.empty(room, np.int64),
-        np.empty((room, MOST_SUPPORTS), np.int32),
+        np.empty(most, np.uint8),
+        np.empty(most, np.int64),
+        np.empty((most, MOST_SUPPORTS), np.int32),
     )
     _find(sentences, tokens, history, np.empty(_DEEPEST_LIST + 1, np.int64), out)
     count = out.offsets[-1]

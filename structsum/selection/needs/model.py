@@ -16,6 +16,7 @@ from structsum.selection.needs.finding import find_needs
 from structsum.selection.needs.found import MOST_SUPPORTS, Needs
 
 NO_SENTENCE = "no_sentence"  # the flaw of an empty summary
+HIGHEST_PRICE = 10.0  # that a model's file may hold
 _LIKELY = 0.3  # the probability from which a flaw is named
 _NEGLIGIBLE = 0.03  # a cost that the search pays without looking for what would meet the need
 
@@ -33,7 +34,7 @@ class NeedsModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     words: Words
     weights: tuple[tuple[str, Weight], ...]
-    price: Annotated[float, msgspec.Meta(ge=0, le=10)]
+    price: Annotated[float, msgspec.Meta(ge=0, le=HIGHEST_PRICE)]
 
     def __post_init__(self) -> None:
         if unknown := {name for name, _ in self.weights} - Clue.__members__.keys():

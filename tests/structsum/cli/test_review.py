@@ -76,7 +76,7 @@ def test_training_gets_the_features_that_predict_will(name):
     original, handed_on = (
         featurize(list(structsum.read(path)), families) for path in (name, "extracts.jsonl")
     )
-    np.testing.assert_equal(handed_on.values, original.values)
+    np.testing.assert_equal(dict(handed_on.values), dict(original.values))
     np.testing.assert_equal(tuple(handed_on.words), tuple(original.words))
     np.testing.assert_equal(tuple(handed_on.vocabulary), tuple(original.vocabulary))
     assert original.vocabulary.in_title.any() == (name == "report.md")

@@ -54,6 +54,15 @@ def test_split_json_lines_keep_their_rows_whatever_the_line_endings(tmp_path, na
     assert [item.row for item in items if isinstance(item, Reject)] == broken
 
 
+def test_one_worker_gets_its_input_whole_unless_that_is_very_large(tmp_path, monkeypatch):
+    path = save(tmp_path / "a.jsonl", RECORDS)
+    assert len(read_planned(path, 1)[0]) == 1
+    monkeypatch.setattr(splits, "LARGEST_SPLIT", path.stat().st_size // 3)
+    plan, items = read_planned(path, 1)
+    assert len(plan) >= 3
+    assert items == read_whole(path)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts the bytes that are read")
 def test_the_command_leaves_the_reading_of_large_files_to_the_workers(tmp_path, monkeypatch):
     monkeypatch.setattr(splits, "_MOST_TO_CHECK_ALONE", 0)

@@ -9,7 +9,7 @@ from structsum import Document, StructsumError
 from structsum.features import arrow, concepts
 from structsum.features.batch import Batch
 from structsum.features.featurizer import featurize
-from structsum.features.sets import THEME_FAMILY
+from structsum.features.sets import FEATURE_SETS, THEME_FAMILY
 from tests.support.tiny import CONTENT, FAMILIES, articles, batch_of, content, tiny_documents
 
 MIXED = [
@@ -46,7 +46,7 @@ def pagerank(similarity):
 def assert_same(one, other):
     for level in ("sentences", "words", "vocabulary", "references"):
         np.testing.assert_equal(tuple(getattr(one, level)), tuple(getattr(other, level)))
-    np.testing.assert_equal(one.values, other.values)
+    np.testing.assert_equal(dict(one.values), dict(other.values))
 
 
 @pytest.mark.parametrize("document", tiny_documents(3, count=6, sentences=(5, 9)))
@@ -130,3 +130,9 @@ def test_features_survive_arrow():
         arrow.batch_from(
             table.replace_schema_metadata({"structsum_features_version": "9"}), FAMILIES
         )
+
+
+def test_batches_whose_families_are_in_another_order_join_by_name():
+    documents, families = tiny_documents(2), FEATURE_SETS["rich"].families
+    joined = Batch.join([featurize(documents, families), featurize(documents, families[::-1])])
+    assert_same(joined, featurize([*documents, *documents], families))

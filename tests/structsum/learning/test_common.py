@@ -42,13 +42,13 @@ def corpus(holding, copies=1, size=14):
 def counted(model, phrases):
     """How many documents the model says hold each phrase of one word or two."""
     batch = batch_of([Document(sentences=[phrase]) for phrase in phrases])
-    words, pairs = model.parts.scorer.encoder.expected.counts.look_up(batch)
+    words, pairs = model.content.scorer.encoder.expected.counts.look_up(batch)
     return np.expm1((pairs if " " in phrases[0] else words)[HELD])
 
 
 def read_back(model):
     """The words and the pairs of words that any part of the file knows."""
-    scorer, known = model.parts.scorer, set()
+    scorer, known = model.content.scorer, set()
     if expected := scorer.encoder.expected:
         for phrases in (WORD_LIST, [" ".join(pair) for pair in product(WORD_LIST, repeat=2)]):
             known.update(np.array(phrases)[counted(model, phrases) > 0])
@@ -99,7 +99,7 @@ def test_nothing_is_read_back_that_under_ten_distinct_documents_hold(
 def test_nothing_rare_survives_fine_tuning_from_an_earlier_release(leaky, tmp_path, caplog):
     init = saved(leaky, tmp_path)
     tuned = structsum.train(articles(20, 50), METHOD, init=init, validation=articles(2, 90))
-    assert np.array_equal(tuned.parts.scorer.encoder.edges, init.parts.scorer.encoder.edges)
+    assert np.array_equal(tuned.content.scorer.encoder.edges, init.content.scorer.encoder.edges)
     assert read_back(tuned) == {"Officials", "announced", "Officials announced"}
     assert "train it again" in caplog.text
 
@@ -120,15 +120,17 @@ def test_a_fine_tuned_model_differs_from_its_init_in_no_rare_word(tmp_path):
 
 def changed_weights(tuned: Model, init: Model):
     places = [word_bucket(stem) for stem in stem_ids(" ".join(SECRET))]
-    first = tuned.parts.scorer.encoder.space.first_word
-    after, before = (each.parts.scorer.scores_by_feature[first:][places] for each in (tuned, init))
+    first = tuned.content.scorer.encoder.space.first_word
+    after, before = (
+        each.content.scorer.scores_by_feature[first:][places] for each in (tuned, init)
+    )
     return after.any() and not np.array_equal(after, before)
 
 
 def test_fine_tuning_a_bundled_model_keeps_its_common_words_alone():
     extracts = articles(6, with_extract=True)
     tuned = structsum.train(extracts, METHOD, init="science", validation=extracts[:2])
-    held = tuned.parts.scorer.encoder.expected.counts.documents()
+    held = tuned.content.scorer.encoder.expected.counts.documents()
     assert len(held) > 10_000
     assert held.min().round() == holders.FEWEST_HOLDERS
 
@@ -143,4 +145,4 @@ def test_a_checkpoint_of_an_earlier_release_gives_a_model_with_nothing_rare():
     documents = list(structsum.read(STORED / "corpus.jsonl"))
     checkpoint = Unwritten(str(STORED / "checkpoint"), resume=True)
     model = train_corpus(LocalCorpus.of(documents, config.families), config, None, checkpoint)
-    assert model.parts.scorer.encoder.expected.counts.documents().min().round() >= 10
+    assert model.content.scorer.encoder.expected.counts.documents().min().round() >= 10

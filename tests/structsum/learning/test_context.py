@@ -51,12 +51,16 @@ def expected_for(method, documents, init=None, labels="summaries"):
     split = sampling.unsplit(corpus, Subset(labels, 0), len(documents))
     method = TrainingConfig(parse_method(method), init=init).method
     return fit_encoder(
-        corpus, split, Common.of(corpus, split.training), method, init and init.parts.scorer.encoder
+        corpus,
+        split,
+        Common.of(corpus, split.training),
+        method,
+        init and init.content.scorer.encoder,
     ).expected
 
 
 def network_of(model):
-    return model.parts.scorer.encoder.expected.context
+    return model.content.scorer.encoder.expected.context
 
 
 def cued(seed):
@@ -139,9 +143,9 @@ def test_extracts_can_keep_a_network_but_cannot_train_one(model):
 
 def test_digests_explanations_and_inspect_all_use_it():
     large = structsum.load("news-large")
-    scorer = large.parts.scorer
+    scorer = large.content.scorer
     encoder = replace(scorer.encoder, expected=replace(scorer.encoder.expected, context=None))
-    plain = structsum.Model(replace(large.parts, scorer=replace(scorer, encoder=encoder)))
+    plain = structsum.Model(replace(large.content, scorer=replace(scorer, encoder=encoder)))
     alone = large.summarize(UNSEEN[0], explain=True)
     digest = large.digest(UNSEEN[:1], sentences=3)
     scores = [each.score for each in alone.sentences]
@@ -152,7 +156,7 @@ def test_digests_explanations_and_inspect_all_use_it():
 
 
 def repacked(model, change):
-    header, arrays = file._content(model.parts)
+    header, arrays = file._header_and_arrays(model.content)
     change(header, arrays)
     return model_from(archive.pack(file.KIND, 2, header, arrays, compress=False), "it")
 

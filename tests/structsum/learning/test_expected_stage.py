@@ -125,7 +125,7 @@ def test_it_resumes_to_the_same_result(unbroken, steps, saved, tmp_path, monkeyp
 def test_fine_tuning_resumes_to_the_same_result(tmp_path, monkeypatch):
     monkeypatch.setattr(stage, "_suits", lambda *arguments: True)
     init = structsum.load(STORED / "version-2/context.model")
-    init = init.parts.scorer.encoder.expected
+    init = init.content.scorer.encoder.expected
     unbroken = fit(Shards(DOCUMENTS), init=init)
     interrupted(tmp_path / "checkpoint", monkeypatch, 3, init)
     np.testing.assert_equal(fit(Shards(DOCUMENTS), tmp_path / "checkpoint", init), unbroken)

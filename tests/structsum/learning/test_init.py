@@ -19,12 +19,12 @@ def last_month():
 
 
 def counted(model):
-    return model.parts.scorer.encoder.expected.counts.tables[0, :, HELD].max()
+    return model.content.scorer.encoder.expected.counts.tables[0, :, HELD].max()
 
 
 def test_it_keeps_the_features_and_bins_and_adds_to_the_counts(last_month):
     tuned = structsum.train(articles(15, start=100), init=last_month, validation=UNSEEN)
-    before, after = (each.parts.scorer.encoder for each in (last_month, tuned))
+    before, after = (each.content.scorer.encoder for each in (last_month, tuned))
     assert tuned.method == "structsum:features=wu"
     assert tuned.record["init"] == last_month.model_id
     np.testing.assert_array_equal(after.edges, before.edges)
@@ -106,5 +106,5 @@ def test_extracts_that_bear_it_out_leave_it_as_it_is():
     general = structsum.load("general")
     tuned = structsum.train(picking(partial(picks, general), 10), init=general, sentences=2)
     assert tuned.record["held_out"]["kept"] == "prior"
-    assert tuned.parts.rules == general.parts.rules
+    assert tuned.content.rules == general.content.rules
     assert [picks(tuned, each) for each in UNSEEN] == [picks(general, each) for each in UNSEEN]

@@ -46,6 +46,6 @@ def test_the_expected_reference_keeps_its_weight():
     )
     assert by_words.record["solves"]
     weights = [
-        each.parts.scorer.scores_by_feature[EXPECTED].sum() for each in (by_words, by_sentences)
+        each.content.scorer.scores_by_feature[EXPECTED].sum() for each in (by_words, by_sentences)
     ]
     assert weights[0] == pytest.approx(weights[1], rel=0.2)

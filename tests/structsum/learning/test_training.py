@@ -90,11 +90,11 @@ def test_it_trains_under_a_budget_of_length_and_keeps_it(budget):
 
 def test_the_tenth_that_was_held_out_is_trained_on_in_the_end(model):
     assert (model.record["documents"], model.record["held_out"]["documents"]) == (60, 6)
-    assert model.parts.scorer.encoder.expected.counts.tables.max() == pytest.approx(0.8 * 60)
+    assert model.content.scorer.encoder.expected.counts.tables.max() == pytest.approx(0.8 * 60)
 
 
 def test_one_reference_gives_the_expected_reference_alone_and_a_warning(verdict):
-    scores = structsum.train(articles(1)).parts.scorer.scores_by_feature
+    scores = structsum.train(articles(1)).content.scorer.scores_by_feature
     assert np.flatnonzero(scores).tolist() == list(range(EXPECTED.start, EXPECTED.stop))
     assert "too few documents are held out (0)" in verdict.text
 
@@ -128,7 +128,7 @@ def test_learned_weights_that_do_worse_than_the_prior_are_not_kept(monkeypatch):
     held_out = model.record["held_out"]
     assert held_out["model"] == held_out["tried"]["prior"]
     assert held_out["tried"]["learned"]["rouge1"] < held_out["model"]["rouge1"]
-    assert np.count_nonzero(model.parts.scorer.scores_by_feature) == 2
+    assert np.count_nonzero(model.content.scorer.scores_by_feature) == 2
 
 
 def test_it_says_which_model_to_use():
@@ -155,7 +155,7 @@ def test_a_collapse_is_an_error_that_names_its_cause(extracts, cause):
 
 def test_a_tiny_c_is_no_collapse():
     model = structsum.train(articles(12, with_extract=True), "structsum:c=0.0001")
-    assert model.parts.scorer.scores_by_feature.any()
+    assert model.content.scorer.scores_by_feature.any()
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def trained(document, settings):
 
 def value(model, document, summary):
     """F of a set of sentences, from its concepts one by one."""
-    scorer = model.parts.scorer
+    scorer = model.content.scorer
     encoded = scorer.encoder.encode(batch_of([document]))
     total = encoded.scores(scorer.scores_by_feature)[summary].sum()
     for (offsets, items, _), indices in encoded.concepts:

@@ -26,7 +26,7 @@ def test_a_plane_touches_the_sum_of_both_papers_slacks(init):
     batch = batch_of(documents)
     task = task_of("structsum", batch)
     if init:
-        system = structsum.load(init).parts.system
+        system = structsum.load(init).content.system
         task = replace(task, encoder=system.scorer.encoder, init=system)
     basis, problem = extracts.basis(task), task.problem(batch)
     point = basis @ np.random.default_rng(0).normal(0, 0.2, basis.shape[1])
@@ -65,7 +65,7 @@ def test_the_price_of_needs_follows_what_people_picked():
     for picks_dangling in (False, True):
         documents = [story(seed, picks_dangling) for seed in range(20)]
         model = structsum.train(documents, "structsum:c=5,features=li-basic", validation=documents)
-        prices.append(model.parts.rules.needs.price)
+        prices.append(model.content.rules.needs.price)
     assert prices[0] > NEEDS.price > prices[1]
 
 
@@ -80,7 +80,7 @@ def test_neighbours_count_as_far_as_picks_come_in_runs(extract, sign, tmp_path):
     plain = tiny_documents(0, 6, (8, 8))
     documents = [Document(sentences=each.sentences, extract=extract) for each in plain]
     model = structsum.train(documents, validation=documents[:2])
-    assert np.sign(model.parts.scorer.taste.neighbours) == sign
+    assert np.sign(model.content.scorer.taste.neighbours) == sign
     model.save(tmp_path / "model")
     summary = structsum.load(tmp_path / "model").summarize(documents[0], explain=True)
     assert summary == model.summarize(documents[0], explain=True)

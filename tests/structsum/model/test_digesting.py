@@ -37,7 +37,7 @@ BUDGETS = [{"sentences": 2}, {"words": 40}, {"characters": 200}, {"ratio": 0.3}]
 @pytest.fixture(scope="module")
 def model():
     """A bundled model's weights, under the rules that a model is trained with today."""
-    return Model(replace(structsum.load("news").parts, rules=parse_method("structsum").rules))
+    return Model(replace(structsum.load("news").content, rules=parse_method("structsum").rules))
 
 
 @pytest.mark.parametrize("budget", [*BUDGETS, {"sentences": "auto"}], ids=str)
@@ -118,7 +118,7 @@ def test_a_group_has_the_same_digest_in_any_batch(model):
     documents = [each for group in groups for each in group]
     offsets, budget = np.cumsum([0, *map(len, groups)]), Budget("words", 50)
     batch = featurize(documents, model.families)
-    together = digest_batch(model.parts, documents, batch, offsets, budget, explain=True)
+    together = digest_batch(model.content, documents, batch, offsets, budget, explain=True)
     assert together == [model.digest(group, words=50, explain=True) for group in groups]
     leads = structsum.load("lead").summarize_many([group[0] for group in groups], words=50)
     assert [s.text for s in first_leads(documents, batch, offsets, budget)] == [

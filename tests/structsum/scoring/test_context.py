@@ -157,7 +157,7 @@ def test_every_gradient_is_the_slope_of_the_loss(weights, whole, inputs):
 
 @pytest.mark.parametrize("tokens", [40, 4096])
 def test_probabilities_have_the_same_bits_in_any_batch_and_any_graph(tokens, monkeypatch):
-    expected = structsum.load("news-large").parts.scorer.encoder.expected
+    expected = structsum.load("news-large").content.scorer.encoder.expected
     alone = [expected.probabilities(batch_of([document])) for document in DOCUMENTS]
     monkeypatch.setattr(graph, "_TOKENS", tokens)
     plain = expected.probabilities_without_context(batch_of(DOCUMENTS))

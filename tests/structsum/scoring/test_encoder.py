@@ -1,9 +1,9 @@
 import numpy as np
 
 from structsum.features.concepts import PHRASES, WORD_LEVELS
-from structsum.features.sets import FeatureSet
+from structsum.features.sets import FEATURE_SETS, FeatureSet
 from structsum.scoring.encoder import Encoder
-from structsum.scoring.space import Space, fit_edges
+from structsum.scoring.space import BINS, Space, fit_edges
 from tests.support.tiny import batch_of, tiny_documents
 
 
@@ -14,3 +14,12 @@ def test_indices_past_16_bits_do_not_wrap_round():
     encoded = Encoder(space, fit_edges(features, [batch]), as_sets=False).encode(batch)
     indices = np.concatenate([each.feature_indices for each in encoded.lists[2:]])
     assert 2**16 < space.first_kind(WORD_LEVELS) <= indices.min() <= indices.max() < space.size
+
+
+def test_a_value_falls_in_the_bin_of_the_edges_below_it():
+    batch, features = batch_of(tiny_documents(1, sentences=(20, 140))), FEATURE_SETS["rich"]
+    edges = fit_edges(features, [batch])
+    bins = Encoder(Space(features), edges, as_sets=False).encode(batch).bins
+    expected = (batch.values.of(features.values).T[:, :, None] > edges).sum(axis=2)
+    assert np.array_equal(bins, expected)
+    assert set(bins.ravel()) == set(range(BINS))

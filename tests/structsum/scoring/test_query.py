@@ -194,13 +194,13 @@ def test_training_chooses_the_weight_on_the_queries_and_the_model_keeps_it(tmp_p
             answer = lines[number % len(lines)]
             yield replace(each, summaries=[answer], query=answer)
 
-    timid = Model(replace(structsum.load("news").parts, query_weight=0.01))
+    timid = Model(replace(structsum.load("news").content, query_weight=0.01))
     training, held_out = list(asked(articles(12))), list(asked(articles(20, 12)))
     model = structsum.train(training, sentences=1, validation=held_out, init=timid)
-    assert model.parts.query_weight == model.record["held_out"]["query_weight"] >= 1
+    assert model.content.query_weight == model.record["held_out"]["query_weight"] >= 1
     assert model.record["held_out"]["model"]["rouge1"] > 0.9
     timid.save(tmp_path / "timid.model")
-    assert structsum.load(tmp_path / "timid.model").parts.query_weight == 0.01
+    assert structsum.load(tmp_path / "timid.model").content.query_weight == 0.01
     assert "Trains" not in timid.summarize(TEXT, query=TRAINS, sentences=2).text
 
 

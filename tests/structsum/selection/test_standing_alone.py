@@ -73,7 +73,7 @@ def test_prose_is_neither_left_out_nor_penalized_as_boilerplate(line):
     assert boilerplate_in(f"{FERRY}\n\n{line}\n\n{SHOPS}") == []
     for folder in ("models", "version-2"):
         model = Path(__file__).parents[2] / "stored" / folder / "structsum.model"
-        penalties = structsum.load(model).parts.scorer.penalties
+        penalties = structsum.load(model).content.scorer.penalties
         assert penalties.of(batch_of([Document(line)]))[0] < penalties.boilerplate
 
 
@@ -122,13 +122,13 @@ def test_a_tight_budget_is_not_padded_with_filler():
         "Nobody answered a knock at one door.",
     ]
     news, document = structsum.load("news"), Document(sentences=lines)
-    padding = Model(replace(news.parts, rules=RULES.for_training()))
+    padding = Model(replace(news.content, rules=RULES.for_training()))
     assert [each.index for each in padding.summarize(document, words=29).sentences] == [0, 3]
-    assert Model(replace(news.parts, rules=RULES)).summarize(document, words=29).text == lead
+    assert Model(replace(news.content, rules=RULES)).summarize(document, words=29).text == lead
 
 
 def test_the_setting_turns_it_off_and_leaves_the_weights_alone():
     on, off = (structsum.train(articles(8), f"structsum:stand_alone={x}") for x in ("on", "off"))
     text = f"{FERRY} Sign up for the best reporting from the islands."
     assert [len(each.summarize(text).sentences) for each in (on, off)] == [1, 2]
-    assert (on.parts.scorer.scores_by_feature == off.parts.scorer.scores_by_feature).all()
+    assert (on.content.scorer.scores_by_feature == off.content.scorer.scores_by_feature).all()

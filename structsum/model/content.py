@@ -72,7 +72,7 @@ class System(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Parts:
+class ModelContent:
     """All that decides a model's summaries, and the record of its training."""
 
     method: MethodSpec
