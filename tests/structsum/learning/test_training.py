@@ -232,6 +232,21 @@ def test_resuming_ends_in_the_same_model_and_refuses_other_data(
     assert train(60, Checkpoint(path, resume=True)).model_id == model.model_id
 
 
+def test_a_checkpoint_with_too_few_weights_is_refused_by_name(tmp_path, tenth_held_out):
+    class Cut(Checkpoint):
+        def save(self, state):
+            if state.solves:
+                super().save(replace(state, start=state.start[:-1], cuts=[]))
+                raise Killed
+
+    path, config = str(tmp_path / "checkpoint"), training_config(METHOD, None, None, 0, None)
+    corpus = partial(LocalCorpus.of, articles(30), config.method.families)
+    with pytest.raises(Killed):
+        train_corpus(corpus(), config, None, Cut(path, resume=False))
+    with pytest.raises(StructsumError, match=r"checkpoint /.*/checkpoint is damaged .it has \d+ w"):
+        train_corpus(corpus(), config, None, Checkpoint(path, resume=True))
+
+
 @pytest.mark.parametrize(
     ("documents", "options", "message"),
     [

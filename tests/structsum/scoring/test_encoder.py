@@ -17,7 +17,7 @@ def test_indices_past_16_bits_do_not_wrap_round():
 
 
 def test_a_value_falls_in_the_bin_of_the_edges_below_it():
-    batch, features = batch_of(tiny_documents(1, sentences=(20, 140))), FEATURE_SETS["rich"]
+    batch, features = batch_of(tiny_documents(1, sentences=(125, 140))), FEATURE_SETS["rich"]
     edges = fit_edges(features, [batch])
     bins = Encoder(Space(features), edges, as_sets=False).encode(batch).bins
     expected = (batch.values.of(features.values).T[:, :, None] > edges).sum(axis=2)
