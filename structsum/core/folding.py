@@ -15,5 +15,4 @@ def folded(text: str) -> str:
 
 def on_one_line(text: str) -> str:
     """`folded`, with no space where a line's end broke a word at a hyphen."""
-    has_break = "\n" in text or "\r" in text or "\f" in text
-    return folded(_BREAK_AT_HYPHEN.sub("", text) if has_break else text)
+    return folded(text if text.isprintable() else _BREAK_AT_HYPHEN.sub("", text))

@@ -5,7 +5,6 @@ from structsum.core.errors import InputError
 from structsum.corpus.options import ReadOptions
 
 FREE_EXPANSION = 32 << 20  # bytes that any file may grow to, however well it is compressed
-_ONLY_STRINGS = {str}
 
 
 def damaged(cause: object) -> InputError:
@@ -55,12 +54,8 @@ def check_record(record: dict, options: ReadOptions) -> None:
     for _ in range(options.max_depth):
         below = []
         for container in level:
-            values = container.values() if isinstance(container, dict) else container
-            if set(map(type, values)) == _ONLY_STRINGS:  # as sentences are, and there are many
-                size += sum(map(len, values))
-                continue
-            for value in values:
-                kind = type(value)  # faster than isinstance
+            for value in container.values() if isinstance(container, dict) else container:
+                kind = type(value)  # faster than isinstance, and this loop sees every value
                 if kind is str or kind is bytes:
                     size += len(value)
                 elif kind is list or kind is dict:

@@ -129,8 +129,7 @@ def _document(entry: Entry, references: References, options: ReadOptions) -> Doc
         check_sentences(document, options)
     except InputError as error:
         return entry.rejected(error)
-    if entry.parsed:
-        warn_of_unread(document.notes, entry.file_range.name)
+    warn_of_unread(document.notes, entry.file_range.name)
     return document
 
 

@@ -81,9 +81,11 @@ def featurize(
     batch = Batch(*levels, openings, sentence_shapes(characters, spans.starts, spans.ends), values)
     if any(queries := [document.query for document in documents]):
         batch = with_queries(batch, queries, language)
-    if families:
-        tables = [FAMILIES[name].compute(batch, source) for name in families]
-        np.concatenate(tables, out=values.table)
+    row = 0
+    for name in families:  # each is stored at once, since a later family may read it
+        table = FAMILIES[name].compute(batch, source)
+        values.table[row : row + len(table)] = table
+        row += len(table)
     return batch
 
 

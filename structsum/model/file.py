@@ -82,11 +82,8 @@ def from_bytes(data: bytes, name: str, spec_of: Callable[[str], MethodSpec]) -> 
 
 
 def _header_and_arrays(content: ModelContent) -> tuple[_Header1, Arrays]:
-    method, scorer, budget = (
-        content.method,
-        content.scorer,
-        (content.budget.unit, content.budget.amount),
-    )
+    method, scorer = content.method, content.scorer
+    budget = content.budget.unit, content.budget.amount
     text = _text_settings(content.language)
     common = (method.in_full, text, method.families, budget, content.labels, content.record)
     arrays, penalties, taste = {}, None, None

@@ -250,9 +250,9 @@ class Model:
         """`digest`, for a caller that has checked the budget and the documents."""
         batches = batches_for(self.families, group)
         batch = Batch.join([self.featurized(some).without_caches() for some in batches])
-        return digest_batch(self.content, group, batch, np.array([0, len(group)]), budget, explain)[
-            0
-        ]
+        one_group = np.array([0, len(group)])
+        [digest] = digest_batch(self.content, group, batch, one_group, budget, explain)
+        return digest
 
     def summaries_at(
         self, budget: Budget, documents: Iterable[Document], explain: bool

@@ -33,10 +33,9 @@ def model_lines(model: Model) -> Iterator[str]:
             yield f"init      {init}"
         if c := record.get("c"):
             yield f"c         {c:g}"
-        if model.content.query_weight != QUERY_WEIGHT or "query_weight" in record.get(
-            "held_out", {}
-        ):
-            yield f"queries   have the weight {model.content.query_weight:g}"
+        query_weight = model.content.query_weight
+        if query_weight != QUERY_WEIGHT or "query_weight" in record.get("held_out", {}):
+            yield f"queries   have the weight {query_weight:g}"
         if scorer.taste and (needs := model.content.rules.needs):
             yield f"needs     have the learned price {needs.price:.3f}"
         yield from _solve_lines(record)

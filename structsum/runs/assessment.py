@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -198,13 +197,9 @@ def _is_too_long(references: Sequence[str], summaries: Sequence[Summary]) -> boo
 def _optional_fields(subjects: Sequence[Subject], summaries: Sequence[Summary]) -> dict[str, int]:
     """How many records have a title, and how many have each place in some sentence."""
     counts = {"title": sum(subject.title is not None for subject in subjects)}
-    sentences = [each for summary in summaries for each in summary.sentences]
+    rows = [(row, each) for row, summary in enumerate(summaries) for each in summary.sentences]
     for place in PLACES:
-        of = attrgetter(place)
-        if set(map(of, sentences)) - {None}:  # most corpora have none
-            counts[place] = sum(
-                any(of(each) is not None for each in summary.sentences) for summary in summaries
-            )
+        counts[place] = len({row for row, sentence in rows if getattr(sentence, place) is not None})
     return {name: count for name, count in counts.items() if count}
 
 

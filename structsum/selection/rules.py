@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 
 from structsum.features.batch import Batch
-from structsum.features.shapes import ENDING
 from structsum.kernels import ragged
 from structsum.kernels.compiled import kernel
 from structsum.selection.block_rules import BlockRules, Gain
@@ -16,7 +15,7 @@ from structsum.selection.independence import GRAPHS, UNRESTRICTED, Independence,
 from structsum.selection.needs.clues import MISSING_LEAD_IN
 from structsum.selection.needs.found import Needs
 from structsum.selection.needs.model import CostedNeeds, NeedsModel
-from structsum.selection.objective import ELIGIBLE, LAST_RESORT, NEVER, Candidates
+from structsum.selection.objective import ELIGIBLE, NEVER, Candidates
 from structsum.selection.search import Effort
 from structsum.selection.standing_alone import Cues, StandAlone
 from structsum.text.endings import UNFINISHED
@@ -76,7 +75,8 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         self, batch: Batch, allowance: Allowance, needs: CostedNeeds | None = None
     ) -> Candidates:
         sentences = batch.sentences
-        eligibility = self._by_length(batch)
+        eligibility = self._is_scrap(batch).astype(np.uint8)  # LAST_RESORT, or else ELIGIBLE
+        eligibility[sentences.words == 0] = NEVER
         leans_on = ragged.filled(len(eligibility), -1, np.int64)
         if self.blocks:
             _leave_out(sentences.offsets, self.blocks.is_not_prose(batch), eligibility)
@@ -95,33 +95,17 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             sentences.offsets, sentences.lengths, eligibility, leans_on, allowance, graph
         )
 
-    def _by_length(self, batch: Batch) -> np.ndarray:
-        """(sentences,) the eligibility of each, as far as its length decides."""
-        eligibility = np.empty(len(batch.shapes), np.uint8)
-        sizes = batch.sentences.lengths, batch.sentences.words
-        shortest = self.shortest_sentence, self.shortest_unfinished
-        _judge_lengths(*sizes, batch.shapes, *shortest, eligibility)
-        return eligibility
+    def _is_scrap(self, batch: Batch) -> np.ndarray:
+        lengths = batch.sentences.lengths
+        scraps = lengths < self.shortest_sentence
+        if self.shortest_unfinished:
+            scraps |= (batch.values["ending"] == UNFINISHED) & (lengths < self.shortest_unfinished)
+        return scraps
 
     def _independence(self, batch: Batch) -> Independence:
         if self.graph == "off":
             return UNRESTRICTED
         return independence(GRAPHS[self.graph], self.threshold, batch)
-
-
-@kernel
-def _judge_lengths(
-    lengths: np.ndarray,
-    words: np.ndarray,
-    shapes: np.ndarray,
-    shortest: int,
-    shortest_unfinished: int,
-    out: np.ndarray,
-) -> None:
-    for sentence, length in enumerate(lengths):
-        is_unfinished = shapes[sentence] & ENDING == UNFINISHED
-        is_scrap = length < shortest or (is_unfinished and length < shortest_unfinished)
-        out[sentence] = NEVER if not words[sentence] else LAST_RESORT if is_scrap else ELIGIBLE
 
 
 @kernel

@@ -20,10 +20,8 @@ _SENTENCE_VALUES = (
 )
 _PLACES = ("position", "sentences_after", "words_before", "content_length")
 _COLUMNS = _SENTENCE_VALUES + _PLACES
-_COMPUTED = (
-    "document_tokens",
-    "mean_ratio",
-)  # by a kernel, over any feature that holds their place
+# A kernel computes these two. Until then, any stored feature holds their rows.
+_COMPUTED = ("document_tokens", "mean_ratio")
 _STORED = tuple("position" if name in _COMPUTED else name for name in _COLUMNS)
 _DOCUMENT_TOKENS, _MEAN_RATIO = map(_COLUMNS.index, _COMPUTED)
 _POSITION, _SENTENCES_AFTER, _WORDS_BEFORE, _CONTENT_LENGTH = map(_COLUMNS.index, _PLACES)
